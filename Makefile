@@ -1,0 +1,161 @@
+# `make help` lists the targets.
+
+comma := ,
+BUILD ?= build$(if $(SAN),/$(subst $(comma),-,$(SAN)))
+Q := $(if $(V),,@)
+say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
+
+PACKAGES := build-essential pkg-config libucx-dev libpmix-dev openmpi-bin libhwloc-dev \
+            libzstd-dev libjansson-dev check
+LINT_PACKAGES := clang clang-format clang-tidy shellcheck
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# ---- What there is to build ----
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+BASE := $(call objects,$(call sources,base))
+CORE := $(call objects,$(call sources,profiling))
+RUNTIME := $(call objects,$(call sources,bgwork network runtime))
+TOOL := $(call objects,$(call sources,tools))
+LIBRARIES := $(BUILD)/lib/librscope.so $(BUILD)/lib/librscope-rt.so
+EXAMPLES := $(patsubst examples/%/,$(BUILD)/examples/%,$(wildcard examples/*/))
+
+# ---- Flags. CFLAGS and LDFLAGS add to ours. pkg-config runs late, so that setup can come first. ----
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+            -Wwrite-strings -Wvla $(if $(WERROR),-Werror)
+SANITIZE := $(if $(SAN),-fsanitize=$(SAN) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
+pkg_libs = $(shell pkg-config --libs $(1))
+CORE_NEEDS := libzstd
+RUNTIME_NEEDS := ucx pmix hwloc
+TOOL_NEEDS := $(CORE_NEEDS) jansson
+TEST_NEEDS := $(TOOL_NEEDS) $(RUNTIME_NEEDS) check
+
+PREPROCESS = -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(foreach p,$(TEST_NEEDS),$(call pkg_cflags,$(p)))
+COMPILE = $(eval COMPILE := $(CC) $(PREPROCESS) $(WARNINGS) $(SANITIZE) -pthread -fPIC \
+              -fvisibility=hidden -fno-semantic-interposition -fno-plt $(CPPFLAGS) $(CFLAGS))$(COMPILE)
+LINK = $(CC) $(SANITIZE) -pthread $(CFLAGS) $(LDFLAGS)
+USE_LIBRARIES = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lrscope-rt -lrscope -lm
+
+# ---- The product ----
+
+.PHONY: all setup setup-lint dependencies demo check lint sanitize bench format clean help
+
+all: $(LIBRARIES) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
+
+setup: ## install the Debian packages that are missing
+	$(Q)scripts/install-packages $(PACKAGES)
+
+setup-lint: ## install those that lint needs as well
+	$(Q)scripts/install-packages $(PACKAGES) $(LINT_PACKAGES)
+
+dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS))
+	$(Q)pkg-config --exists $(TOOL_NEEDS) $(RUNTIME_NEEDS) --print-errors --short-errors || \
+	    { echo "A dependency is missing. On Debian, 'make setup' installs it." >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c Makefile | dependencies
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/base.a: $(BASE)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+# $(call link,libraries): links the objects and archives among the prerequisites.
+define link
+$(call say,LINK,$@)
+@mkdir -p $(@D)
+$(Q)$(LINK) -o $@ $(filter %.o %.a,$^) $(1)
+endef
+SHARED = -shared -Wl,-soname,$(@F) -Wl,-Bsymbolic-functions -Wl,-z,defs
+
+$(BUILD)/lib/librscope.so: $(CORE) $(BASE)
+	$(call link,$(SHARED) $(call pkg_libs,$(CORE_NEEDS)))
+
+# Only the core's exported symbols are in reach, so the runtime is a host like any other.
+$(BUILD)/lib/librscope-rt.so: $(RUNTIME) $(BUILD)/obj/base.a $(BUILD)/lib/librscope.so
+	$(call link,$(SHARED) -Xlinker --exclude-libs=base.a -Xlinker -rpath='$$ORIGIN' -L$(@D) -lrscope \
+	    $(call pkg_libs,$(RUNTIME_NEEDS)))
+
+$(BUILD)/bin/rscope: $(TOOL) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TOOL_NEEDS)) -lm)
+
+.SECONDEXPANSION:
+$(BUILD)/examples/%: $$(call objects,$$(wildcard examples/$$*/*.c)) $(LIBRARIES)
+	$(call link,$(USE_LIBRARIES))
+
+demo: all ## run the stencil on 4 processes with -prof, and report on it
+	$(Q)scripts/on-loopback -n 4 $(BUILD)/examples/stencil -prof -prof:dir $(BUILD)/rscope-stencil
+	@echo
+	$(Q)$(BUILD)/bin/rscope report $(BUILD)/rscope-stencil
+
+# ---- Tests. Each test/DIR/test_*.c adds a suite to one program; test/programs/ holds the jobs that
+# the suites launch. ----
+
+TEST_OBJECTS := $(call objects,$(filter-out test/programs/%,$(call sources,test)))
+TEST_PROGRAMS := $(patsubst test/programs/%/,$(BUILD)/test/%,$(wildcard test/programs/*/))
+
+$(BUILD)/test/suites: $(TEST_OBJECTS) $(filter-out %/main.o,$(TOOL)) $(RUNTIME) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
+
+$(TEST_PROGRAMS): $(BUILD)/test/%: $$(call objects,$$(wildcard test/programs/$$*/*.c)) $(LIBRARIES)
+	$(call link,$(USE_LIBRARIES))
+
+check: all $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
+	$(Q)$(BUILD)/test/suites
+
+# UCX and PMIx are not built for ThreadSanitizer, so it leaves out the cases that start a job.
+sanitize: ## run the tests under the address, undefined-behaviour and thread sanitizers
+	$(Q)$(MAKE) --no-print-directory SAN=address,undefined check
+	$(Q)CK_EXCLUDE_TAGS=job $(MAKE) --no-print-directory SAN=thread check
+
+$(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(LIBRARIES)
+	$(call link,$(USE_LIBRARIES))
+
+bench: $(BUILD)/bench/bench ## measure what probes and tasks cost
+	$(Q)$(BUILD)/bench/bench $(BUILD)/bench.json
+
+# ---- Lint ----
+
+C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
+               -name '*.[ch]'))
+C_SOURCES := $(filter %.c,$(C_FILES))
+
+.PHONY: objects
+objects: $(call objects,$(C_SOURCES))
+
+# The object stands for the file and the headers that it includes.
+$(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
+	$(call say,TIDY,$*.c)
+	@mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $*.c -- $(PREPROCESS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+.PHONY: tidy
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_SOURCES))
+
+lint: | dependencies ## check format, include direction, scripts, warnings and clang-tidy
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)scripts/check-layers
+	$(Q)shellcheck .ci/run scripts/*
+	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-gcc CC=gcc WERROR=1 objects
+	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-clang CC=clang WERROR=1 objects tidy
+
+format: ## apply clang-format
+	$(Q)clang-format -i $(C_FILES)
+
+clean: ## remove everything built
+	rm -rf build
+
+help: ## show this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@echo 'V=1 shows the commands. SAN=address,undefined or SAN=thread builds a variant under build/.'
+
+-include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES)))

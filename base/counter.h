@@ -1,0 +1,44 @@
+/* A number that one thread at a time writes and any thread may read. With a single writer it needs
+ * no locked instruction, and relaxed order suffices because it publishes nothing but itself. */
+#ifndef BASE_COUNTER_H
+#define BASE_COUNTER_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+typedef _Atomic uint64_t rsci_counter;
+
+static inline uint64_t rsci_counter_get(const rsci_counter *counter)
+{
+    return atomic_load_explicit(counter, memory_order_relaxed);
+}
+
+static inline void rsci_counter_set(rsci_counter *counter, uint64_t value)
+{
+    atomic_store_explicit(counter, value, memory_order_relaxed);
+}
+
+static inline void rsci_counter_add(rsci_counter *counter, uint64_t amount)
+{
+    rsci_counter_set(counter, rsci_counter_get(counter) + amount);
+}
+
+static inline void rsci_counter_raise(rsci_counter *counter, uint64_t value)
+{
+    if (value > rsci_counter_get(counter))
+        rsci_counter_set(counter, value);
+}
+
+/* For the few counters that several threads write. Returns the value before. */
+static inline uint64_t rsci_counter_add_shared(rsci_counter *counter, uint64_t amount)
+{
+    return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+}
+
+/* How far `later` is past `earlier`, or 0 if a race or a clock put it before. */
+static inline uint64_t rsci_excess(uint64_t later, uint64_t earlier)
+{
+    return later > earlier ? later - earlier : 0;
+}
+
+#endif

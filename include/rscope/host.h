@@ -1,0 +1,238 @@
+/* The host interface: how a runtime embeds the profiler.
+ *
+ * A host parses the flags, creates one profiler a node, lends it a few operations, and calls the
+ * probes. Probes do no I/O, wait for no other part of the profiler and cannot fail; they allocate
+ * only on meeting something new, such as a peer's first message of a kind. Unlike the rest of the
+ * library they trust their arguments. */
+#ifndef RSCOPE_HOST_H
+#define RSCOPE_HOST_H
+
+#include <rscope/profiling.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Flags ---- */
+
+typedef struct rsc_options rsc_options;
+
+/* Reads the -prof flags in RSCOPE_ARGS, then those in argv, which it removes. Returns RSC_ERR_FLAG
+ * after naming a bad one, and RSC_HELP_SHOWN after -prof:help. */
+RSC_API RSC_CHECKED rsc_status rsc_options_parse(int *argc, char **argv, rsc_options **options);
+RSC_API void rsc_options_destroy(rsc_options *options);
+
+/* ---- Life cycle ---- */
+
+struct rsc_host {
+    uint32_t size; /* sizeof(struct rsc_host), as the host compiled it */
+    uint32_t node;
+    uint32_t nodes;
+    uint32_t recorders; /* how many the host will create: they share -prof:buffer */
+    uint64_t run_id;    /* the same on every node, and different for every run */
+    void *context;      /* the first argument of each operation; none of them may block */
+
+    /* Runs `task` on `processor` with a copy of the response. */
+    rsc_status (*deliver)(void *context, rsc_processor processor, uint32_t task, int32_t priority,
+                          struct rsc_bytes response);
+    /* Optional. Says whether deliver() would accept this destination. */
+    rsc_status (*check_destination)(void *context, rsc_processor processor, uint32_t task);
+    /* Optional. The control lane: hands a copy to rsc_profiler_receive() on another node. */
+    rsc_status (*send)(void *context, uint32_t node, struct rsc_bytes message);
+    /* Optional. Takes a generation's event apart, or says why it cannot be asked about. */
+    rsc_status (*locate_barrier)(void *context, rsc_event event, uint64_t *barrier,
+                                 uint32_t *generation, uint32_t *owner);
+    /* Optional. Replaces the profiler's clock. Never negative. */
+    int64_t (*now_ns)(void *context);
+    /* Optional. If given, the profiler starts no thread and the host calls rsc_profiler_poll():
+     * soon after this is called, and when the time that the last poll returned has passed. */
+    void (*wake)(void *context);
+};
+
+/* Opens the log if the flags ask for one: RSC_ERR_SYSTEM if its directory is not writable. The
+ * options may be destroyed afterwards. */
+RSC_API RSC_CHECKED rsc_status rsc_profiler_create(const struct rsc_host *host,
+                                                   const rsc_options *options,
+                                                   rsc_profiler **profiler);
+
+/* Call once every node has created its profiler. Unless the host polls, it waits for the first
+ * estimate of this node's clock offset, for at most 10 s. */
+RSC_API RSC_CHECKED rsc_status rsc_profiler_start(rsc_profiler *profiler);
+
+/* Does the monitor thread's work for a host that has `wake`. Returns how long it may rest. */
+RSC_API uint64_t rsc_profiler_poll(rsc_profiler *profiler);
+
+/* Hands over what another node's profiler sent. Any thread; the bytes are copied and checked. */
+RSC_API void rsc_profiler_receive(rsc_profiler *profiler, uint32_t source,
+                                  struct rsc_bytes message);
+
+/* To shut down, on every node: refuse; let running work end; settle; go on delivering until no
+ * response is owed on any node; close the recorders; destroy. */
+RSC_API void rsc_profiler_refuse(rsc_profiler *profiler);
+RSC_API void rsc_profiler_settle(rsc_profiler *profiler); /* answers open requests as unfinished */
+RSC_API uint64_t rsc_profiler_owed(const rsc_profiler *profiler);
+/* Finishes the log, and frees the profiler with its recorders, links and barrier probes. */
+RSC_API void rsc_profiler_destroy(rsc_profiler *profiler);
+
+/* ---- Kinds: the names under which time and traffic are counted ---- */
+
+typedef uint32_t rsc_kind;
+#define RSC_NO_KIND ((rsc_kind)0)
+#define RSC_MAX_KINDS 1024
+
+enum rsc_kind_class {
+    RSC_KIND_WORK = 1,      /* a background work item */
+    RSC_KIND_STEP = 2,      /* a part of the work item `inside` */
+    RSC_KIND_MESSAGE = 3,   /* a message, whose handler is a step of the work item `inside` */
+    RSC_KIND_OPERATION = 4, /* a task, copy or the like */
+};
+
+/* Any thread. The same arguments give the same kind again. */
+RSC_API RSC_CHECKED rsc_status rsc_kind_register(rsc_profiler *profiler,
+                                                 enum rsc_kind_class kind_class, const char *name,
+                                                 rsc_kind inside, rsc_kind *kind);
+
+/* ---- Workers and processors ----
+ * A recorder belongs to one worker or processor, and is used by one thread at a time. It starts
+ * asleep; awake, any time outside an item counts as polling. */
+
+typedef struct rsc_recorder rsc_recorder;
+
+enum rsc_role {
+    RSC_ROLE_WORKER = 1,
+    RSC_ROLE_PROCESSOR = 2,
+};
+
+RSC_API RSC_CHECKED rsc_status rsc_recorder_create(rsc_profiler *profiler, enum rsc_role role,
+                                                   const char *name, rsc_recorder **recorder);
+/* From now on, time that the calling thread spends waiting for a core counts as descheduled. */
+RSC_API void rsc_recorder_bind(rsc_recorder *recorder);
+/* Ends its wall time. No probe may follow. */
+RSC_API void rsc_recorder_close(rsc_recorder *recorder);
+
+/* A stamp for rsc_probe_begin(), taken on any thread when a work item becomes runnable. */
+RSC_API uint64_t rsc_probe_activate(const rsc_profiler *profiler);
+/* `activated` is 0 for an item that did not wait. */
+RSC_API void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated);
+/* Starts a step of the current item, which lasts until the next step or the item's end. */
+RSC_API void rsc_probe_step(rsc_recorder *recorder, rsc_kind step);
+/* An item that moved nothing was a poll, and its time is polling time. */
+RSC_API void rsc_probe_end(rsc_recorder *recorder, bool moved);
+/* Sets the current item aside, so that others can run. Resume it with the value returned. */
+RSC_API uint64_t rsc_probe_pause(rsc_recorder *recorder);
+RSC_API void rsc_probe_resume(rsc_recorder *recorder, rsc_kind kind, uint64_t paused);
+RSC_API void rsc_probe_sleep(rsc_recorder *recorder);
+RSC_API void rsc_probe_wake(rsc_recorder *recorder);
+
+/* ---- Endpoints ----
+ * A link is the traffic with one peer. The host serialises its sent and acknowledged probes, and,
+ * separately, its handled probes. */
+
+typedef struct rsc_link rsc_link;
+
+/* The host keeps this with a message until the peer has acknowledged it. */
+struct rsc_send_stamp {
+    uint64_t posted; /* 0 if the message is not being counted */
+    uint64_t backlog_bytes;
+    uint64_t bytes;
+    rsc_kind kind;
+    uint32_t reserved;
+};
+
+RSC_API RSC_CHECKED rsc_status rsc_link_create(rsc_profiler *profiler, uint32_t peer,
+                                               rsc_link **link);
+
+/* At the send call, before any wait for credit. Returns the job time for the message to carry, or
+ * INT64_MIN if the network domain is off. */
+RSC_API int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes,
+                               struct rsc_send_stamp *stamp);
+/* For each message, oldest first, once its handler is known to have returned. `held_ns` is how long
+ * the peer sat on that news; `next` is the oldest message still unacknowledged, or NULL. */
+RSC_API void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
+                                    const struct rsc_send_stamp *next, uint64_t held_ns);
+/* After a handler, which ran as a step on `recorder`. `sent_ns` is what the message carried. */
+RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
+                               uint64_t bytes, int64_t sent_ns);
+
+/* ---- Barriers ----
+ * A barrier has a probe on each node that owns it or waits for it. The host serialises the calls
+ * on one probe. All of them accept NULL, which stands for a barrier that nobody is watching. */
+
+typedef struct rsc_barrier_probe rsc_barrier_probe;
+
+/* One arrival, or the merger of several. It travels in the host's arrival message. All zero is the
+ * merger of none; the host needs no other knowledge of the contents. */
+struct rsc_arrival {
+    uint64_t opaque[7];
+};
+
+/* Sets *probe to NULL if the barrier needs none. `name` may be NULL. A barrier that keeps its
+ * history can be asked about until its probe is destroyed. */
+RSC_API RSC_CHECKED rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier,
+                                                        uint32_t owner, const char *name,
+                                                        bool keeps_history,
+                                                        rsc_barrier_probe **probe);
+RSC_API void rsc_barrier_probe_destroy(rsc_barrier_probe *probe);
+
+/* On the arriving node, at the moment that the arrival takes effect. Any thread. */
+RSC_API void rsc_probe_arrive(const rsc_profiler *profiler, bool keeps_history,
+                              rsc_event precondition, rsc_event operation,
+                              struct rsc_arrival *arrival);
+/* Wherever arrivals meet: on the owner, or on their way to it. */
+RSC_API void rsc_probe_merge(rsc_barrier_probe *probe, struct rsc_arrival *merged,
+                             const struct rsc_arrival *arrival);
+/* On the owner, for each generation in order, from 1. Returns the job time for the notification to
+ * carry, or INT64_MIN. */
+RSC_API int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged);
+/* On another node: it will be notified of all generations up to this one, or it has been. Pass
+ * INT64_MIN as triggered_ns if the node had not subscribed when the generation triggered. */
+RSC_API void rsc_probe_subscribe(rsc_barrier_probe *probe, uint32_t generation);
+RSC_API void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation,
+                                int64_t triggered_ns);
+/* On the owner, before it destroys the probe, if the open generation has only some of its arrivals.
+ * `absent` lists the nodes that arrived in the generation before and not in this one. */
+RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arrivals,
+                                  const uint32_t *absent, uint32_t absent_count);
+
+/* ---- Operations ----
+ * An operation's profile is made at its launch and travels with it. The host serialises the calls
+ * on one profile. All of them accept NULL, which stands for an operation that nobody is watching.
+ */
+
+typedef struct rsc_op_profile rsc_op_profile;
+
+/* Checks the requests as rsc_ask() does; they lie requests->size bytes apart. Sets *profile to NULL
+ * if the operation needs none. Follow with rsc_probe_op_launch() here, or send the packed form and
+ * destroy this one. */
+RSC_API RSC_CHECKED rsc_status rsc_op_profile_create(rsc_profiler *profiler,
+                                                     const struct rsc_request *requests,
+                                                     uint32_t request_count, rsc_event creator,
+                                                     rsc_op_profile **profile);
+/* The bytes to send with the operation; they last as long as the profile. */
+RSC_API struct rsc_bytes rsc_op_profile_pack(const rsc_op_profile *profile);
+RSC_API RSC_CHECKED rsc_status rsc_op_profile_unpack(rsc_profiler *profiler,
+                                                     struct rsc_bytes packed,
+                                                     rsc_op_profile **profile);
+/* For a profile that was never launched. */
+RSC_API void rsc_op_profile_destroy(rsc_op_profile *profile);
+
+/* On the node that will run it. From here on its responses are owed. */
+RSC_API void rsc_probe_op_launch(rsc_op_profile *profile, rsc_kind kind, rsc_event finish,
+                                 rsc_event precondition);
+RSC_API void rsc_probe_op_ready(rsc_op_profile *profile);
+/* `processor` is 0 for an operation that runs on none. */
+RSC_API void rsc_probe_op_start(rsc_op_profile *profile, rsc_processor processor);
+RSC_API void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event);
+RSC_API void rsc_probe_op_unblock(rsc_op_profile *profile);
+RSC_API void rsc_probe_op_resume(rsc_op_profile *profile);
+/* Only for an operation whose effects outlast its time on a processor or worker. */
+RSC_API void rsc_probe_op_end(rsc_op_profile *profile);
+/* Sends the responses still owed and frees the profile. `recorder` is the calling thread's, or
+ * NULL. */
+RSC_API void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *recorder,
+                                   enum rsc_op_result result, int32_t error_code);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

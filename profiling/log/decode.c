@@ -1,0 +1,123 @@
+#include "profiling/log/decode.h"
+
+#include "base/buffer.h"
+#include "profiling/log/batch.h"
+#include "profiling/log/columns.h"
+
+struct column {
+    struct rsci_cursor cursor;
+    bool stored;
+    uint64_t before;
+    struct rsci_buffer extra; /* the current row's text or list */
+};
+
+static const char *decode_text(struct column *column)
+{
+    size_t length = rsci_cursor_varint(&column->cursor);
+    column->cursor.failed |= length > RSCI_MAX_TEXT_BYTES;
+    struct rsc_bytes text = rsci_cursor_take(&column->cursor, length);
+    rsci_buffer_append(&column->extra, text.data, text.size);
+    rsci_buffer_extend(&column->extra, 1);
+    return column->extra.data;
+}
+
+static const uint64_t *decode_list(struct column *column)
+{
+    uint64_t length = rsci_cursor_varint(&column->cursor);
+    column->cursor.failed |= length > RSCI_MAX_LIST_ITEMS || length > column->cursor.left;
+    if (column->cursor.failed)
+        return NULL;
+    uint64_t *list = rsci_buffer_extend(&column->extra, (length + 1) * sizeof *list);
+    for (size_t i = 0; list && i <= length; i++)
+        list[i] = i == 0 ? length : rsci_cursor_varint(&column->cursor);
+    return list;
+}
+
+static union rsci_cell missing_cell(enum rsci_field_type type)
+{
+    static const uint64_t empty_list[] = {0};
+    if (type == RSCI_FIELD_TEXT)
+        return (union rsci_cell){.text = ""};
+    if (type == RSCI_FIELD_LIST)
+        return (union rsci_cell){.list = empty_list};
+    bool can_be_absent = rsci_column_is_delta(type) && type != RSCI_FIELD_HANDLE;
+    return (union rsci_cell){.signed_number = can_be_absent ? RSCI_ABSENT : 0};
+}
+
+static union rsci_cell decode_cell(struct column *column, enum rsci_field_type type)
+{
+    column->extra.size = 0;
+    if (!column->stored)
+        return missing_cell(type);
+    if (type == RSCI_FIELD_TEXT)
+        return (union rsci_cell){.text = decode_text(column)};
+    if (type == RSCI_FIELD_LIST)
+        return (union rsci_cell){.list = decode_list(column)};
+    uint64_t number = rsci_cursor_varint(&column->cursor);
+    if (rsci_column_is_delta(type))
+        number = column->before += rsci_unzigzag(number);
+    return (union rsci_cell){.number = number};
+}
+
+/* Steps over a block's columns, and aims `columns` at those that the schema knows. */
+static void find_columns(struct rsci_cursor *body, const struct rsci_schema *schema,
+                         struct column *columns)
+{
+    uint64_t count = rsci_cursor_varint(body);
+    body->failed |= count == 0;
+    for (size_t i = 0; i < RSCI_MAX_FIELDS; i++)
+        columns[i] = (struct column){.extra = columns[i].extra};
+    for (uint64_t i = 0; i < count && !body->failed; i++) {
+        uint64_t type = rsci_cursor_varint(body);
+        struct rsc_bytes bytes = rsci_cursor_take(body, rsci_cursor_varint(body));
+        if (schema && i < schema->field_count) {
+            body->failed |= type != schema->fields[i].type;
+            columns[i].cursor = rsci_cursor_over(bytes);
+            columns[i].stored = true;
+        }
+    }
+}
+
+static rsc_status decode_row(const struct rsci_schema *schema, struct column *columns,
+                             struct rsci_record *record)
+{
+    for (size_t i = 0; i < schema->field_count; i++) {
+        record->cells[i] = decode_cell(&columns[i], schema->fields[i].type);
+        if (columns[i].cursor.failed)
+            return RSC_ERR_CORRUPT;
+        if (columns[i].extra.failed)
+            return RSC_ERR_NO_MEMORY;
+    }
+    return RSC_OK;
+}
+
+rsc_status rsci_decode_body(struct rsc_bytes body, rsci_record_visitor visit, void *context,
+                            uint64_t *unknown)
+{
+    struct rsci_cursor cursor = rsci_cursor_over(body);
+    struct column columns[RSCI_MAX_FIELDS] = {0};
+    uint64_t rows_allowed = RSCI_CHUNK_MAX_RECORDS;
+    rsc_status status = RSC_OK;
+    while (cursor.left > 0 && status == RSC_OK) {
+        uint64_t type = rsci_cursor_varint(&cursor);
+        uint64_t rows = rsci_cursor_varint(&cursor);
+        const struct rsci_schema *schema = rsci_schema_of(type);
+        find_columns(&cursor, schema, columns);
+        if (cursor.failed || rows > rows_allowed) {
+            status = RSC_ERR_CORRUPT;
+            break;
+        }
+        rows_allowed -= rows;
+        if (!schema)
+            *unknown += rows;
+        for (; schema && rows > 0 && status == RSC_OK; rows--) {
+            struct rsci_record record = {.type = (enum rsci_record_type)type};
+            status = decode_row(schema, columns, &record);
+            if (status == RSC_OK)
+                visit(context, &record);
+        }
+    }
+    for (size_t i = 0; i < RSCI_MAX_FIELDS; i++)
+        rsci_buffer_fini(&columns[i].extra);
+    return status;
+}

@@ -1,0 +1,18 @@
+/* Turns the body of a chunk back into records. */
+#ifndef PROFILING_LOG_DECODE_H
+#define PROFILING_LOG_DECODE_H
+
+#include <rscope/common.h>
+
+#include "profiling/log/records.h"
+
+/* The record's text and lists are never NULL, and last only for this call. */
+typedef void (*rsci_record_visitor)(void *context, const struct rsci_record *record);
+
+/* Visits the records type by type, in rising order of type. Fields that the writer lacked are zero,
+ * empty or absent; fields that we lack are skipped, and records that we lack are added to *unknown.
+ * After RSC_ERR_CORRUPT, some records may have been visited. */
+RSC_CHECKED rsc_status rsci_decode_body(struct rsc_bytes body, rsci_record_visitor visit,
+                                        void *context, uint64_t *unknown);
+
+#endif

@@ -1,0 +1,211 @@
+/* The vocabulary of the log: every record, and its fields. doc/log-format.md has the encoding.
+ *
+ * Numbers are never reused, and fields are only added at the end of a record. Every record starts
+ * with `time`, the local time at which it was true. Counters are running totals since the start of
+ * the run, so a bin is the difference of two records and a lost record loses no total. They are
+ * written only when they have changed. */
+#ifndef PROFILING_LOG_RECORDS_H
+#define PROFILING_LOG_RECORDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A JOB_TIME, TIME or OPTIONAL field that has no value. */
+#define RSCI_ABSENT INT64_MIN
+
+/* Bucket 0 counts zero, and bucket b durations from 2^(b-1) up to 2^b ns; the last has no top. */
+#define RSCI_DURATION_BUCKETS 40
+/* Bucket 0 counts ages under 2^12 ns, and each later one reaches four times as far. */
+#define RSCI_AGE_BUCKETS 12
+#define RSCI_AGE_FIRST_BITS 12
+
+#define RSCI_FIELD_TYPES(X) /* number, name, C type */                                 \
+    X(0, NUMBER, uint64_t)                                                             \
+    X(1, TIME, int64_t)     /* the writing node's local time */                        \
+    X(2, JOB_TIME, int64_t) /* already corrected, because it came from another node */ \
+    X(3, OPTIONAL, int64_t) /* a signed number, or absent */                           \
+    X(4, HANDLE, uint64_t)  /* an event, barrier or processor; 0 for none */           \
+    X(5, KIND, uint64_t)    /* a kind record of the same node; 0 for none */           \
+    X(6, TEXT, const char *)                                                           \
+    X(7, LIST, const uint64_t *) /* its length, then that many numbers */
+
+#define RSCI_RECORDS(X) /* number, NAME, name, meaning */                                        \
+    X(1, SCHEMA, schema, "one field of one record type")                                         \
+    X(2, RUN, run, "the job, as this node saw it start")                                         \
+    X(3, META, meta, "a -prof:meta pair")                                                        \
+    X(4, CLOCK, clock, "a correction from local time to job time")                               \
+    X(5, KIND, kind, "names a kind of work, message or operation")                               \
+    X(6, THREAD, thread, "names a worker or processor")                                          \
+    X(7, AUDIT, audit, "the profiler's account of itself")                                       \
+    X(8, GAP, gap, "detail that was dropped")                                                    \
+    X(10, THREAD_TIME, thread_time, "a worker's or processor's time by state")                   \
+    X(11, KIND_TIME, kind_time, "the node's time in one kind")                                   \
+    X(12, TRAFFIC, traffic, "messages of one kind, to and from one peer")                        \
+    X(13, LINK, link, "the backlog towards one peer, and the ages of its messages")              \
+    X(14, EPISODE, episode, "congestion towards one peer")                                       \
+    X(15, BARRIER, barrier, "a barrier's generations, on its owner")                             \
+    X(16, BARRIER_LATE, barrier_late, "how often one node was last at a barrier")                \
+    X(17, BARRIER_NOTICES, barrier_notices, "how long a barrier's triggers took to get here")    \
+    X(18, BARRIER_UNFINISHED, barrier_unfinished, "a generation left with part of its arrivals") \
+    X(30, SPAN, span, "one work item, or one stretch of a task")                                 \
+    X(31, OPERATION, operation, "one task, copy, fill or allocation")                            \
+    X(32, WAIT, wait, "one time that a task blocked")                                            \
+    X(33, MESSAGE, message, "one message, on its receiver")                                      \
+    X(34, GENERATION, generation, "one generation of a barrier, on its owner")                   \
+    X(35, NOTIFIED, notified, "news of a generation, on another node")
+
+/* clang-format off */
+#define RSCI_FIELDS_SCHEMA(F) \
+    F(NUMBER, record) F(TEXT, record_name) F(NUMBER, column) F(TEXT, field) F(NUMBER, type)
+
+/* The levels are this node's, as enum rsc_level. started_unix_ns is the wall clock at `time`. */
+#define RSCI_FIELDS_RUN(F) \
+    F(NUMBER, nodes) F(NUMBER, started_unix_ns) F(TEXT, program) F(TEXT, command) F(TEXT, host) \
+    F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
+    F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level)
+
+#define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value)
+
+/* Job time is local time plus the offset of the latest correction, or of the first for times before
+ * it. error_ns bounds its distance from node 0's clock at `time`. */
+#define RSCI_FIELDS_CLOCK(F) F(OPTIONAL, offset_ns) F(OPTIONAL, error_ns)
+
+/* kind_class is an enum rsc_kind_class, and role an enum rsc_role. */
+#define RSCI_FIELDS_KIND(F) F(NUMBER, id) F(NUMBER, kind_class) F(KIND, inside) F(TEXT, name)
+#define RSCI_FIELDS_THREAD(F) F(NUMBER, thread) F(NUMBER, role) F(TEXT, name)
+
+/* A log is complete if it has an audit with `final` set. */
+#define RSCI_FIELDS_AUDIT(F) \
+    F(NUMBER, requests) F(NUMBER, responses) F(NUMBER, records_lost) F(NUMBER, own_cpu_ns) \
+    F(NUMBER, final)
+
+/* `thread` is absent if the records were not one thread's. */
+#define RSCI_FIELDS_GAP(F) F(TIME, since) F(OPTIONAL, thread) F(NUMBER, records)
+
+/* The four parts add up to the thread's wall time. They include the item still running, `current`,
+ * so a part may later shrink a little, when that item proves to have been a poll or descheduled. */
+#define RSCI_FIELDS_THREAD_TIME(F) \
+    F(NUMBER, thread) F(NUMBER, busy_ns) F(NUMBER, polling_ns) F(NUMBER, asleep_ns) \
+    F(NUMBER, descheduled_ns) F(KIND, current) F(OPTIONAL, current_ns)
+
+/* busy_ns of a work item includes that of the kinds inside it. */
+#define RSCI_FIELDS_KIND_TIME(F) \
+    F(KIND, kind) F(NUMBER, count) F(NUMBER, busy_ns) F(NUMBER, longest_ns) F(NUMBER, wait_ns) \
+    F(NUMBER, longest_wait_ns) F(NUMBER, empty_polls) F(LIST, durations)
+
+#define RSCI_FIELDS_TRAFFIC(F) \
+    F(NUMBER, peer) F(KIND, kind) F(NUMBER, sent) F(NUMBER, sent_bytes) F(NUMBER, acknowledged) \
+    F(NUMBER, acknowledged_bytes) F(NUMBER, handled) F(NUMBER, handled_bytes)
+
+/* An age runs from the send call until the handler has returned. */
+#define RSCI_FIELDS_LINK(F) \
+    F(NUMBER, peer) F(NUMBER, backlog_bytes) F(NUMBER, peak_backlog_bytes) F(NUMBER, peak_age_ns) \
+    F(LIST, ages)
+
+/* `time` is its end so far. A later record with the same peer and start replaces this one.
+ * `kinds` holds triples: kind, messages, bytes. */
+#define RSCI_FIELDS_EPISODE(F) \
+    F(TIME, start) F(NUMBER, peer) F(NUMBER, ongoing) F(NUMBER, peak_age_ns) \
+    F(NUMBER, peak_backlog_bytes) F(LIST, kinds)
+
+/* `measured` generations had a time on every arrival; a spread is from the first to the last. */
+#define RSCI_FIELDS_BARRIER(F) \
+    F(HANDLE, barrier) F(TEXT, name) F(NUMBER, generations) F(NUMBER, measured) \
+    F(NUMBER, spread_ns) F(NUMBER, longest_spread_ns)
+
+/* A lead is how long after every other node the last one arrived. The fields from `generation` on
+ * describe the generation with this node's longest lead. */
+#define RSCI_FIELDS_BARRIER_LATE(F) \
+    F(HANDLE, barrier) F(NUMBER, last_node) F(NUMBER, times_last) F(NUMBER, lead_ns) \
+    F(NUMBER, generation) F(NUMBER, longest_lead_ns) F(HANDLE, precondition) F(HANDLE, operation) \
+    F(JOB_TIME, arrived) F(JOB_TIME, received) F(JOB_TIME, triggered)
+
+/* Counts only triggers for which this node was already waiting. */
+#define RSCI_FIELDS_BARRIER_NOTICES(F) \
+    F(HANDLE, barrier) F(NUMBER, notices) F(NUMBER, delay_ns) F(NUMBER, longest_delay_ns)
+
+#define RSCI_FIELDS_BARRIER_UNFINISHED(F) \
+    F(HANDLE, barrier) F(NUMBER, generation) F(NUMBER, missing_arrivals) F(LIST, absent_nodes)
+
+/* In the records of single items, `time` is the item's end. */
+#define RSCI_FIELDS_SPAN(F) \
+    F(NUMBER, thread) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, wait_ns) \
+    F(NUMBER, descheduled_ns)
+
+/* `result` is an enum rsc_op_result; `creator` is the finish event of the launching task. */
+#define RSCI_FIELDS_OPERATION(F) \
+    F(KIND, kind) F(HANDLE, finish) F(HANDLE, precondition) F(HANDLE, creator) \
+    F(HANDLE, processor) F(NUMBER, result) F(OPTIONAL, error_code) F(JOB_TIME, created) \
+    F(TIME, ready) F(TIME, started) F(TIME, ended)
+
+#define RSCI_FIELDS_WAIT(F) F(HANDLE, operation) F(HANDLE, event) F(TIME, blocked) F(TIME, ready)
+
+#define RSCI_FIELDS_MESSAGE(F) \
+    F(NUMBER, thread) F(NUMBER, source) F(KIND, kind) F(NUMBER, bytes) F(JOB_TIME, sent) \
+    F(NUMBER, handler_ns)
+
+#define RSCI_FIELDS_GENERATION(F) \
+    F(HANDLE, barrier) F(NUMBER, generation) F(OPTIONAL, last_node) F(HANDLE, precondition) \
+    F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) F(JOB_TIME, received)
+
+#define RSCI_FIELDS_NOTIFIED(F) F(HANDLE, barrier) F(NUMBER, generation) F(JOB_TIME, triggered)
+/* clang-format on */
+
+#define RSCI_AS_FIELD_TYPE(number, name, type) RSCI_FIELD_##name = (number),
+enum rsci_field_type {
+    RSCI_FIELD_TYPES(RSCI_AS_FIELD_TYPE)
+};
+
+#define RSCI_AS_TYPEDEF(number, name, type) typedef type rsci_field_##name;
+RSCI_FIELD_TYPES(RSCI_AS_TYPEDEF)
+
+#define RSCI_AS_RECORD_TYPE(number, NAME, name, meaning) RSCI_RECORD_##NAME = (number),
+enum rsci_record_type {
+    RSCI_RECORDS(RSCI_AS_RECORD_TYPE) RSCI_RECORD_TYPES_END
+};
+
+/* Declares struct rsci_run_record, struct rsci_span_record and so on. */
+#define RSCI_AS_MEMBER(type, name) rsci_field_##type name;
+#define RSCI_AS_STRUCT(number, NAME, name, meaning) \
+    struct rsci_##name##_record {                   \
+        int64_t time;                               \
+        RSCI_FIELDS_##NAME(RSCI_AS_MEMBER)          \
+    };
+RSCI_RECORDS(RSCI_AS_STRUCT)
+
+/* Every field is one cell wide, so code that serves all records sees an array of these. */
+union rsci_cell {
+    uint64_t number;
+    int64_t signed_number;
+    const char *text;
+    const uint64_t *list;
+};
+
+#define RSCI_MAX_FIELDS 16
+
+#define RSCI_AS_UNION_MEMBER(number, NAME, name, meaning) struct rsci_##name##_record name;
+struct rsci_record {
+    enum rsci_record_type type;
+    union {
+        int64_t time;
+        union rsci_cell cells[RSCI_MAX_FIELDS];
+        RSCI_RECORDS(RSCI_AS_UNION_MEMBER)
+    };
+};
+
+struct rsci_field {
+    const char *name;
+    enum rsci_field_type type;
+};
+
+struct rsci_schema {
+    const char *name;
+    const char *meaning;
+    size_t field_count; /* with `time` */
+    struct rsci_field fields[RSCI_MAX_FIELDS];
+};
+
+/* NULL for a type that this version does not know. */
+const struct rsci_schema *rsci_schema_of(uint64_t type);
+
+#endif
