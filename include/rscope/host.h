@@ -1,9 +1,9 @@
 /* The host interface: how a runtime embeds the profiler.
  *
  * A host parses the flags, creates one profiler a node, lends it a few operations, and calls the
- * probes. Probes do no I/O, wait for no other part of the profiler and cannot fail; they allocate
- * only on meeting something new, such as a peer's first message of a kind. Unlike the rest of the
- * library they trust their arguments. */
+ * probes. Probes do no I/O and cannot fail. They allocate or take a short lock only on rare
+ * occasions, such as a peer's first message of a kind, or when they send a response. Unlike the
+ * rest of the library they trust their arguments. */
 #ifndef RSCOPE_HOST_H
 #define RSCOPE_HOST_H
 
@@ -152,7 +152,7 @@ RSC_API void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp 
                                     const struct rsc_send_stamp *next, uint64_t held_ns);
 /* After a handler, which ran as a step on `recorder`. `sent_ns` is what the message carried. */
 RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
-                               uint64_t bytes, int64_t sent_ns);
+                               uint64_t bytes, int64_t sent_ns, uint64_t handler_ns);
 
 /* ---- Barriers ----
  * A barrier has a probe on each node that owns it or waits for it. The host serialises the calls
@@ -224,7 +224,7 @@ RSC_API void rsc_probe_op_ready(rsc_op_profile *profile);
 RSC_API void rsc_probe_op_start(rsc_op_profile *profile, rsc_processor processor);
 RSC_API void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event);
 RSC_API void rsc_probe_op_unblock(rsc_op_profile *profile);
-RSC_API void rsc_probe_op_resume(rsc_op_profile *profile);
+RSC_API void rsc_probe_op_resume(rsc_op_profile *profile, rsc_recorder *recorder);
 /* Only for an operation whose effects outlast its time on a processor or worker. */
 RSC_API void rsc_probe_op_end(rsc_op_profile *profile);
 /* Sends the responses still owed and frees the profile. `recorder` is the calling thread's, or

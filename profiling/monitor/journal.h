@@ -1,0 +1,45 @@
+/* Keeps the log: decides when the rings are drained, the totals taken and the file flushed. */
+#ifndef PROFILING_MONITOR_JOURNAL_H
+#define PROFILING_MONITOR_JOURNAL_H
+
+#include <rscope/host.h>
+
+#include "profiling/log/writer.h"
+#include "profiling/monitor/monitor.h"
+
+struct rsci_journal {
+    struct rsci_writer *writer;
+    struct rsci_batch batch;
+    uint64_t interval_ns;
+    struct rsci_timer bin;
+    struct rsci_timer checkpoint;
+    struct rsci_timer drain;
+    struct rsci_timer flush;
+
+    /* Note [Editions]
+     * Names are written once and totals only when they change, so a lost chunk would take them for
+     * good. Each loss therefore starts a new edition, in which everything counts as unwritten. */
+    uint64_t edition;
+    uint64_t writer_losses_seen;
+    uint64_t last_flush;
+    uint64_t last_drain;
+    uint64_t other_losses;
+    uint32_t kinds_described;
+    uint64_t episodes_logged;
+    uint64_t kind_logged[RSC_MAX_KINDS];
+};
+
+RSC_CHECKED rsc_status rsci_journal_open(rsc_profiler *profiler, const rsc_options *options,
+                                         uint64_t queue_bytes);
+void rsci_journal_close(rsc_profiler *profiler);
+
+void rsci_journal_clock_changed(rsc_profiler *profiler, bool is_first);
+void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe);
+
+/* For the files that make the records. */
+void rsci_journal_add(struct rsci_journal *journal, enum rsci_record_type type, const void *record);
+void rsci_journal_add_gap(struct rsci_journal *journal, struct rsci_gap_record gap);
+/* Whether totals whose running sum is `sum` have yet to be written; notes that they now will be. */
+bool rsci_journal_is_news(const struct rsci_journal *journal, uint64_t *logged, uint64_t sum);
+
+#endif

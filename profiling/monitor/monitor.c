@@ -1,0 +1,166 @@
+#include "profiling/monitor/monitor.h"
+
+#include "base/status.h"
+#include "base/thread.h"
+#include "profiling/profiler.h"
+
+#define LONGEST_REST_NS ((uint64_t)RSCI_SECOND)
+
+/* So that neither a flood of mail nor of timers shuts the other out. */
+enum {
+    MOST_IN_A_ROW = 256
+};
+
+void rsci_monitor_init(struct rsci_monitor *monitor)
+{
+    pthread_mutex_init(&monitor->lock, NULL);
+    rsci_cond_init(&monitor->woken);
+    rsci_list_init(&monitor->box);
+    rsci_list_init(&monitor->timers);
+}
+
+void rsci_monitor_fini(struct rsci_monitor *monitor)
+{
+    pthread_cond_destroy(&monitor->woken);
+    pthread_mutex_destroy(&monitor->lock);
+}
+
+void rsci_monitor_post(rsc_profiler *profiler, struct rsci_mail *mail, rsci_mail_handler handler)
+{
+    struct rsci_monitor *monitor = &profiler->monitor;
+    pthread_mutex_lock(&monitor->lock);
+    bool was_empty = rsci_list_empty(&monitor->box);
+    if (!mail->handler) {
+        mail->handler = handler;
+        rsci_list_append(&monitor->box, &mail->in_box);
+    }
+    pthread_mutex_unlock(&monitor->lock);
+    if (was_empty && profiler->host.wake)
+        profiler->host.wake(profiler->host.context);
+    else if (was_empty)
+        pthread_cond_signal(&monitor->woken);
+}
+
+static bool run_mail(rsc_profiler *profiler)
+{
+    struct rsci_monitor *monitor = &profiler->monitor;
+    pthread_mutex_lock(&monitor->lock);
+    struct rsci_mail *mail = RSCI_LIST_POP(&monitor->box, struct rsci_mail, in_box);
+    rsci_mail_handler handler = mail ? mail->handler : NULL;
+    if (mail)
+        mail->handler = NULL;
+    pthread_mutex_unlock(&monitor->lock);
+    if (mail)
+        handler(profiler, mail);
+    return mail != NULL;
+}
+
+void rsci_timer_set(rsc_profiler *profiler, struct rsci_timer *timer, uint64_t due,
+                    rsci_timer_handler handler)
+{
+    rsci_timer_cancel(timer);
+    timer->due = due;
+    timer->handler = handler;
+    /* Search from the nearer end: most timers are either very soon or later than all others. */
+    struct rsci_list *timers = &profiler->monitor.timers;
+    struct rsci_list *before = timers->previous;
+    for (struct rsci_list *after = timers->next; before != timers;
+         before = before->previous, after = after->next) {
+        if (RSCI_CONTAINER(before, struct rsci_timer, in_order)->due <= due)
+            break;
+        if (RSCI_CONTAINER(after, struct rsci_timer, in_order)->due > due) {
+            before = after->previous;
+            break;
+        }
+    }
+    rsci_list_insert_after(before, &timer->in_order);
+}
+
+void rsci_timer_cancel(struct rsci_timer *timer)
+{
+    if (timer->handler)
+        rsci_list_remove(&timer->in_order);
+    timer->handler = NULL;
+}
+
+/* Returns how long until the next one. */
+static uint64_t run_timers(rsc_profiler *profiler)
+{
+    for (int i = 0; i < MOST_IN_A_ROW; i++) {
+        struct rsci_timer *timer =
+            RSCI_LIST_FIRST(&profiler->monitor.timers, struct rsci_timer, in_order);
+        uint64_t rest_ns = timer ? rsci_excess(timer->due, rsci_now(profiler)) : LONGEST_REST_NS;
+        if (rest_ns > 0)
+            return RSCI_MIN(rest_ns, LONGEST_REST_NS);
+        rsci_timer_handler handler = timer->handler;
+        rsci_timer_cancel(timer);
+        handler(profiler, timer);
+    }
+    return 0;
+}
+
+static uint64_t run_once(rsc_profiler *profiler)
+{
+    int letters = 0;
+    while (letters < MOST_IN_A_ROW && run_mail(profiler))
+        letters++;
+    uint64_t rest_ns = run_timers(profiler);
+    return letters == MOST_IN_A_ROW ? 0 : rest_ns;
+}
+
+static uint64_t thread_cpu_ns(void)
+{
+    return (uint64_t)rsci_system_time_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t rsc_profiler_poll(rsc_profiler *profiler)
+{
+    uint64_t before = profiler->journal ? thread_cpu_ns() : 0;
+    uint64_t rest_ns = run_once(profiler);
+    if (profiler->journal)
+        profiler->monitor.cpu_ns += thread_cpu_ns() - before;
+    return rest_ns;
+}
+
+static void *run_monitor(void *argument)
+{
+    rsc_profiler *profiler = argument;
+    struct rsci_monitor *monitor = &profiler->monitor;
+    for (bool stopping = false; !stopping;) {
+        uint64_t rest_ns = run_once(profiler);
+        monitor->cpu_ns = thread_cpu_ns();
+        pthread_mutex_lock(&monitor->lock);
+        if (rsci_list_empty(&monitor->box) && !monitor->stopping)
+            rsci_cond_wait_until(&monitor->woken, &monitor->lock,
+                                 rsci_monotonic_ns() + (int64_t)rest_ns);
+        stopping = monitor->stopping;
+        pthread_mutex_unlock(&monitor->lock);
+    }
+    return NULL;
+}
+
+rsc_status rsci_monitor_start(rsc_profiler *profiler)
+{
+    struct rsci_monitor *monitor = &profiler->monitor;
+    if (monitor->has_thread)
+        return RSCI_FAIL(RSC_ERR_STATE, "the profiler has already been started");
+    if (profiler->host.wake)
+        return RSC_OK;
+    RSCI_TRY(rsci_thread_start("rscope monitor", 0, run_monitor, profiler, &monitor->thread));
+    monitor->has_thread = true;
+    return RSC_OK;
+}
+
+void rsci_monitor_stop(rsc_profiler *profiler)
+{
+    struct rsci_monitor *monitor = &profiler->monitor;
+    if (monitor->has_thread) {
+        pthread_mutex_lock(&monitor->lock);
+        monitor->stopping = true;
+        pthread_cond_signal(&monitor->woken);
+        pthread_mutex_unlock(&monitor->lock);
+        pthread_join(monitor->thread, NULL);
+    }
+    while (run_mail(profiler))
+        continue;
+}

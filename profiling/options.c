@@ -1,0 +1,227 @@
+#include "profiling/options.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/flags.h"
+#include "base/status.h"
+#include "base/text.h"
+
+#define MOST_META_BYTES (64 * RSCI_KIB)
+
+struct choice {
+    const char *name;
+    int value;
+};
+
+struct choices {
+    const char *what;
+    const char *listed;
+    struct choice choices[4];
+};
+
+static const struct choices levels = {"level",
+                                      "off, summary, binned, trace",
+                                      {{"off", RSC_LEVEL_OFF},
+                                       {"summary", RSC_LEVEL_SUMMARY},
+                                       {"binned", RSC_LEVEL_BINNED},
+                                       {"trace", RSC_LEVEL_TRACE}}};
+
+static const struct choices domains = {"domain",
+                                       "ops, bgwork, network, barrier",
+                                       {{"ops", RSCI_DOMAIN_OPS},
+                                        {"bgwork", RSCI_DOMAIN_BGWORK},
+                                        {"network", RSCI_DOMAIN_NETWORK},
+                                        {"barrier", RSCI_DOMAIN_BARRIER}}};
+
+static const struct choice *nearest(const struct choices *among, const char *word)
+{
+    const struct choice *best = among->choices;
+    for (size_t i = 0; i < RSCI_COUNT_OF(among->choices); i++) {
+        const struct choice *choice = &among->choices[i];
+        if (strcasecmp(word, choice->name) == 0)
+            return choice;
+        if (rsci_text_distance(word, choice->name) < rsci_text_distance(word, best->name))
+            best = choice;
+    }
+    return best;
+}
+
+static rsc_status choose(const char *flag, const struct choices *among, const char *word,
+                         int *value)
+{
+    const struct choice *best = nearest(among, word);
+    if (strcasecmp(word, best->name) != 0)
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s: '%s' is no %s; the nearest is %s (of %s)", flag, word,
+                         among->what, best->name, among->listed);
+    *value = best->value;
+    return RSC_OK;
+}
+
+typedef rsc_status (*item_parser)(const char *flag, rsc_options *options, char *item);
+
+static rsc_status parse_list(const char *flag, rsc_options *options, const char *list,
+                             item_parser parse)
+{
+    char *copy = strdup(list);
+    rsc_status status = copy ? RSC_OK : RSC_ERR_NO_MEMORY;
+    for (char *rest = copy; rest && status == RSC_OK;) {
+        char *item = strsep(&rest, ",");
+        status = parse(flag, options, item + strspn(item, " "));
+    }
+    free(copy);
+    return status;
+}
+
+/* LEVEL or DOMAIN=LEVEL */
+static rsc_status parse_level(const char *flag, rsc_options *options, char *item)
+{
+    int only = -1;
+    int level = 0;
+    if (strchr(item, '='))
+        RSCI_TRY(choose(flag, &domains, strsep(&item, "="), &only));
+    RSCI_TRY(choose(flag, &levels, item, &level));
+    for (int domain = 0; domain < RSCI_DOMAINS; domain++) {
+        if (only < 0 || only == domain)
+            options->levels[domain] = (enum rsc_level)level;
+    }
+    return RSC_OK;
+}
+
+static rsc_status parse_prof(void *options, const char *value)
+{
+    return value ? parse_list("-prof", options, value, parse_level) : RSC_OK;
+}
+
+static void warn_if_level(const char *word)
+{
+    if (strcasecmp(word, nearest(&levels, word)->name) == 0)
+        rsci_warn("-prof takes no next word, so '%s' goes to the program; for that level, write "
+                  "-prof=%s",
+                  word, word);
+}
+
+static rsc_status parse_levels(void *options, const char *value)
+{
+    return parse_list("-prof:level", options, value, parse_level);
+}
+
+static rsc_status parse_directory(void *settings, const char *value)
+{
+    rsc_options *options = settings;
+    if (!*value || strlen(value) >= sizeof options->directory)
+        return RSCI_FAIL(RSC_ERR_FLAG, "-prof:dir takes a path of 1 to %d bytes", PATH_MAX - 1);
+    snprintf(options->directory, sizeof options->directory, "%s", value);
+    return RSC_OK;
+}
+
+/* NODE or FIRST-LAST */
+static rsc_status parse_node_range(const char *flag, rsc_options *options, char *item)
+{
+    const char *first = strsep(&item, "-");
+    uint64_t range[2];
+    if (!rsci_quantity_parse(RSCI_PLAIN, first, 1, &range[0]) ||
+        !rsci_quantity_parse(RSCI_PLAIN, item ? item : first, 1, &range[1]) || range[0] > range[1])
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s takes nodes such as 0,4-7, or all; not '%s%s%s'", flag,
+                         first, item ? "-" : "", item ? item : "");
+    rsci_buffer_append(&options->detailed_nodes, range, sizeof range);
+    return options->detailed_nodes.failed ? RSC_ERR_NO_MEMORY : RSC_OK;
+}
+
+static rsc_status parse_nodes(void *settings, const char *value)
+{
+    rsc_options *options = settings;
+    rsci_buffer_clear(&options->detailed_nodes);
+    if (strcasecmp(value, "all") == 0)
+        return RSC_OK;
+    return parse_list("-prof:nodes", options, value, parse_node_range);
+}
+
+static rsc_status parse_meta(void *settings, const char *value)
+{
+    struct rsci_buffer *meta = &((rsc_options *)settings)->meta;
+    size_t key_length = strcspn(value, "=");
+    if (key_length == 0 || !value[key_length])
+        return RSCI_FAIL(RSC_ERR_FLAG, "-prof:meta takes KEY=VALUE, not '%s'", value);
+    if (meta->size + strlen(value) >= MOST_META_BYTES)
+        return RSCI_FAIL(RSC_ERR_FLAG, "-prof:meta takes at most 64 KiB in all");
+    size_t start = meta->size;
+    rsci_buffer_append(meta, value, strlen(value) + 1);
+    if (meta->failed)
+        return RSC_ERR_NO_MEMORY;
+    meta->data[start + key_length] = 0;
+    return RSC_OK;
+}
+
+static const struct rsci_flag flags[] = {
+    {"-prof", "LEVEL", "write a profile: off, summary, binned (the default) or trace",
+     .parse = parse_prof, .value_is_optional = true, .check_next_word = warn_if_level},
+    {"-prof:level", "LEVELS", "LEVEL or DOMAIN=LEVEL,... for ops, bgwork, network, barrier",
+     .parse = parse_levels},
+    {"-prof:dir", "PATH", "where the run goes (default rscope-PROGRAM)", .parse = parse_directory},
+    {"-prof:interval", "TIME", "the width of a bin", offsetof(rsc_options, interval_ns), RSCI_TIME,
+     .least = RSCI_MS, .most = 3600 * RSCI_SECOND, .fallback = 100 * RSCI_MS},
+    {"-prof:buffer", "SIZE", "a node's memory for records not yet written",
+     offsetof(rsc_options, buffer_bytes), RSCI_SIZE, .bare_unit = 1, .least = 64 * RSCI_KIB,
+     .most = 64 * RSCI_GIB, .fallback = 12 * RSCI_MIB},
+    {"-prof:nodes", "LIST", "nodes with detail, such as 0,4-7; the rest stop at summary",
+     .parse = parse_nodes},
+    {"-prof:meta", "KEY=VALUE", "a note to keep with the run; may be repeated",
+     .parse = parse_meta},
+};
+
+rsc_status rsc_options_parse(int *argc, char **argv, rsc_options **options)
+{
+    static const struct rsci_flag_family family = {"-prof", flags, RSCI_COUNT_OF(flags)};
+    RSCI_REQUIRE(options != NULL);
+    rsc_options *parsed = calloc(1, sizeof *parsed);
+    if (!parsed)
+        return RSC_ERR_NO_MEMORY;
+    for (int domain = 0; domain < RSCI_DOMAINS; domain++)
+        parsed->levels[domain] = RSC_LEVEL_BINNED;
+    snprintf(parsed->directory, sizeof parsed->directory, "rscope-%s",
+             program_invocation_short_name);
+    rsc_status status = rsci_flags_parse(&family, argc, argv, parsed, &parsed->given);
+    if (status == RSC_OK)
+        *options = parsed;
+    else
+        rsc_options_destroy(parsed);
+    return status;
+}
+
+void rsc_options_destroy(rsc_options *options)
+{
+    if (!options)
+        return;
+    rsci_buffer_fini(&options->detailed_nodes);
+    rsci_buffer_fini(&options->meta);
+    free(options);
+}
+
+enum rsc_level rsci_options_level(const rsc_options *options, uint32_t node,
+                                  enum rsci_domain_id domain)
+{
+    if (!options->given)
+        return RSC_LEVEL_OFF;
+    const uint64_t *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, uint64_t);
+    size_t ends = RSCI_BUFFER_COUNT(&options->detailed_nodes, uint64_t);
+    bool detailed = ends == 0;
+    for (size_t i = 0; i < ends; i += 2)
+        detailed |= ranges[i] <= node && node <= ranges[i + 1];
+    return RSCI_MIN(options->levels[domain], detailed ? RSC_LEVEL_TRACE : RSC_LEVEL_SUMMARY);
+}
+
+rsc_status rsci_options_check(const rsc_options *options, uint32_t nodes)
+{
+    const uint64_t *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, uint64_t);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, uint64_t); i += 2) {
+        if (ranges[i] >= nodes)
+            return RSCI_FAIL(RSC_ERR_FLAG, "-prof:nodes names node %" PRIu64 ", but the last is %u",
+                             ranges[i], nodes - 1);
+    }
+    return RSC_OK;
+}

@@ -1,0 +1,330 @@
+#include "profiling/record/barrier.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/status.h"
+#include "profiling/monitor/journal.h"
+#include "profiling/profiler.h"
+#include "profiling/request/about_barrier.h"
+
+_Static_assert(sizeof(struct rsci_arrival) == sizeof(struct rsc_arrival), "one is the other");
+
+struct notice {
+    uint64_t generation; /* and all before it that no earlier notice covered */
+    int64_t time;
+};
+
+static enum rsc_level logged_level(const rsc_profiler *profiler)
+{
+    return profiler->domains[RSCI_DOMAIN_BARRIER].logged;
+}
+
+/* ---- Life cycle ---- */
+
+static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    rsc_barrier_probe *probe = RSCI_CONTAINER(mail, rsc_barrier_probe, introduction);
+    if (rsci_map_put(&profiler->barriers, probe->id, probe) != RSC_OK)
+        rsci_warn("out of memory: the barrier %#lx is left out of the profile", probe->id);
+}
+
+rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier, uint32_t owner,
+                                    const char *name, bool keeps_history, rsc_barrier_probe **probe)
+{
+    RSCI_REQUIRE(profiler != NULL && probe != NULL);
+    RSCI_REQUIRE(barrier != 0 && owner < profiler->host.nodes);
+    if (!keeps_history && logged_level(profiler) == RSC_LEVEL_OFF) {
+        *probe = NULL;
+        return RSC_OK;
+    }
+    rsc_barrier_probe *made = calloc(1, sizeof *made);
+    if (!made)
+        return RSC_ERR_NO_MEMORY;
+    made->profiler = profiler;
+    made->id = barrier;
+    made->is_owner = owner == profiler->host.node;
+    made->keeps_history = keeps_history;
+    snprintf(made->name, sizeof made->name, "%s", name ? name : "");
+    made->history.item_bytes =
+        made->is_owner ? sizeof(struct rsci_generation) : sizeof(struct notice);
+    atomic_init(&made->awaited, UINT32_MAX);
+    rsci_list_init(&made->queries);
+    rsci_monitor_post(profiler, &made->introduction, introduce);
+    *probe = made;
+    return RSC_OK;
+}
+
+void rsci_barrier_probe_free(void *probe)
+{
+    rsc_barrier_probe *ended = probe;
+    rsci_map_fini(&ended->latecomer_of_node, free);
+    rsci_series_fini(&ended->history);
+    free(ended->absent_nodes);
+    free(ended);
+}
+
+static void bid_farewell(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    rsc_barrier_probe *probe = RSCI_CONTAINER(mail, rsc_barrier_probe, farewell);
+    rsci_barrier_queries_review(probe, true);
+    if (profiler->journal)
+        rsci_journal_barrier_ended(profiler, probe);
+    rsci_map_remove(&profiler->barriers, probe->id);
+    rsci_barrier_probe_free(probe);
+}
+
+void rsc_barrier_probe_destroy(rsc_barrier_probe *probe)
+{
+    if (probe)
+        rsci_monitor_post(probe->profiler, &probe->farewell, bid_farewell);
+}
+
+void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arrivals,
+                          const uint32_t *absent, uint32_t absent_count)
+{
+    if (!probe)
+        return;
+    probe->missing_arrivals = missing_arrivals;
+    free(probe->absent_nodes);
+    probe->absent_nodes = calloc((size_t)absent_count + 1, sizeof *probe->absent_nodes);
+    for (size_t i = 0; probe->absent_nodes && i <= absent_count; i++)
+        probe->absent_nodes[i] = i == 0 ? absent_count : absent[i - 1];
+}
+
+/* ---- Arrivals ---- */
+
+static struct rsci_arrival contents_of(const struct rsc_arrival *arrival)
+{
+    struct rsci_arrival contents;
+    memcpy(&contents, arrival, sizeof contents);
+    return contents;
+}
+
+void rsc_probe_arrive(const rsc_profiler *profiler, bool keeps_history, rsc_event precondition,
+                      rsc_event operation, struct rsc_arrival *arrival)
+{
+    struct rsci_arrival contents = {.state = RSCI_ARRIVAL_UNTIMED};
+    if (keeps_history || logged_level(profiler) != RSC_LEVEL_OFF) {
+        int64_t now = rsc_job_time_ns(profiler);
+        contents = (struct rsci_arrival){
+            .state = RSCI_ARRIVAL_TIMED,
+            .node = profiler->host.node,
+            .at = now,
+            .precondition = precondition,
+            .operation = operation,
+            .received = now,
+            .first = now,
+            .runner_up = RSCI_ABSENT,
+        };
+    }
+    memcpy(arrival, &contents, sizeof contents);
+}
+
+static struct rsci_arrival later_of(struct rsci_arrival a, struct rsci_arrival b)
+{
+    if (a.state == RSCI_NO_ARRIVAL || b.state == RSCI_ARRIVAL_UNTIMED)
+        return b;
+    if (b.state == RSCI_NO_ARRIVAL || a.state == RSCI_ARRIVAL_UNTIMED)
+        return a;
+    bool b_is_later = b.at != a.at ? b.at > a.at : b.node > a.node;
+    struct rsci_arrival later = b_is_later ? b : a;
+    const struct rsci_arrival *earlier = b_is_later ? &a : &b;
+    int64_t rival = earlier->node == later.node ? earlier->runner_up : earlier->at;
+    later.runner_up = RSCI_MAX(later.runner_up, rival);
+    later.first = RSCI_MIN(later.first, earlier->first);
+    return later;
+}
+
+void rsc_probe_merge(rsc_barrier_probe *probe, struct rsc_arrival *merged,
+                     const struct rsc_arrival *arrival)
+{
+    if (!probe)
+        return;
+    struct rsci_arrival added = contents_of(arrival);
+    /* Causality overrules the clocks: nothing is received before it happened. */
+    if (added.state == RSCI_ARRIVAL_TIMED && probe->is_owner)
+        added.received = RSCI_MAX(rsc_job_time_ns(probe->profiler), added.at);
+    struct rsci_arrival result = later_of(contents_of(merged), added);
+    memcpy(merged, &result, sizeof result);
+}
+
+/* ---- Triggers ---- */
+
+static void count_timed(rsc_barrier_probe *probe, uint64_t ns)
+{
+    rsci_counter_add(&probe->timed, 1);
+    rsci_counter_add(&probe->total_ns, ns);
+    rsci_counter_raise(&probe->longest_ns, ns);
+}
+
+static struct rsci_latecomer *latecomer_of(rsc_barrier_probe *probe, uint32_t node)
+{
+    struct rsci_latecomer *latecomer = rsci_map_get(&probe->latecomer_of_node, node + 1);
+    if (latecomer)
+        return latecomer;
+    latecomer = calloc(1, sizeof *latecomer);
+    if (!latecomer || rsci_map_put(&probe->latecomer_of_node, node + 1, latecomer) != RSC_OK) {
+        free(latecomer);
+        return NULL;
+    }
+    latecomer->record.barrier = probe->id;
+    latecomer->record.last_node = node;
+    latecomer->next = atomic_load_explicit(&probe->latecomers, memory_order_relaxed);
+    atomic_store_explicit(&probe->latecomers, latecomer, memory_order_release);
+    return latecomer;
+}
+
+static void count_latecomer(rsc_barrier_probe *probe, uint32_t number,
+                            const struct rsci_generation *generation)
+{
+    const struct rsci_arrival *last = &generation->last;
+    struct rsci_latecomer *latecomer = latecomer_of(probe, last->node);
+    if (!latecomer)
+        return;
+    struct rsci_barrier_late_record *record = &latecomer->record;
+    uint64_t lead_ns = last->runner_up == RSCI_ABSENT ? 0 : (uint64_t)(last->at - last->runner_up);
+    record->times_last++;
+    record->lead_ns += lead_ns;
+    if (lead_ns >= record->longest_lead_ns) {
+        record->generation = number;
+        record->longest_lead_ns = lead_ns;
+        record->precondition = last->precondition;
+        record->operation = last->operation;
+        record->arrived = last->at;
+        record->received = last->received;
+        record->triggered = generation->triggered;
+    }
+    /* Each release keeps the odd number before the cell, for rsci_latecomer_read(). */
+    uint64_t cells[RSCI_COUNT_OF(latecomer->cells)];
+    memcpy(cells, record, sizeof cells);
+    rsci_counter_set(&latecomer->sequence, 2 * record->times_last - 1);
+    for (size_t i = 0; i < RSCI_COUNT_OF(cells); i++)
+        atomic_store_explicit(&latecomer->cells[i], cells[i], memory_order_release);
+    atomic_store_explicit(&latecomer->sequence, 2 * record->times_last, memory_order_release);
+}
+
+bool rsci_latecomer_read(const struct rsci_latecomer *latecomer,
+                         struct rsci_barrier_late_record *record)
+{
+    uint64_t cells[RSCI_COUNT_OF(latecomer->cells)];
+    uint64_t before = atomic_load_explicit(&latecomer->sequence, memory_order_acquire);
+    for (size_t i = 0; i < RSCI_COUNT_OF(cells); i++)
+        cells[i] = atomic_load_explicit(&latecomer->cells[i], memory_order_acquire);
+    memcpy(record, cells, sizeof cells);
+    return before > 0 && before % 2 == 0 && before == rsci_counter_get(&latecomer->sequence);
+}
+
+static void trace_generation(rsc_barrier_probe *probe, uint64_t now, uint32_t number,
+                             const struct rsci_arrival *last)
+{
+    bool timed = last->state == RSCI_ARRIVAL_TIMED;
+    struct rsci_generation_record record = {
+        .time = (int64_t)now,
+        .barrier = probe->id,
+        .generation = number,
+        .last_node = timed ? (int64_t)last->node : RSCI_ABSENT,
+        .precondition = last->precondition,
+        .operation = last->operation,
+        .first_arrived = timed ? last->first : RSCI_ABSENT,
+        .arrived = timed ? last->at : RSCI_ABSENT,
+        .received = timed ? last->received : RSCI_ABSENT,
+    };
+    rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_GENERATION, &record);
+}
+
+static void spread_news(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    rsci_barrier_queries_review(RSCI_CONTAINER(mail, rsc_barrier_probe, news), profiler->settled);
+}
+
+static void reach(rsc_barrier_probe *probe, uint32_t generation)
+{
+    atomic_store_explicit(&probe->reached, generation, memory_order_seq_cst);
+    if (generation >= atomic_load_explicit(&probe->awaited, memory_order_seq_cst))
+        rsci_monitor_post(probe->profiler, &probe->news, spread_news);
+}
+
+int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged)
+{
+    if (!probe)
+        return RSCI_ABSENT;
+    uint32_t number = atomic_load_explicit(&probe->reached, memory_order_relaxed) + 1;
+    uint64_t now = rsci_now(probe->profiler);
+    struct rsci_generation generation = {contents_of(merged), rsci_job_time(probe->profiler, now)};
+    const struct rsci_arrival *last = &generation.last;
+    if (last->state == RSCI_ARRIVAL_TIMED) {
+        generation.triggered = RSCI_MAX(generation.triggered, last->received);
+        count_timed(probe, (uint64_t)(last->at - last->first));
+        if (logged_level(probe->profiler) >= RSC_LEVEL_BINNED)
+            count_latecomer(probe, number, &generation);
+    }
+    if (logged_level(probe->profiler) == RSC_LEVEL_TRACE)
+        trace_generation(probe, now, number, last);
+    struct rsci_generation *kept =
+        probe->keeps_history ? rsci_series_make(&probe->history, number - 1) : NULL;
+    if (kept)
+        *kept = generation;
+    reach(probe, number);
+    return generation.triggered;
+}
+
+const struct rsci_generation *rsci_barrier_generation(const rsc_barrier_probe *probe,
+                                                      uint32_t generation)
+{
+    if (generation == 0 || generation > atomic_load_explicit(&probe->reached, memory_order_acquire))
+        return NULL;
+    const struct rsci_generation *kept = rsci_series_at(&probe->history, generation - 1);
+    return kept && kept->triggered != 0 ? kept : NULL;
+}
+
+/* ---- Notifications ---- */
+
+void rsc_probe_subscribe(rsc_barrier_probe *probe, uint32_t generation)
+{
+    if (probe)
+        rsci_counter_raise(&probe->subscribed, generation);
+}
+
+void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation, int64_t triggered_ns)
+{
+    if (!probe)
+        return;
+    uint64_t now = rsci_now(probe->profiler);
+    int64_t time = RSCI_MAX(rsci_job_time(probe->profiler, now), triggered_ns);
+    if (triggered_ns != RSCI_ABSENT)
+        count_timed(probe, (uint64_t)(time - triggered_ns));
+    if (logged_level(probe->profiler) == RSC_LEVEL_TRACE) {
+        struct rsci_notified_record record = {(int64_t)now, probe->id, generation, triggered_ns};
+        rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_NOTIFIED, &record);
+    }
+    uint32_t count = (uint32_t)rsci_counter_get(&probe->notices);
+    struct notice *kept = probe->keeps_history ? rsci_series_make(&probe->history, count) : NULL;
+    if (kept) {
+        *kept = (struct notice){generation, time};
+        atomic_store_explicit(&probe->notices, count + 1, memory_order_release);
+    } else {
+        probe->keeps_history = false; /* a later notice must not pass for this one */
+    }
+    reach(probe, generation);
+}
+
+bool rsci_barrier_notified_at(const rsc_barrier_probe *probe, uint32_t generation, int64_t *time)
+{
+    /* Acquires the notices that rsc_probe_notified() released. */
+    uint32_t high = (uint32_t)atomic_load_explicit(&probe->notices, memory_order_acquire);
+    bool found = false;
+    for (uint32_t low = 0; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const struct notice *notice = rsci_series_at(&probe->history, middle);
+        if (notice->generation < generation) {
+            low = middle + 1;
+        } else {
+            high = middle;
+            *time = notice->time;
+            found = true;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,91 @@
+/* What one node knows of one barrier: totals for the log, and the history for requests. */
+#ifndef PROFILING_RECORD_BARRIER_H
+#define PROFILING_RECORD_BARRIER_H
+
+#include <rscope/host.h>
+
+#include "base/counter.h"
+#include "base/list.h"
+#include "base/map.h"
+#include "base/series.h"
+#include "profiling/log/records.h"
+#include "profiling/monitor/monitor.h"
+
+/* The contents of struct rsc_arrival. Times are job times. */
+struct rsci_arrival {
+    enum {
+        RSCI_NO_ARRIVAL,
+        RSCI_ARRIVAL_TIMED,
+        RSCI_ARRIVAL_UNTIMED, /* one of those merged had no time, so the last is unknown */
+    } state;
+    uint32_t node;
+    int64_t at;
+    rsc_event precondition;
+    rsc_event operation;
+    int64_t received;
+    int64_t first;
+    int64_t runner_up; /* the latest from any other node, or absent */
+};
+
+struct rsci_generation {
+    struct rsci_arrival last;
+    int64_t triggered;
+};
+_Static_assert(sizeof(struct rsci_generation) == 64, "the stated cost of a kept generation");
+
+/* How often one node was last. Written under a sequence number, which is odd meanwhile. */
+struct rsci_latecomer {
+    struct rsci_latecomer *next;
+    _Atomic uint64_t sequence;
+    _Atomic uint64_t cells[sizeof(struct rsci_barrier_late_record) / sizeof(uint64_t)];
+    struct rsci_barrier_late_record record; /* the writer's copy of the cells */
+    uint64_t logged;                        /* the journal's */
+};
+
+struct rsc_barrier_probe {
+    rsc_profiler *profiler;
+    uint64_t id;
+    bool is_owner;
+    bool keeps_history;
+    char name[RSC_NAME_BYTES];
+
+    /* The last generation that has triggered (on the owner) or been notified (elsewhere). It
+     * releases the history. The host writes it and then reads `awaited`, the monitor does the
+     * opposite, both sequentially consistent, so at least one of them sees the other. */
+    _Atomic uint32_t reached;
+    _Atomic uint32_t awaited; /* the first that a query waits for; UINT32_MAX for none */
+    rsci_counter subscribed;
+    struct rsci_series history; /* generations on the owner, and notices elsewhere */
+    rsci_counter notices;
+
+    /* On the owner these count timed generations and their spreads, elsewhere timed notices and
+     * their delays. */
+    rsci_counter timed;
+    rsci_counter total_ns;
+    rsci_counter longest_ns;
+    _Atomic(struct rsci_latecomer *) latecomers; /* only grows; a push releases the new one */
+    struct rsci_map latecomer_of_node;           /* the host's index into them */
+
+    /* Set once, before the farewell. */
+    uint64_t missing_arrivals;
+    uint64_t *absent_nodes; /* a list, as in the log */
+
+    /* The monitor's. */
+    struct rsci_mail introduction;
+    struct rsci_mail news;
+    struct rsci_mail farewell;
+    struct rsci_list queries; /* those that wait for a generation, earliest first */
+    uint64_t logged;
+};
+
+/* For the monitor. These are false or NULL for what has not happened, or found no memory. */
+const struct rsci_generation *rsci_barrier_generation(const rsc_barrier_probe *probe,
+                                                      uint32_t generation);
+bool rsci_barrier_notified_at(const rsc_barrier_probe *probe, uint32_t generation, int64_t *time);
+/* False if it is being written just now. */
+bool rsci_latecomer_read(const struct rsci_latecomer *latecomer,
+                         struct rsci_barrier_late_record *record);
+
+void rsci_barrier_probe_free(void *probe);
+
+#endif

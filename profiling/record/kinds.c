@@ -1,0 +1,66 @@
+#include "profiling/record/kinds.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "profiling/profiler.h"
+
+void rsci_kinds_init(struct rsci_kinds *kinds)
+{
+    pthread_mutex_init(&kinds->lock, NULL);
+    atomic_init(&kinds->count, 1);
+}
+
+void rsci_kinds_fini(struct rsci_kinds *kinds)
+{
+    pthread_mutex_destroy(&kinds->lock);
+}
+
+void rsci_kinds_name(const struct rsci_kinds *kinds, uint64_t kind, char name[RSC_NAME_BYTES])
+{
+    bool named = kind != RSC_NO_KIND && kind < rsci_kinds_count(kinds);
+    snprintf(name, RSC_NAME_BYTES, "%s", named ? kinds->entries[kind].name : "(other)");
+}
+
+static rsc_status find_or_add_locked(struct rsci_kinds *kinds, const struct rsci_kind *wanted,
+                                     rsc_kind *kind)
+{
+    uint32_t count = rsci_kinds_count(kinds);
+    uint32_t index = 1;
+    while (index < count && memcmp(&kinds->entries[index], wanted, sizeof *wanted) != 0)
+        index++;
+    if (index == RSC_MAX_KINDS)
+        return RSCI_FAIL(RSC_ERR_LIMIT, "no room for the kind '%s': a node has at most %d",
+                         wanted->name, RSC_MAX_KINDS - 1);
+    if (index == count) {
+        kinds->entries[index] = *wanted;
+        atomic_store_explicit(&kinds->count, count + 1, memory_order_release);
+    }
+    *kind = index;
+    return RSC_OK;
+}
+
+rsc_status rsc_kind_register(rsc_profiler *profiler, enum rsc_kind_class kind_class,
+                             const char *name, rsc_kind inside, rsc_kind *kind)
+{
+    RSCI_REQUIRE(profiler != NULL && kind != NULL);
+    RSCI_REQUIRE(kind_class >= RSC_KIND_WORK && kind_class <= RSC_KIND_OPERATION);
+    RSCI_TRY(rsci_name_check("kind", name));
+    struct rsci_kinds *kinds = &profiler->kinds;
+    bool is_step = kind_class == RSC_KIND_STEP || kind_class == RSC_KIND_MESSAGE;
+    bool inside_work =
+        inside < rsci_kinds_count(kinds) && kinds->entries[inside].kind_class == RSC_KIND_WORK;
+    if (is_step ? !inside_work : inside != RSC_NO_KIND)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT,
+                         "the kind '%s': steps and messages, and only they, lie inside a work item",
+                         name);
+
+    struct rsci_kind wanted = {.kind_class = kind_class, .inside = inside};
+    memcpy(wanted.name, name, strlen(name) + 1);
+    pthread_mutex_lock(&kinds->lock);
+    rsc_status status = find_or_add_locked(kinds, &wanted, kind);
+    pthread_mutex_unlock(&kinds->lock);
+    return status;
+}

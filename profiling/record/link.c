@@ -1,0 +1,245 @@
+#include "profiling/record/link.h"
+
+#include <stdlib.h>
+
+#include "base/status.h"
+#include "profiling/profiler.h"
+#include "profiling/record/histogram.h"
+#include "profiling/record/recorder.h"
+
+/* With less patience, pauses of the scheduler on a crowded machine pass for congestion. */
+#define PATIENCE_NS ((uint64_t)(50 * RSCI_MS))
+#define FAIR_NS_PER_BYTE 2 /* 500 MB/s */
+
+static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    rsci_list_append(&profiler->links, &RSCI_CONTAINER(mail, rsc_link, introduction)->in_profiler);
+}
+
+rsc_status rsc_link_create(rsc_profiler *profiler, uint32_t peer, rsc_link **link)
+{
+    RSCI_REQUIRE(profiler != NULL && link != NULL && peer < profiler->host.nodes);
+    rsc_link *made = calloc(1, sizeof *made);
+    if (!made)
+        return RSC_ERR_NO_MEMORY;
+    made->profiler = profiler;
+    made->peer = peer;
+    atomic_init(&made->flows, &made->other);
+    rsci_monitor_post(profiler, &made->introduction, introduce);
+    *link = made;
+    return RSC_OK;
+}
+
+void rsci_link_free(rsc_link *link)
+{
+    for (struct rsci_flow *flow = rsci_link_flows(link), *next; flow != &link->other; flow = next) {
+        next = flow->next;
+        free(flow);
+    }
+    free(link);
+}
+
+static struct rsci_flow *flow_of(rsc_link *link, rsc_kind kind)
+{
+    for (;;) {
+        struct rsci_flow *first = rsci_link_flows(link);
+        for (struct rsci_flow *flow = first; flow; flow = flow->next) {
+            if (flow->kind == kind)
+                return flow;
+        }
+        struct rsci_flow *made = calloc(1, sizeof *made);
+        if (!made)
+            return &link->other;
+        made->kind = kind;
+        made->next = first;
+        /* The sending and the handling side may both be adding. */
+        if (atomic_compare_exchange_strong_explicit(&link->flows, &first, made,
+                                                    memory_order_release, memory_order_relaxed))
+            return made;
+        free(made);
+    }
+}
+
+static void add_message(struct rsci_volume *volume, uint64_t bytes)
+{
+    rsci_counter_add(&volume->messages, 1);
+    rsci_counter_add(&volume->bytes, bytes);
+}
+
+static bool watched(const rsc_link *link)
+{
+    return rsci_domain_on(&link->profiler->domains[RSCI_DOMAIN_NETWORK]);
+}
+
+/* ---- See Note [Episodes]. ---- */
+
+static bool overdue(uint64_t age_ns, uint64_t backlog_bytes)
+{
+    return age_ns > PATIENCE_NS + backlog_bytes * FAIR_NS_PER_BYTE;
+}
+
+static bool in_episode(const rsc_link *link)
+{
+    return rsci_counter_get(&link->episode_start) != 0;
+}
+
+static uint64_t oldest_age(const rsc_link *link, uint64_t now)
+{
+    uint64_t posted = rsci_counter_get(&link->oldest_posted);
+    return posted ? rsci_excess(now, posted) : 0;
+}
+
+static void open_episode(rsc_link *link, uint64_t start)
+{
+    pthread_mutex_lock(&link->profiler->episodes.lock);
+    if (!in_episode(link)) {
+        for (struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next) {
+            rsci_counter_set(&flow->before_episode.messages,
+                             rsci_counter_get(&flow->acknowledged.messages));
+            rsci_counter_set(&flow->before_episode.bytes,
+                             rsci_counter_get(&flow->acknowledged.bytes));
+        }
+        rsci_counter_set(&link->episode_peak_age_ns, 0);
+        rsci_counter_set(&link->episode_peak_backlog_bytes, rsci_counter_get(&link->backlog_bytes));
+        rsci_counter_set(&link->episode_start, start);
+    }
+    pthread_mutex_unlock(&link->profiler->episodes.lock);
+}
+
+/* Its messages are those acknowledged since it opened, and those that are still stuck in it. */
+static void describe_episode_locked(const rsc_link *link, uint64_t end, bool stuck,
+                                    struct rsci_episode *episode)
+{
+    uint64_t start = rsci_counter_get(&link->episode_start);
+    *episode = (struct rsci_episode){
+        .peer = link->peer,
+        .start = start,
+        .end = RSCI_MAX(end, start),
+        .peak_age_ns =
+            RSCI_MAX(rsci_counter_get(&link->episode_peak_age_ns), oldest_age(link, end)),
+        .peak_backlog_bytes = rsci_counter_get(&link->episode_peak_backlog_bytes),
+    };
+    for (const struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next) {
+        const struct rsci_volume *volume = stuck ? &flow->sent : &flow->acknowledged;
+        const struct rsci_volume *before = &flow->before_episode;
+        struct rsci_episode_kind kind = {
+            flow->kind,
+            rsci_excess(rsci_counter_get(&volume->messages), rsci_counter_get(&before->messages)),
+            rsci_excess(rsci_counter_get(&volume->bytes), rsci_counter_get(&before->bytes)),
+        };
+        if (kind.messages > 0)
+            rsci_episode_add_kind(episode, kind);
+    }
+}
+
+static void close_episode(rsc_link *link, uint64_t end, bool stuck)
+{
+    struct rsci_episodes *episodes = &link->profiler->episodes;
+    pthread_mutex_lock(&episodes->lock);
+    if (in_episode(link)) {
+        struct rsci_episode episode;
+        describe_episode_locked(link, end, stuck, &episode);
+        rsci_episodes_add_locked(episodes, &episode);
+        rsci_counter_set(&link->episode_start, 0);
+    }
+    pthread_mutex_unlock(&episodes->lock);
+}
+
+bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing)
+{
+    /* The clock comes first, so that a pause here cannot age a message that has since gone. */
+    uint64_t now = rsci_now(link->profiler);
+    uint64_t age_ns = oldest_age(link, now);
+    if (watched(link) && overdue(age_ns, rsci_counter_get(&link->oldest_backlog_bytes)))
+        open_episode(link, now - age_ns);
+    if (!in_episode(link))
+        return false;
+    if (age_ns < PATIENCE_NS / 2)
+        close_episode(link, now, false);
+
+    pthread_mutex_lock(&link->profiler->episodes.lock);
+    bool goes_on = in_episode(link);
+    describe_episode_locked(link, now, true, ongoing);
+    ongoing->ongoing = true;
+    pthread_mutex_unlock(&link->profiler->episodes.lock);
+    return goes_on;
+}
+
+void rsci_link_end_episode(rsc_link *link)
+{
+    if (in_episode(link))
+        close_episode(link, rsci_now(link->profiler), true);
+}
+
+/* ---- Probes ---- */
+
+static void set_oldest(rsc_link *link, const struct rsc_send_stamp *stamp)
+{
+    rsci_counter_set(&link->oldest_posted, stamp ? stamp->posted : 0);
+    rsci_counter_set(&link->oldest_backlog_bytes, stamp ? stamp->backlog_bytes : 0);
+}
+
+int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes, struct rsc_send_stamp *stamp)
+{
+    if (!watched(link)) {
+        stamp->posted = 0;
+        return RSCI_ABSENT;
+    }
+    struct rsci_flow *flow = flow_of(link, kind);
+    add_message(&flow->sent, bytes);
+    rsci_counter_add(&link->backlog_bytes, bytes);
+    *stamp = (struct rsc_send_stamp){
+        .posted = rsci_now(link->profiler),
+        .backlog_bytes = rsci_counter_get(&link->backlog_bytes),
+        .bytes = bytes,
+        .kind = flow->kind,
+    };
+    rsci_counter_raise(&link->peak_backlog_bytes, stamp->backlog_bytes);
+    if (RSCI_UNLIKELY(in_episode(link)))
+        rsci_counter_raise(&link->episode_peak_backlog_bytes, stamp->backlog_bytes);
+    if (rsci_counter_get(&link->oldest_posted) == 0)
+        set_oldest(link, stamp);
+    return rsci_job_time(link->profiler, stamp->posted);
+}
+
+void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
+                            const struct rsc_send_stamp *next, uint64_t held_ns)
+{
+    if (stamp->posted == 0)
+        return;
+    uint64_t handled = RSCI_MAX(rsci_excess(rsci_now(link->profiler), held_ns), stamp->posted);
+    uint64_t age_ns = handled - stamp->posted;
+    rsci_counter_add(&link->ages[rsci_age_bucket(age_ns)], 1);
+    rsci_counter_raise(&link->peak_age_ns, age_ns);
+    if (RSCI_UNLIKELY(overdue(age_ns, stamp->backlog_bytes)) && !in_episode(link) && watched(link))
+        open_episode(link, stamp->posted);
+
+    add_message(&flow_of(link, stamp->kind)->acknowledged, stamp->bytes);
+    rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - stamp->bytes);
+    set_oldest(link, next && next->posted ? next : NULL);
+    if (RSCI_UNLIKELY(in_episode(link))) {
+        rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
+        if (oldest_age(link, handled) < PATIENCE_NS / 2)
+            close_episode(link, handled, false);
+    }
+}
+
+void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,
+                       int64_t sent_ns, uint64_t handler_ns)
+{
+    if (!watched(link))
+        return;
+    add_message(&flow_of(link, kind)->handled, bytes);
+    if (link->profiler->domains[RSCI_DOMAIN_NETWORK].logged != RSC_LEVEL_TRACE)
+        return;
+    struct rsci_message_record record = {
+        .time = (int64_t)rsci_now(link->profiler),
+        .thread = recorder->thread,
+        .source = link->peer,
+        .kind = kind,
+        .bytes = bytes,
+        .sent = sent_ns,
+        .handler_ns = handler_ns,
+    };
+    rsci_ring_put(&recorder->ring, RSCI_RECORD_MESSAGE, &record);
+}

@@ -1,0 +1,73 @@
+/* The traffic with one peer, and the congestion on the way to it.
+ *
+ * Note [Episodes]
+ * An episode opens when a message is older than a fixed patience plus the time that its backlog
+ * needs at a fair rate, and is dated back to that message's send call. It closes when the oldest
+ * unacknowledged message is younger than half the patience. The acknowledging thread sees every age
+ * exactly, so no episode slips between two looks of the monitor; the monitor looks as well, because
+ * a peer that acknowledges nothing gives that thread nothing to see. */
+#ifndef PROFILING_RECORD_LINK_H
+#define PROFILING_RECORD_LINK_H
+
+#include <rscope/host.h>
+
+#include "base/counter.h"
+#include "base/list.h"
+#include "profiling/log/records.h"
+#include "profiling/monitor/monitor.h"
+#include "profiling/record/episodes.h"
+
+struct rsci_volume {
+    rsci_counter messages;
+    rsci_counter bytes;
+};
+
+/* One kind's traffic. */
+struct rsci_flow {
+    struct rsci_flow *next;
+    rsc_kind kind;
+    struct rsci_volume sent;
+    struct rsci_volume acknowledged;
+    struct rsci_volume handled;
+    struct rsci_volume before_episode; /* acknowledged when it opened */
+    uint64_t logged;                   /* the journal's */
+};
+
+struct rsc_link {
+    rsc_profiler *profiler;
+    uint32_t peer;
+    _Atomic(struct rsci_flow *) flows; /* only grows; a push releases the new flow */
+    struct rsci_flow other;            /* the last of them: kinds that found no memory */
+
+    /* The sending side's. */
+    rsci_counter backlog_bytes;
+    rsci_counter peak_backlog_bytes;
+    rsci_counter peak_age_ns;
+    rsci_counter oldest_posted; /* 0 if nothing is outstanding */
+    rsci_counter oldest_backlog_bytes;
+    rsci_counter ages[RSCI_AGE_BUCKETS];
+
+    rsci_counter episode_start; /* 0 outside an episode; changes under the episodes' lock */
+    rsci_counter episode_peak_age_ns;
+    rsci_counter episode_peak_backlog_bytes;
+
+    /* The monitor's. */
+    struct rsci_mail introduction;
+    struct rsci_list in_profiler;
+    uint64_t logged;
+};
+
+static inline struct rsci_flow *rsci_link_flows(const rsc_link *link)
+{
+    return atomic_load_explicit(&link->flows, memory_order_acquire);
+}
+
+/* For the monitor. Opens or closes the episode if that is due, and gives it if it is ongoing. */
+bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing);
+
+/* For the monitor, when the domain goes off: what it no longer watches is no longer an episode. */
+void rsci_link_end_episode(rsc_link *link);
+
+void rsci_link_free(rsc_link *link);
+
+#endif

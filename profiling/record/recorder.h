@@ -1,0 +1,75 @@
+/* The time of one worker or processor.
+ *
+ * Note [Accounts]
+ * At any moment the thread's time flows into one account: a kind, polling or asleep. A probe closes
+ * the running span into its account and opens the next with the same clock reading, so the accounts
+ * add up to the wall time by construction. A reader adds the running span, so that an item that
+ * never ends is seen. To count it neither twice nor never, the writer zeroes `since` before it
+ * releases a changed account and releases the new value after; a reader that acquires the same
+ * non-zero value before and after its pass has seen no change. A reader that keeps failing is
+ * watching a thread whose spans are short, and leaves the running one out. */
+#ifndef PROFILING_RECORD_RECORDER_H
+#define PROFILING_RECORD_RECORDER_H
+
+#include <rscope/host.h>
+
+#include "base/list.h"
+#include "profiling/monitor/monitor.h"
+#include "profiling/record/domain.h"
+#include "profiling/record/ring.h"
+#include "profiling/record/run_delay.h"
+
+enum {
+    RSCI_ACCOUNT_POLLING = RSC_NO_KIND,
+    RSCI_ACCOUNT_ASLEEP = RSC_MAX_KINDS,
+    RSCI_ACCOUNT_DESCHEDULED,
+    RSCI_ACCOUNT_CLOSED,
+    RSCI_ACCOUNTS,
+};
+
+struct rsci_account {
+    _Atomic uint64_t ns; /* without the steps inside it */
+    rsci_counter count;
+    rsci_counter longest_ns;
+    rsci_counter wait_ns;
+    rsci_counter longest_wait_ns;
+    rsci_counter empty_polls;
+    rsci_counter durations[RSCI_DURATION_BUCKETS];
+};
+
+/* The item that is running, so far. */
+struct rsci_item {
+    rsc_kind kind;
+    uint64_t busy_ns;
+    uint64_t began; /* this stretch of it, in domain time; 0 if the domain was off */
+    uint64_t wait_ns;
+    uint64_t descheduled_ns;
+};
+
+struct rsc_recorder {
+    /* The recording thread's. */
+    struct rsci_clock clock;
+    const struct rsci_domain *domain;
+    bool traces;
+    uint64_t thread;
+    _Atomic uint32_t account;
+    _Atomic uint64_t since; /* in domain time */
+    struct rsci_item item;
+    struct rsci_run_delay delay;
+    uint64_t delay_due; /* when to read it again at the latest */
+    int64_t delay_gate; /* the domain's, when it was last read */
+    struct rsci_ring ring;
+
+    /* The monitor's. */
+    enum rsc_role role;
+    char name[RSC_NAME_BYTES];
+    struct rsci_mail introduction;
+    struct rsci_list in_profiler;
+    uint64_t described; /* the journal's edition that has named it */
+
+    struct rsci_account accounts[RSCI_ACCOUNTS]; /* pages of unused kinds are never touched */
+};
+
+void rsci_recorder_free(rsc_recorder *recorder);
+
+#endif

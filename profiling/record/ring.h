@@ -1,0 +1,68 @@
+/* Records on their way from one writer to the monitor.
+ *
+ * Note [Ring handoff]
+ * `head` and `tail` count cells and never wrap. The writer releases head after filling a record and
+ * the reader acquires it; the reader releases tail after using one and the writer acquires it. A
+ * record is contiguous: one that starts near the end runs on into spare cells behind the array, and
+ * the cells that it stands for at the front stay unused for that lap. */
+#ifndef PROFILING_RECORD_RING_H
+#define PROFILING_RECORD_RING_H
+
+#include <stdbool.h>
+
+#include "base/counter.h"
+#include "base/macros.h"
+#include "profiling/log/records.h"
+
+/* All zero is a ring without room, which counts every record as dropped. */
+struct rsci_ring {
+    uint64_t *cells;
+    uint64_t capacity; /* a power of two */
+    _Atomic uint64_t head;
+    uint64_t limit; /* how far the writer knows that it may go */
+    rsci_counter dropped;
+    char apart[RSCI_CACHE_LINE];
+    _Atomic uint64_t tail;
+    uint64_t dropped_seen; /* the reader's */
+};
+
+/* Takes at most `bytes`, and none if that is too little or cannot be had. */
+void rsci_ring_init(struct rsci_ring *ring, uint64_t bytes);
+void rsci_ring_fini(struct rsci_ring *ring);
+
+/* Where to put a record of `bytes`, or NULL if it has been counted as dropped. */
+static inline void *rsci_ring_reserve(struct rsci_ring *ring, enum rsci_record_type type,
+                                      size_t bytes)
+{
+    uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
+    uint64_t end = head + 1 + bytes / sizeof *ring->cells;
+    if (RSCI_UNLIKELY(end > ring->limit)) {
+        ring->limit = atomic_load_explicit(&ring->tail, memory_order_acquire) + ring->capacity;
+        if (end > ring->limit) {
+            rsci_counter_add(&ring->dropped, 1);
+            return NULL;
+        }
+    }
+    uint64_t *cells = ring->cells + (head & (ring->capacity - 1));
+    cells[0] = type;
+    return cells + 1;
+}
+
+static inline void rsci_ring_commit(struct rsci_ring *ring, size_t bytes)
+{
+    uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
+    atomic_store_explicit(&ring->head, head + 1 + bytes / sizeof *ring->cells,
+                          memory_order_release);
+}
+
+/* Reserves, copies and commits. The record may hold no text or list. */
+void rsci_ring_put(struct rsci_ring *ring, enum rsci_record_type type, const void *record);
+
+typedef void (*rsci_ring_visitor)(void *context, enum rsci_record_type type, const void *record);
+
+/* Takes what is there now, and returns the share of the ring that it filled, in percent. */
+unsigned rsci_ring_drain(struct rsci_ring *ring, rsci_ring_visitor visit, void *context);
+/* How many records were dropped since the last call. */
+uint64_t rsci_ring_take_drops(struct rsci_ring *ring);
+
+#endif

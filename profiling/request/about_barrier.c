@@ -1,0 +1,172 @@
+#include "profiling/request/about_barrier.h"
+
+#include <stdlib.h>
+
+#include "profiling/profiler.h"
+#include "profiling/record/barrier.h"
+
+struct query {
+    uint64_t number;
+    uint64_t barrier;
+    uint64_t generation;
+};
+
+struct answer {
+    uint64_t number;
+    uint32_t outcome;
+    uint32_t why_absent;
+    struct rsci_generation facts;
+    struct rsc_time clock_error;
+};
+
+/* On the owner, a query that waits for its trigger. Elsewhere, an answer that has overtaken the
+ * barrier's own notification and waits for it. */
+struct held {
+    struct rsci_list in_probe;
+    uint32_t generation;
+    uint32_t peer;
+    struct answer answer;
+};
+
+bool rsci_barrier_ask(rsc_profiler *profiler, const struct rsci_question *question)
+{
+    struct query query = {question->number, question->barrier, question->generation};
+    return rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_QUERY, RSC_BYTES(query),
+                             RSC_NO_BYTES);
+}
+
+static void send_answer(rsc_profiler *profiler, const rsc_barrier_probe *probe,
+                        const struct held *held)
+{
+    struct answer answer = {.number = held->answer.number,
+                            .clock_error = rsci_clock_error(profiler)};
+    const struct rsci_generation *facts =
+        probe ? rsci_barrier_generation(probe, held->generation) : NULL;
+    if (facts) {
+        answer.facts = *facts;
+    } else if (!probe) {
+        answer.outcome = RSC_GONE;
+        answer.why_absent = RSC_ERR_HANDLE;
+    } else {
+        answer.outcome = RSC_UNFINISHED;
+        answer.why_absent = RSC_ERR_NOT_REACHED;
+    }
+    rsci_control_send(profiler, held->peer, RSCI_CONTROL_BARRIER_ANSWER, RSC_BYTES(answer),
+                      RSC_NO_BYTES);
+}
+
+static struct rsc_barrier_generation row_of(const rsc_barrier_probe *probe,
+                                            const struct rsci_question *question,
+                                            const struct rsci_generation *facts, bool is_owner)
+{
+    struct rsc_barrier_generation row = {.generation = question->event,
+                                         .triggered = rsci_time_of(facts->triggered)};
+    if (facts->last.state == RSCI_ARRIVAL_TIMED) {
+        row.last_node = facts->last.node;
+        row.last_precondition = facts->last.precondition;
+        row.last_operation = facts->last.operation;
+        row.last_arrived = rsci_time_of(facts->last.at);
+        row.received = rsci_time_of(facts->last.received);
+    }
+    int64_t notified = facts->triggered;
+    if (is_owner || (probe && rsci_barrier_notified_at(probe, question->generation, &notified)))
+        row.notified = rsci_time_of(RSCI_MAX(notified, facts->triggered));
+    return row;
+}
+
+static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, const struct held *held)
+{
+    const struct answer *answer = &held->answer;
+    struct rsci_question *question =
+        rsci_question_find(profiler, answer->number, RSC_SUBJECT_BARRIER, held->peer);
+    if (!question)
+        return;
+    if (answer->why_absent != RSC_OK) {
+        rsci_question_respond_absent(profiler, question, answer->outcome, answer->why_absent);
+        return;
+    }
+    struct rsc_barrier_generation row =
+        row_of(probe, question, &answer->facts, held->peer == profiler->host.node);
+    struct rsci_response_header header = {
+        .outcome = RSC_ANSWERED,
+        .level = RSC_LEVEL_TRACE,
+        .node = held->peer,
+        .from = row.last_arrived.present ? rsci_time_of(answer->facts.last.first) : row.triggered,
+        .until = row.notified.present ? row.notified : row.triggered,
+        .clock_error = answer->clock_error,
+    };
+    rsci_response_begin(&question->response, header);
+    rsci_response_add_rows(&question->response, RSCI_SLOT_BARRIER_GENERATION, &row, 1, 0);
+    rsci_question_respond(profiler, question);
+}
+
+void rsci_barrier_queries_review(rsc_barrier_probe *probe, bool end)
+{
+    for (;;) {
+        struct held *first = RSCI_LIST_FIRST(&probe->queries, struct held, in_probe);
+        /* The store comes before the load: see `reached`. */
+        atomic_store_explicit(&probe->awaited, first ? first->generation : UINT32_MAX,
+                              memory_order_seq_cst);
+        uint32_t reached = atomic_load_explicit(&probe->reached, memory_order_seq_cst);
+        if (!first || (!end && first->generation > reached))
+            return;
+        first = RSCI_LIST_POP(&probe->queries, struct held, in_probe);
+        (probe->is_owner ? send_answer : respond)(probe->profiler, probe, first);
+        free(first);
+    }
+}
+
+/* False if there is no memory for it. */
+static bool hold(rsc_barrier_probe *probe, const struct held *original)
+{
+    struct held *held = malloc(sizeof *held);
+    if (!held)
+        return false;
+    *held = *original;
+    struct rsci_list *before = probe->queries.previous;
+    while (before != &probe->queries &&
+           RSCI_CONTAINER(before, struct held, in_probe)->generation > held->generation)
+        before = before->previous;
+    rsci_list_insert_after(before, &held->in_probe);
+    rsci_barrier_queries_review(probe, probe->profiler->settled);
+    return true;
+}
+
+void rsci_barrier_on_query(rsc_profiler *profiler, struct rsci_control_message *message)
+{
+    struct query query;
+    if (!rsci_cursor_read(&message->body, &query, sizeof query))
+        return;
+    rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, query.barrier);
+    if (probe && !(probe->is_owner && probe->keeps_history))
+        probe = NULL;
+    struct held held = {.generation = (uint32_t)query.generation,
+                        .peer = message->source,
+                        .answer.number = query.number};
+    if (!probe || !hold(probe, &held))
+        send_answer(profiler, probe, &held);
+}
+
+void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message *message)
+{
+    struct held held = {.peer = message->source};
+    if (!rsci_cursor_read(&message->body, &held.answer, sizeof held.answer))
+        return;
+    const struct rsci_question *question =
+        rsci_question_find(profiler, held.answer.number, RSC_SUBJECT_BARRIER, held.peer);
+    if (!question)
+        return;
+    held.generation = question->generation;
+    rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, question->barrier);
+    bool notification_due = probe && !probe->is_owner && held.answer.why_absent == RSC_OK &&
+                            rsci_counter_get(&probe->subscribed) >= held.generation;
+    if (!notification_due || !hold(probe, &held))
+        respond(profiler, probe, &held);
+}
+
+void rsci_barrier_queries_settle(rsc_profiler *profiler)
+{
+    size_t cursor = 0;
+    for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
+        rsci_barrier_queries_review(probe, true);
+}
