@@ -1,0 +1,184 @@
+#include "tools/analysis/network.h"
+
+#include "base/counter.h"
+#include "tools/load/figures.h"
+
+enum {
+    NUMBERS_A_KIND = 3 /* in an episode's list: kind, messages, bytes */
+};
+
+void rsci_volume_add(struct rsci_volume *volume, uint64_t messages, uint64_t bytes)
+{
+    rsci_accumulate(&volume->messages, messages);
+    rsci_accumulate(&volume->bytes, bytes);
+}
+
+static const char *name_of(const struct rsci_totals *totals, uint64_t kind)
+{
+    return rsci_run_kind(totals->run, totals->log->node, kind).name;
+}
+
+void rsci_network_report_init(struct rsci_network_report *report, struct rsci_damage *damage)
+{
+    *report = (struct rsci_network_report){
+        .congestion_start = INT64_MAX,
+        .congestion_end = INT64_MIN,
+        .kinds = RSCI_TABLE("kinds of message", damage),
+        .inflows = RSCI_TABLE("peers", damage),
+        .episodes = RSCI_TABLE("congestion episodes", damage),
+        .targets = RSCI_TABLE("congested peers", damage),
+        .target_kinds = RSCI_TABLE("kinds of congested message", damage),
+    };
+}
+
+void rsci_network_report_change(struct rsci_network_report *report,
+                                const struct rsci_totals *totals, const struct rsci_record *before,
+                                const struct rsci_record *now)
+{
+    if (now->type != RSCI_RECORD_TRAFFIC ||
+        totals->log->levels[RSCI_LOG_NETWORK] < RSC_LEVEL_BINNED)
+        return;
+    /* A counter is written only when it changes, so after a silence the change is one bin's. */
+    int64_t bin_ns = (int64_t)totals->log->interval_ns;
+    bool follows = before && now->time - before->time < 2 * bin_ns;
+    uint64_t bytes = rsci_excess(now->traffic.sent_bytes, before ? before->traffic.sent_bytes : 0);
+    rsci_axis_spread(totals->axis, follows ? before->time : now->time - bin_ns, now->time,
+                     (double)bytes, report->bytes_sent.amount);
+}
+
+static void add_traffic(struct rsci_network_report *report, const char *name,
+                        const struct rsci_traffic_record *record)
+{
+    rsci_volume_add(&report->sent, record->sent, record->sent_bytes);
+    rsci_volume_add(&report->handled, record->handled, record->handled_bytes);
+    struct rsci_kind_traffic *kind =
+        rsci_table_row(&report->kinds, RSCI_KEY((uintptr_t)name), sizeof *kind);
+    if (kind) {
+        kind->name = name;
+        rsci_volume_add(&kind->sent, record->sent, record->sent_bytes);
+        rsci_volume_add(&kind->handled, record->handled, record->handled_bytes);
+    }
+    struct rsci_inflow *inflow =
+        record->sent ? rsci_table_row(&report->inflows, RSCI_KEY(record->peer), sizeof *inflow)
+                     : NULL;
+    if (inflow) {
+        inflow->node = record->peer;
+        rsci_volume_add(&inflow->sent, record->sent, record->sent_bytes);
+    }
+}
+
+static void note_age(struct rsci_network_report *report, uint64_t age_ns, uint64_t source,
+                     uint64_t target)
+{
+    if (age_ns > report->oldest.age_ns)
+        report->oldest = (struct rsci_oldest_message){age_ns, source, target};
+}
+
+/* Returns the name of the kind with most bytes. */
+static const char *add_target_kinds(struct rsci_network_report *report,
+                                    const struct rsci_totals *totals,
+                                    struct rsci_congested_target *target, const uint64_t *list)
+{
+    const uint64_t *largest = NULL;
+    for (size_t i = 0; i < list[0] / NUMBERS_A_KIND; i++) {
+        const uint64_t *triple = &list[1 + i * NUMBERS_A_KIND];
+        if (!largest || triple[2] > largest[2])
+            largest = triple;
+        const char *name = name_of(totals, triple[0]);
+        struct rsci_congested_kind *kind = rsci_table_row(
+            &report->target_kinds, RSCI_KEY(target->node, (uintptr_t)name), sizeof *kind);
+        if (!kind)
+            continue;
+        kind->name = name;
+        kind->target = target;
+        rsci_volume_add(&kind->volume, triple[1], triple[2]);
+        rsci_accumulate(&target->bytes, triple[2]);
+    }
+    return largest ? name_of(totals, largest[0]) : NULL;
+}
+
+static void add_to_target(struct rsci_congested_target *target,
+                          const struct rsci_congested_span *episode)
+{
+    bool first = target->episodes++ == 0;
+    target->node = episode->target;
+    /* Nodes are read one after another, so a source's episodes come together. */
+    target->sources += first || target->last_source != episode->source;
+    target->last_source = episode->source;
+    target->start = first ? episode->start : RSCI_MIN(target->start, episode->start);
+    target->end = first ? episode->end : RSCI_MAX(target->end, episode->end);
+    rsci_accumulate(&target->length_ns, episode->length_ns);
+    rsci_keep_largest(&target->peak_age_ns, episode->peak_age_ns);
+    rsci_keep_largest(&target->peak_backlog_bytes, episode->peak_backlog_bytes);
+}
+
+static void add_episode(struct rsci_network_report *report, const struct rsci_totals *totals,
+                        const struct rsci_episode_record *record)
+{
+    struct rsci_congested_target *target =
+        rsci_table_row(&report->targets, RSCI_KEY(record->peer), sizeof *target);
+    if (!target)
+        return;
+    int64_t start =
+        record->start == RSCI_ABSENT ? record->time : RSCI_MIN(record->start, record->time);
+    struct rsci_congested_span episode = {
+        .source = totals->log->node,
+        .target = record->peer,
+        .start = start,
+        .end = record->time,
+        .length_ns = (uint64_t)(record->time - start),
+        .ongoing = record->ongoing != 0,
+        .peak_age_ns = record->peak_age_ns,
+        .peak_backlog_bytes = record->peak_backlog_bytes,
+    };
+    add_to_target(target, &episode);
+    episode.what = add_target_kinds(report, totals, target, record->kinds);
+    note_age(report, episode.peak_age_ns, episode.source, episode.target);
+    report->congestion_start = RSCI_MIN(report->congestion_start, episode.start);
+    report->congestion_end = RSCI_MAX(report->congestion_end, episode.end);
+    rsci_axis_spread(totals->axis, episode.start, episode.end, (double)episode.length_ns,
+                     report->links_congested.amount);
+
+    struct rsci_congested_span *row =
+        rsci_table_row(&report->episodes, RSCI_KEY(report->episodes.count), sizeof *row);
+    if (row)
+        *row = episode;
+}
+
+void rsci_network_report_total(struct rsci_network_report *report, const struct rsci_totals *totals,
+                               const struct rsci_record *record)
+{
+    if (record->type == RSCI_RECORD_TRAFFIC)
+        add_traffic(report, name_of(totals, record->traffic.kind), &record->traffic);
+    else if (record->type == RSCI_RECORD_LINK)
+        note_age(report, record->link.peak_age_ns, totals->log->node, record->link.peer);
+    else if (record->type == RSCI_RECORD_EPISODE)
+        add_episode(report, totals, &record->episode);
+}
+
+void rsci_network_report_finish(struct rsci_network_report *report, const struct rsci_axis *axis)
+{
+    rsci_curve_over_job_time(&report->bytes_sent, axis);
+    rsci_curve_over_job_time(&report->links_congested, axis);
+    report->busiest = rsci_curve_peak(&report->bytes_sent, axis);
+
+    rsci_table_rank(&report->kinds, offsetof(struct rsci_kind_traffic, sent.bytes));
+    rsci_table_rank(&report->inflows, offsetof(struct rsci_inflow, sent.bytes));
+    rsci_table_rank(&report->episodes, offsetof(struct rsci_congested_span, length_ns));
+    rsci_table_rank(&report->targets, offsetof(struct rsci_congested_target, length_ns));
+    rsci_table_rank(&report->target_kinds, offsetof(struct rsci_congested_kind, volume.bytes));
+    for (size_t i = report->target_kinds.count; i-- > 0;) {
+        struct rsci_congested_kind *kind = rsci_table_at(&report->target_kinds, i);
+        kind->next = kind->target->kinds;
+        kind->target->kinds = kind;
+    }
+}
+
+void rsci_network_report_fini(struct rsci_network_report *report)
+{
+    rsci_table_fini(&report->kinds);
+    rsci_table_fini(&report->inflows);
+    rsci_table_fini(&report->episodes);
+    rsci_table_fini(&report->targets);
+    rsci_table_fini(&report->target_kinds);
+}

@@ -1,0 +1,106 @@
+#include "tools/analysis/report.h"
+
+#include "tools/load/figures.h"
+
+static void note_change(void *context, const struct rsci_totals *totals,
+                        const struct rsci_record *before, const struct rsci_record *now)
+{
+    struct rsci_run_report *report = context;
+    rsci_workers_report_change(&report->workers, totals, before, now);
+    rsci_network_report_change(&report->network, totals, before, now);
+}
+
+static void add_audit(struct rsci_run_audit *audit, const struct rsci_node_log *log)
+{
+    audit->nodes += log->audited;
+    rsci_accumulate(&audit->requests, log->audit.requests);
+    rsci_accumulate(&audit->responses, log->audit.responses);
+    rsci_accumulate(&audit->own_cpu_ns, log->audit.own_cpu_ns);
+    /* A node that was killed may have marked gaps after its last audit. */
+    rsci_accumulate(&audit->records_lost, RSCI_MAX(log->audit.records_lost, log->records_in_gaps));
+    if (log->clock_error_ns == RSCI_ABSENT || audit->clock_error_ns == RSCI_ABSENT)
+        audit->clock_error_ns = RSCI_ABSENT;
+    else
+        audit->clock_error_ns = RSCI_MAX(audit->clock_error_ns, log->clock_error_ns);
+}
+
+static void add_node(struct rsci_run_report *report, struct rsci_run *run,
+                     const struct rsci_node_log *log)
+{
+    struct rsci_totals totals;
+    rsci_totals_read(&totals, run, &report->axis, log, note_change, report);
+    for (size_t i = 0; i < totals.latest.count; i++) {
+        const struct rsci_record *record = rsci_totals_at(&totals, i);
+        rsci_workers_report_total(&report->workers, &totals, record);
+        rsci_network_report_total(&report->network, &totals, record);
+        rsci_barriers_report_total(&report->barriers, &totals, record);
+    }
+    rsci_totals_fini(&totals);
+
+    add_audit(&report->audit, log);
+    struct rsci_host_name *host =
+        log->host ? rsci_table_row(&report->hosts, RSCI_KEY((uintptr_t)log->host), sizeof *host)
+                  : NULL;
+    if (host)
+        host->name = log->host;
+}
+
+static void cover(struct rsci_run_report *report, enum rsci_log_domain domain, const char *name,
+                  bool has_records)
+{
+    uint32_t summary = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_SUMMARY);
+    report->coverage[domain] = (struct rsci_coverage){
+        .domain = name,
+        .summary = summary,
+        .binned = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_BINNED),
+        .measured = summary > 0 || has_records,
+    };
+}
+
+void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
+{
+    *report = (struct rsci_run_report){
+        .run = run, .axis = rsci_axis_of(run), .hosts = RSCI_TABLE("hosts", &run->damage)};
+    rsci_workers_report_init(&report->workers, &run->damage);
+    rsci_network_report_init(&report->network, &run->damage);
+    rsci_barriers_report_init(&report->barriers, &run->damage);
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        if (rsci_run_node(run, node))
+            add_node(report, run, rsci_run_node(run, node));
+    }
+    rsci_workers_report_finish(&report->workers, &report->axis);
+    rsci_network_report_finish(&report->network, &report->axis);
+    rsci_barriers_report_finish(&report->barriers);
+
+    cover(report, RSCI_LOG_OPS, "ops", report->workers.tasks.count > 0);
+    cover(report, RSCI_LOG_BGWORK, "bgwork", report->workers.workers.threads > 0);
+    cover(report, RSCI_LOG_NETWORK, "network",
+          report->network.kinds.count + report->network.episodes.count > 0);
+    cover(report, RSCI_LOG_BARRIER, "barrier", report->barriers.barriers.count > 0);
+}
+
+void rsci_run_report_fini(struct rsci_run_report *report)
+{
+    rsci_table_fini(&report->hosts);
+    rsci_workers_report_fini(&report->workers);
+    rsci_network_report_fini(&report->network);
+    rsci_barriers_report_fini(&report->barriers);
+}
+
+const char *rsci_run_level_name(const struct rsci_run *run, enum rsci_log_domain domain)
+{
+    static const struct {
+        enum rsc_level level;
+        const char *name;
+    } levels[] = {{RSC_LEVEL_TRACE, "trace"},
+                  {RSC_LEVEL_BINNED, "binned"},
+                  {RSC_LEVEL_SUMMARY, "summary"},
+                  {RSC_LEVEL_OFF, "off"}};
+    uint32_t described = rsci_run_nodes_at(run, domain, RSC_LEVEL_OFF);
+    for (size_t i = 0; i < RSCI_COUNT_OF(levels); i++) {
+        uint32_t nodes = rsci_run_nodes_at(run, domain, levels[i].level);
+        if (nodes > 0)
+            return nodes == described ? levels[i].name : "mixed";
+    }
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* A node's running totals: of each record that a later one replaces, the latest. */
+#ifndef TOOLS_ANALYSIS_TOTALS_H
+#define TOOLS_ANALYSIS_TOTALS_H
+
+#include "tools/analysis/axis.h"
+
+/* What an analysis sees of the node that is being read. */
+struct rsci_totals {
+    struct rsci_run *run;
+    const struct rsci_axis *axis;
+    const struct rsci_node_log *log;
+    struct rsci_table latest;
+};
+
+/* Sees each total as it changes. `before` is NULL the first time. */
+typedef void (*rsci_change_visitor)(void *context, const struct rsci_totals *totals,
+                                    const struct rsci_record *before,
+                                    const struct rsci_record *now);
+
+void rsci_totals_read(struct rsci_totals *totals, struct rsci_run *run,
+                      const struct rsci_axis *axis, const struct rsci_node_log *log,
+                      rsci_change_visitor visit, void *context);
+void rsci_totals_fini(struct rsci_totals *totals);
+
+/* For index from 0 up to latest.count. */
+const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_t index);
+/* An enum rsc_role, or 0 if the thread's record was lost. */
+uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread);
+
+#endif

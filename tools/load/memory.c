@@ -1,0 +1,40 @@
+#include "tools/load/memory.h"
+
+#include <stdlib.h>
+
+#include "base/status.h"
+
+void rsci_out_of_memory(void)
+{
+    rsci_warn("out of memory");
+    exit(EXIT_FAILURE);
+}
+
+void *rsci_allocate(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        rsci_out_of_memory();
+    return memory;
+}
+
+void *rsci_array_add(struct rsci_buffer *array, size_t item_bytes)
+{
+    void *item = rsci_buffer_extend(array, item_bytes);
+    if (!item)
+        rsci_out_of_memory();
+    return item;
+}
+
+bool rsci_allowance_take(struct rsci_allowance *allowance, size_t bytes)
+{
+    if (bytes <= RSCI_ALLOWANCE_BYTES - allowance->bytes) {
+        allowance->bytes += bytes;
+        return true;
+    }
+    if (!allowance->exceeded)
+        rsci_damage_add(allowance->damage, RSCI_DAMAGE_LIMIT, RSCI_NO_NODE, NULL,
+                        "there are too many %s to hold, and some are left out", allowance->what);
+    allowance->exceeded = true;
+    return false;
+}

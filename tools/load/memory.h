@@ -1,0 +1,29 @@
+/* The command caps what a log can make it hold, so running out of memory just ends it. */
+#ifndef TOOLS_LOAD_MEMORY_H
+#define TOOLS_LOAD_MEMORY_H
+
+#include "base/buffer.h"
+#include "tools/load/damage.h"
+
+_Noreturn void rsci_out_of_memory(void);
+
+/* Zeroed, and never NULL. */
+void *rsci_allocate(size_t bytes);
+
+/* Appends a zeroed item to a buffer that serves as an array. */
+void *rsci_array_add(struct rsci_buffer *array, size_t item_bytes);
+
+/* A few bytes of log can name any number of things, so each collection has a cap. */
+#define RSCI_ALLOWANCE_BYTES (128 * RSCI_MIB)
+
+struct rsci_allowance {
+    const char *what; /* set these two, and zero the rest */
+    struct rsci_damage *damage;
+    size_t bytes;
+    bool exceeded;
+};
+
+/* False if the bytes do not fit, which is listed as damage the first time. */
+bool rsci_allowance_take(struct rsci_allowance *allowance, size_t bytes);
+
+#endif

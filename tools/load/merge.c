@@ -1,0 +1,130 @@
+#include "tools/load/merge.h"
+
+#include <stdlib.h>
+
+#include "tools/load/figures.h"
+#include "tools/load/record_copy.h"
+
+#define MOST_HELD_BYTES (512 * RSCI_MIB)
+
+/* A record, or a chunk that is still closed and stands at the earliest time that it may hold. */
+struct item {
+    int64_t time;
+    uint32_t node;
+    uint32_t chunk;
+    uint32_t row; /* from 1, so that a chunk comes before its records */
+    struct rsci_record *record;
+};
+
+struct merge {
+    struct rsci_buffer heap;
+    size_t held_bytes;
+    struct item opened;
+};
+
+static bool is_before(const struct item *a, const struct item *b)
+{
+    if (a->time != b->time)
+        return a->time < b->time;
+    if (a->node != b->node)
+        return a->node < b->node;
+    return a->chunk != b->chunk ? a->chunk < b->chunk : a->row < b->row;
+}
+
+static void push(struct rsci_buffer *heap, struct item item)
+{
+    size_t hole = RSCI_BUFFER_COUNT(heap, struct item);
+    rsci_array_add(heap, sizeof item);
+    struct item *items = RSCI_BUFFER_ITEMS(heap, struct item);
+    for (; hole > 0 && is_before(&item, &items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        items[hole] = items[(hole - 1) / 2];
+    items[hole] = item;
+}
+
+static struct item pop(struct rsci_buffer *heap)
+{
+    struct item *items = RSCI_BUFFER_ITEMS(heap, struct item);
+    struct item first = items[0];
+    heap->size -= sizeof first;
+    size_t count = RSCI_BUFFER_COUNT(heap, struct item);
+    size_t hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
+        child += child + 1 < count && is_before(&items[child + 1], &items[child]);
+        if (!is_before(&items[child], &items[count]))
+            break;
+        items[hole] = items[child];
+    }
+    items[hole] = items[count];
+    return first;
+}
+
+/* A later correction can set the clock back, so only the least of them gives a safe bound. */
+static int64_t least_offset(const struct rsci_node_log *log)
+{
+    const struct rsci_clock_correction *corrections =
+        RSCI_BUFFER_ITEMS(&log->corrections, struct rsci_clock_correction);
+    size_t count = RSCI_BUFFER_COUNT(&log->corrections, struct rsci_clock_correction);
+    int64_t least = count ? RSCI_FARTHEST_NS : 0;
+    for (size_t i = 0; i < count; i++)
+        least = RSCI_MIN(least, corrections[i].offset_ns);
+    return least;
+}
+
+static void push_chunks(struct rsci_buffer *closed, const struct rsci_node_log *log)
+{
+    int64_t offset = least_offset(log);
+    const struct rsci_chunk_place *chunks =
+        RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place);
+    for (uint32_t i = 0; i < RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place); i++)
+        push(closed,
+             (struct item){.time = chunks[i].earliest + offset, .node = log->node, .chunk = i});
+}
+
+static void push_record(void *context, const struct rsci_record *record)
+{
+    struct merge *merge = context;
+    merge->opened.time = record->time;
+    merge->opened.row++;
+    merge->opened.record = rsci_record_copy(record);
+    merge->held_bytes += rsci_record_copy_bytes(record);
+    push(&merge->heap, merge->opened);
+}
+
+static bool chunk_is_due(const struct rsci_buffer *closed, const struct rsci_buffer *records)
+{
+    return closed->size > 0 &&
+           (records->size == 0 || is_before(RSCI_BUFFER_ITEMS(closed, struct item),
+                                            RSCI_BUFFER_ITEMS(records, struct item)));
+}
+
+void rsci_merge_run(struct rsci_run *run, rsci_merge_visitor visit, void *context)
+{
+    struct rsci_buffer closed = {0};
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        if (rsci_run_node(run, node))
+            push_chunks(&closed, rsci_run_node(run, node));
+    }
+    struct merge merge = {0};
+    bool overfull = false;
+    for (bool wanted = true; wanted && closed.size + merge.heap.size > 0;) {
+        bool due = chunk_is_due(&closed, &merge.heap);
+        if (due && merge.held_bytes < MOST_HELD_BYTES) {
+            merge.opened = pop(&closed);
+            rsci_run_read(run, rsci_run_node(run, merge.opened.node), merge.opened.chunk, 1,
+                          push_record, &merge);
+            continue;
+        }
+        overfull |= due;
+        struct item item = pop(&merge.heap);
+        wanted = visit(context, item.node, item.record);
+        merge.held_bytes -= rsci_record_copy_bytes(item.record);
+        free(item.record);
+    }
+    if (overfull)
+        rsci_damage_add(&run->damage, RSCI_DAMAGE_LIMIT, RSCI_NO_NODE, NULL,
+                        "too many chunks overlap in time, so some records came out of order");
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&merge.heap, struct item); i++)
+        free(RSCI_BUFFER_ITEMS(&merge.heap, struct item)[i].record);
+    rsci_buffer_fini(&merge.heap);
+    rsci_buffer_fini(&closed);
+}

@@ -1,0 +1,134 @@
+#include "tools/load/run.h"
+
+#include <stdio.h>
+
+#include "base/status.h"
+#include "tools/load/figures.h"
+#include "tools/load/survey.h"
+
+rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wanted)
+{
+    *run = (struct rsci_run){
+        .meta = RSCI_TABLE("metadata keys", &run->damage),
+        .kinds = RSCI_TABLE("kinds", &run->damage),
+        .texts = RSCI_TABLE("names", &run->damage),
+        .corrections = {.what = "clock corrections", .damage = &run->damage},
+    };
+    RSCI_TRY(rsci_catalog_init(&run->catalog, path, wanted));
+    rsci_survey(run);
+    if (run->nodes_read == 0) {
+        rsci_damage_warn(&run->damage);
+        return RSCI_FAIL(RSC_ERR_CORRUPT, "no usable log in %s", path);
+    }
+    return RSC_OK;
+}
+
+void rsci_run_fini(struct rsci_run *run)
+{
+    struct rsci_node_log *logs = RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++) {
+        rsci_buffer_fini(&logs[i].chunks);
+        rsci_buffer_fini(&logs[i].corrections);
+    }
+    rsci_buffer_fini(&run->nodes);
+    rsci_table_fini(&run->meta);
+    rsci_table_fini(&run->kinds);
+    rsci_table_fini(&run->texts);
+    rsci_damage_fini(&run->damage);
+    rsci_catalog_fini(&run->catalog);
+}
+
+const struct rsci_node_log *rsci_run_node(const struct rsci_run *run, uint32_t node)
+{
+    if (node >= RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log))
+        return NULL;
+    const struct rsci_node_log *log = &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[node];
+    return log->chunks.size > 0 ? log : NULL;
+}
+
+bool rsci_run_complete(const struct rsci_run *run)
+{
+    return run->nodes_read == run->node_count && run->nodes_unfinished == 0 && !run->lost_chunks &&
+           !run->damage.over_limit;
+}
+
+uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsci_log_domain domain,
+                           enum rsc_level level)
+{
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        count += log && log->host && log->levels[domain] >= (uint64_t)level;
+    }
+    return count;
+}
+
+struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id)
+{
+    const struct rsci_logged_kind *kind = rsci_table_find(&run->kinds, RSCI_KEY(node, id));
+    if (kind)
+        return *kind;
+    char name[RSC_NAME_BYTES];
+    snprintf(name, sizeof name, "kind#%" PRIu64, id);
+    return (struct rsci_logged_kind){.name = rsci_table_intern(&run->texts, name)};
+}
+
+int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local)
+{
+    if (local == RSCI_ABSENT)
+        return RSCI_ABSENT;
+    const struct rsci_clock_correction *corrections =
+        RSCI_BUFFER_ITEMS(&log->corrections, struct rsci_clock_correction);
+    size_t end = RSCI_BUFFER_COUNT(&log->corrections, struct rsci_clock_correction);
+    size_t latest = 0;
+    while (latest + 1 < end) {
+        size_t middle = latest + (end - latest) / 2;
+        if (corrections[middle].time <= local)
+            latest = middle;
+        else
+            end = middle;
+    }
+    return rsci_bounded_time(local) + (end > 0 ? corrections[latest].offset_ns : 0);
+}
+
+struct correcting {
+    const struct rsci_node_log *log;
+    rsci_record_visitor visit;
+    void *context;
+};
+
+static void visit_in_job_time(void *context, const struct rsci_record *local)
+{
+    const struct correcting *correcting = context;
+    const struct rsci_schema *schema = rsci_schema_of(local->type);
+    struct rsci_record record = *local;
+    record.time = rsci_bounded_time(record.time); /* unlike the other times, it is never absent */
+    for (size_t i = 0; i < schema->field_count; i++) {
+        int64_t *time = &record.cells[i].signed_number;
+        if (schema->fields[i].type == RSCI_FIELD_TIME)
+            *time = rsci_node_job_time(correcting->log, *time);
+        else if (schema->fields[i].type == RSCI_FIELD_JOB_TIME && *time != RSCI_ABSENT)
+            *time = rsci_bounded_time(*time);
+    }
+    correcting->visit(correcting->context, &record);
+}
+
+void rsci_run_read(struct rsci_run *run, const struct rsci_node_log *log, size_t first_chunk,
+                   size_t count, rsci_record_visitor visit, void *context)
+{
+    struct correcting correcting = {log, visit, context};
+    const struct rsci_chunk_place *chunks =
+        RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place) + first_chunk;
+    struct rsci_log_file file = {0};
+    for (const struct rsci_chunk_place *chunk = chunks; chunk < chunks + count; chunk++) {
+        uint64_t unknown = 0;
+        if (rsci_log_file_switch(&file, chunk->path) &&
+            rsci_log_file_decode(&file, chunk->offset, visit_in_job_time, &correcting, &unknown))
+            continue;
+        run->lost_chunks = true;
+        rsci_damage_add(&run->damage, RSCI_DAMAGE_UNREADABLE, log->node, chunk->path,
+                        "the chunk at byte %" PRIu64 " changed or went away during the reading",
+                        chunk->offset);
+    }
+    rsci_log_file_close(&file);
+}

@@ -1,0 +1,110 @@
+/* One run's logs, checked and indexed. It holds what is needed to make sense of a record, and where
+ * the records are; they stay in their files, of which one is open at a time. */
+#ifndef TOOLS_LOAD_RUN_H
+#define TOOLS_LOAD_RUN_H
+
+#include <rscope/host.h>
+
+#include "tools/load/catalog.h"
+#include "tools/load/log_file.h"
+#include "tools/load/table.h"
+
+enum rsci_log_domain {
+    RSCI_LOG_OPS,
+    RSCI_LOG_BGWORK,
+    RSCI_LOG_NETWORK,
+    RSCI_LOG_BARRIER,
+    RSCI_LOG_DOMAINS
+};
+
+struct rsci_chunk_place {
+    const char *path;
+    uint64_t offset;
+    int64_t earliest; /* local time */
+    uint32_t sequence;
+};
+
+struct rsci_clock_correction {
+    int64_t time;
+    int64_t offset_ns;
+};
+
+struct rsci_node_log {
+    uint32_t node;
+    struct rsci_buffer chunks;      /* of struct rsci_chunk_place: the sound ones, in sequence */
+    struct rsci_buffer corrections; /* of struct rsci_clock_correction, by time */
+    int64_t clock_error_ns;         /* its largest bound, or RSCI_ABSENT */
+    int64_t earliest;               /* local times */
+    int64_t latest;
+
+    /* From the run record. If that was lost, host is NULL and the rest are zero. */
+    const char *host;
+    uint64_t interval_ns;
+    uint64_t levels[RSCI_LOG_DOMAINS];
+
+    struct rsci_audit_record audit; /* the last one */
+    bool audited;
+    uint64_t records_in_gaps;
+};
+
+struct rsci_logged_kind {
+    const char *name;
+    uint64_t kind_class;
+    uint64_t inside;
+};
+
+struct rsci_meta_pair {
+    const char *key;
+    const char *value;
+    uint32_t node;
+};
+
+/* Texts are interned in `texts`, so two are equal if their addresses are. */
+struct rsci_run {
+    struct rsci_catalog catalog;
+    uint32_t node_count;
+    uint32_t nodes_read;
+    struct rsci_buffer nodes; /* of struct rsci_node_log */
+    bool lost_chunks;
+    uint32_t nodes_unfinished;
+    int64_t start; /* job times */
+    int64_t end;
+    uint64_t unknown_records;
+
+    /* From the lowest node whose run record was read. If there is none, the texts are NULL. */
+    const char *program;
+    const char *command;
+    const char *version;
+    uint64_t started_unix_ns;
+
+    struct rsci_table meta;
+    struct rsci_table kinds;
+    struct rsci_table texts;
+    struct rsci_allowance corrections;
+    struct rsci_damage damage;
+};
+
+/* Reads every chunk once. Fails as rsci_catalog_init() does, or if no chunk is sound; otherwise
+ * whatever is wrong is in `damage`. Call fini either way. The struct must not move. */
+RSC_CHECKED rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wanted);
+void rsci_run_fini(struct rsci_run *run);
+
+/* NULL if nothing of that node could be read. */
+const struct rsci_node_log *rsci_run_node(const struct rsci_run *run, uint32_t node);
+/* Whether every node's log was read from its start to its end. */
+bool rsci_run_complete(const struct rsci_run *run);
+/* How many nodes are known to have had the domain at that level or above. */
+uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsci_log_domain domain,
+                           enum rsc_level level);
+
+/* A kind whose record was lost has class 0, and a name made from its number. */
+struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id);
+
+/* RSCI_ABSENT stays absent; any other result is within 2 * RSCI_FARTHEST_NS of zero. */
+int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local);
+
+/* Visits the records of `count` of a node's chunks, with their TIME fields in job time. */
+void rsci_run_read(struct rsci_run *run, const struct rsci_node_log *log, size_t first_chunk,
+                   size_t count, rsci_record_visitor visit, void *context);
+
+#endif

@@ -1,0 +1,39 @@
+#include "tools/view/coverage.h"
+
+struct rsci_words rsci_coverage_flag(const struct rsci_coverage *coverage)
+{
+    return rsci_words_of("-prof:level %s=binned", coverage->domain);
+}
+
+bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,
+                        enum rsci_log_domain domain, const char *question)
+{
+    const struct rsci_coverage *coverage = &report->coverage[domain];
+    rsci_page_heading(page, question);
+    if (coverage->measured)
+        return true;
+    if (report->run->program)
+        rsci_page_add(page, "Not measured: run with %s.", rsci_coverage_flag(coverage).text);
+    else
+        rsci_page_add(page, "Not known: what is left of the logs does not say.");
+    rsci_page_end_paragraph(page);
+    return false;
+}
+
+void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *report,
+                       enum rsci_log_domain domain, const char *detail)
+{
+    const struct rsci_coverage *coverage = &report->coverage[domain];
+    uint32_t described = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
+    if (coverage->binned == described)
+        return;
+    if (coverage->summary < described)
+        rsci_page_add(page, " Not measured on %s.",
+                      rsci_amount_words(described - coverage->summary, "node").text);
+    if (coverage->binned > 0)
+        rsci_page_add(page, " For %s on all nodes, not just %" PRIu32 ",", detail,
+                      coverage->binned);
+    else
+        rsci_page_add(page, " For %s,", detail);
+    rsci_page_add(page, " run with %s.", rsci_coverage_flag(coverage).text);
+}

@@ -1,0 +1,154 @@
+#include "tools/view/report_json.h"
+
+#include "tools/load/figures.h"
+#include "tools/view/coverage.h"
+
+enum {
+    REPORT_FORMAT = 1
+};
+
+json_t *rsci_rows_json(bool measured, const struct rsci_table *table,
+                       json_t *(*convert)(const void *row))
+{
+    if (!measured)
+        return json_null();
+    json_t *array = json_array();
+    for (size_t i = 0; i < table->count; i++)
+        json_array_append_new(array, convert(rsci_table_at(table, i)));
+    return array;
+}
+
+static json_t *host_json(const void *row)
+{
+    return rsci_json_text(((const struct rsci_host_name *)row)->name);
+}
+
+static json_t *meta_json(const struct rsci_table *meta)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < meta->count; i++) {
+        const struct rsci_meta_pair *pair = rsci_table_at(meta, i);
+        json_t *key = rsci_json_text(pair->key);
+        json_object_set_new(object, json_string_value(key), rsci_json_text(pair->value));
+        json_decref(key);
+    }
+    return object;
+}
+
+static json_t *run_json(const struct rsci_run_report *report)
+{
+    const struct rsci_run *run = report->run;
+    json_t *missing = json_array();
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        if (!rsci_run_node(run, node))
+            json_array_append_new(missing, json_integer(node));
+    }
+    json_t *levels = json_object();
+    for (enum rsci_log_domain domain = 0; domain < RSCI_LOG_DOMAINS; domain++)
+        json_object_set_new(levels, report->coverage[domain].domain,
+                            rsci_json_text(rsci_run_level_name(run, domain)));
+    return RSCI_JSON({"id", json_sprintf(RSCI_RUN_ID_FORMAT, run->catalog.run_id)},
+                     {"nodes", json_integer(run->node_count)},
+                     {"complete", json_boolean(rsci_run_complete(run))}, {"missing_nodes", missing},
+                     {"program", rsci_json_text(run->program)},
+                     {"command", rsci_json_text(run->command)},
+                     {"hosts", rsci_rows_json(true, &report->hosts, host_json)},
+                     {"version", rsci_json_text(run->version)}, {"meta", meta_json(&run->meta)},
+                     {"levels", levels},
+                     {"started_unix_ns", rsci_json_number_if(run->program, run->started_unix_ns)},
+                     {"start_ns", json_integer(run->start)}, {"end_ns", json_integer(run->end)});
+}
+
+static json_t *axis_json(const struct rsci_axis *axis)
+{
+    return RSCI_JSON({"start_ns", json_integer(axis->start)}, {"end_ns", json_integer(axis->end)},
+                     {"slot_ns", json_integer(axis->slot_ns)},
+                     {"slots", rsci_json_number(axis->slots)});
+}
+
+static json_t *with_coverage(const struct rsci_run_report *report, enum rsci_log_domain domain,
+                             json_t *section)
+{
+    const struct rsci_coverage *coverage = &report->coverage[domain];
+    /* Level binned adds nothing that a report shows about operations. */
+    uint32_t full = domain == RSCI_LOG_OPS ? coverage->summary : coverage->binned;
+    bool wanting = full < rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
+    json_t *object = RSCI_JSON(
+        {"measured", json_boolean(coverage->measured)},
+        {"nodes_measured", json_integer(coverage->summary)},
+        {"nodes_binned", json_integer(coverage->binned)},
+        {"more_with", rsci_json_text(wanting ? rsci_coverage_flag(coverage).text : NULL)});
+    json_object_update_new(object, section);
+    return object;
+}
+
+static json_t *finding_json(const void *row)
+{
+    const struct rsci_congested_target *target = row;
+    const struct rsci_congested_kind *kind = target->kinds;
+    struct rsci_words culprit = {0};
+    if (kind)
+        culprit =
+            rsci_words_of(" %s of the bytes were %s.",
+                          rsci_share_words(rsci_share(kind->volume.bytes, target->bytes)).text,
+                          rsci_name_words(kind->name, RSC_NAME_BYTES).text);
+    json_t *text = json_sprintf(
+        "Messages to node %" PRIu64 " from %s were held up in %s %s, for up to %s and with up to "
+        "%s waiting.%s",
+        target->node, rsci_amount_words(target->sources, "node").text,
+        rsci_amount_words(target->episodes, "episode").text,
+        rsci_span_words(target->start, target->end).text,
+        rsci_duration_words(target->peak_age_ns).text,
+        rsci_bytes_words((double)target->peak_backlog_bytes).text, culprit.text);
+    return RSCI_JSON({"kind", json_string("congestion")}, {"node", rsci_json_number(target->node)},
+                     {"what", rsci_json_text(kind ? kind->name : NULL)}, {"cause", json_null()},
+                     {"text", text});
+}
+
+static json_t *damage_json(const struct rsci_damage *damage)
+{
+    json_t *array = json_array();
+    const struct rsci_damage_entry *entry =
+        RSCI_BUFFER_ITEMS(&damage->entries, struct rsci_damage_entry);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&damage->entries, struct rsci_damage_entry);
+         i++, entry++)
+        json_array_append_new(
+            array,
+            RSCI_JSON({"kind", json_string(rsci_damage_name(entry->kind))},
+                      {"node", rsci_json_number_if(entry->node != RSCI_NO_NODE, entry->node)},
+                      {"file", rsci_json_text(entry->file)},
+                      {"text", rsci_json_text(entry->text)}));
+    return array;
+}
+
+static json_t *audit_json(const struct rsci_run_report *report)
+{
+    const struct rsci_run_audit *audit = &report->audit;
+    const struct rsci_network_report *network = &report->network;
+    bool counted = report->coverage[RSCI_LOG_NETWORK].measured;
+    bool audited = audit->nodes > 0;
+    return RSCI_JSON({"messages_sent", rsci_json_number_if(counted, network->sent.messages)},
+                     {"messages_handled", rsci_json_number_if(counted, network->handled.messages)},
+                     {"records_lost", rsci_json_number(audit->records_lost)},
+                     {"records_unknown", rsci_json_number(report->run->unknown_records)},
+                     {"clock_error_ns", rsci_json_optional(audit->clock_error_ns)},
+                     {"profiler_cpu_ns", rsci_json_number_if(audited, audit->own_cpu_ns)},
+                     {"requests", rsci_json_number_if(audited, audit->requests)},
+                     {"responses", rsci_json_number_if(audited, audit->responses)},
+                     {"damage", damage_json(&report->run->damage)},
+                     {"damage_count", rsci_json_number(report->run->damage.count)});
+}
+
+void rsci_print_report_json(const struct rsci_run_report *report)
+{
+    rsci_json_print(
+        RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
+                  {"findings", rsci_rows_json(true, &report->network.targets, finding_json)},
+                  {"axis", axis_json(&report->axis)},
+                  {"bgwork", with_coverage(report, RSCI_LOG_BGWORK, rsci_bgwork_json(report))},
+                  {"ops", with_coverage(report, RSCI_LOG_OPS, rsci_ops_json(report))},
+                  {"network", with_coverage(report, RSCI_LOG_NETWORK, rsci_network_json(report))},
+                  {"barrier", with_coverage(report, RSCI_LOG_BARRIER, rsci_barrier_json(report))},
+                  {"audit", audit_json(report)}),
+        JSON_INDENT(2));
+}

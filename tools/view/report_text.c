@@ -1,0 +1,91 @@
+#include "tools/view/report_text.h"
+
+#include <string.h>
+
+#include "tools/view/words.h"
+
+static void add_levels(struct rsci_page *page, const struct rsci_run *run)
+{
+    const char *level = rsci_run_level_name(run, RSCI_LOG_OPS);
+    if (!level)
+        return;
+    for (enum rsci_log_domain domain = 0; domain < RSCI_LOG_DOMAINS; domain++) {
+        if (strcmp(level, rsci_run_level_name(run, domain)) != 0)
+            level = "mixed";
+    }
+    rsci_page_add(page, ", level %s", level);
+}
+
+static void print_title(struct rsci_page *page, const struct rsci_run_report *report)
+{
+    const struct rsci_run *run = report->run;
+    const char *program = run->program && *run->program ? run->program : "Unknown program";
+    rsci_page_add(page, "%s: %s", rsci_name_words(program, RSCI_NAME_COLUMNS).text,
+                  rsci_amount_words(run->node_count, "node").text);
+    if (report->hosts.count > 0)
+        rsci_page_add(page, " on %s", rsci_amount_words(report->hosts.count, "host").text);
+    rsci_page_add(page, ", %s", rsci_duration_words((uint64_t)(run->end - run->start)).text);
+    add_levels(page, run);
+    rsci_page_add(page, ", run " RSCI_RUN_ID_FORMAT, run->catalog.run_id);
+    rsci_page_end_paragraph(page);
+
+    if (rsci_run_complete(run))
+        return;
+    rsci_page_add(page, "Partial:");
+    if (run->nodes_read < run->node_count)
+        rsci_page_add(page, " %s missing;",
+                      rsci_amount_words(run->node_count - run->nodes_read, "log").text);
+    if (run->nodes_unfinished > 0)
+        rsci_page_add(page, " %s unfinished;",
+                      rsci_amount_words(run->nodes_unfinished, "log").text);
+    if (run->lost_chunks || run->damage.over_limit)
+        rsci_page_add(page, " some records lost;");
+    rsci_page_add(page, " the figures cover what was read.");
+    rsci_page_end_paragraph(page);
+}
+
+static void add_ledger(struct rsci_page *page, const struct rsci_run_report *report)
+{
+    const struct rsci_coverage *coverage = &report->coverage[RSCI_LOG_NETWORK];
+    if (!coverage->measured) {
+        rsci_page_add(page, "messages not measured");
+        return;
+    }
+    uint64_t sent = report->network.sent.messages;
+    uint64_t handled = report->network.handled.messages;
+    rsci_page_add(page, "%s sent, %s handled", rsci_amount_words(sent, "message").text,
+                  sent == handled && sent > 0 ? "all" : rsci_count_words(handled).text);
+    if (coverage->summary < report->run->node_count)
+        rsci_page_add(page, " (not all nodes counted)");
+}
+
+static void print_audit(struct rsci_page *page, const struct rsci_run_report *report)
+{
+    const struct rsci_run_audit *audit = &report->audit;
+    rsci_page_heading(page, NULL);
+    rsci_page_add(page, "Audit: ");
+    add_ledger(page, report);
+    rsci_page_add(page, "; %s lost", rsci_amount_words(audit->records_lost, "record").text);
+    if (report->run->unknown_records > 0)
+        rsci_page_add(page, ", %s unknown to this rscope",
+                      rsci_count_words(report->run->unknown_records).text);
+    if (audit->clock_error_ns == RSCI_ABSENT)
+        rsci_page_add(page, "; clock error unknown");
+    else
+        rsci_page_add(page, "; clocks within %s",
+                      rsci_duration_words((uint64_t)audit->clock_error_ns).text);
+    rsci_page_add(page, "; profiler CPU %s.",
+                  audit->nodes ? rsci_duration_words(audit->own_cpu_ns).text : "unknown");
+    rsci_page_end_paragraph(page);
+}
+
+void rsci_print_report(const struct rsci_run_report *report)
+{
+    struct rsci_page page = {0};
+    print_title(&page, report);
+    rsci_print_workers(&page, report);
+    rsci_print_network(&page, report);
+    rsci_print_barriers(&page, report);
+    print_audit(&page, report);
+    rsci_page_fini(&page);
+}
