@@ -82,6 +82,9 @@ static const char *add_target_kinds(struct rsci_network_report *report,
     const uint64_t *largest = NULL;
     for (size_t i = 0; i < list[0] / NUMBERS_A_KIND; i++) {
         const uint64_t *triple = &list[1 + i * NUMBERS_A_KIND];
+        rsci_accumulate(&target->bytes, triple[2]);
+        if (triple[0] == RSC_NO_KIND)
+            continue; /* the smallest kinds, taken together */
         if (!largest || triple[2] > largest[2])
             largest = triple;
         const char *name = name_of(totals, triple[0]);
@@ -92,7 +95,6 @@ static const char *add_target_kinds(struct rsci_network_report *report,
         kind->name = name;
         kind->target = target;
         rsci_volume_add(&kind->volume, triple[1], triple[2]);
-        rsci_accumulate(&target->bytes, triple[2]);
     }
     return largest ? name_of(totals, largest[0]) : NULL;
 }

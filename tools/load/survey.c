@@ -144,6 +144,17 @@ static int compare_places(const void *left, const void *right)
     return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+static void list_gap(struct rsci_run *run, uint32_t node, const struct rsci_chunk_place *next,
+                     uint64_t first)
+{
+    if (first + 1 == next->sequence)
+        rsci_damage_add(&run->damage, RSCI_DAMAGE_GAP, node, next->path,
+                        "chunk %" PRIu64 " is missing", first);
+    else
+        rsci_damage_add(&run->damage, RSCI_DAMAGE_GAP, node, next->path,
+                        "chunks %" PRIu64 " to %" PRIu32 " are missing", first, next->sequence - 1);
+}
+
 /* Keeps the first sound copy of each chunk, so that two damaged copies of a log mend each other. */
 static void check_chunks(struct rsci_run *run, struct rsci_node_log *log)
 {
@@ -160,9 +171,7 @@ static void check_chunks(struct rsci_run *run, struct rsci_node_log *log)
     for (size_t i = 0; i < count; i++) {
         struct rsci_chunk_place chunk = chunks[i];
         if (chunk.sequence > expected)
-            rsci_damage_add(&run->damage, RSCI_DAMAGE_GAP, log->node, chunk.path,
-                            "chunk numbers jump from %" PRIu64 ", which is missing, to %" PRIu32,
-                            expected, chunk.sequence);
+            list_gap(run, log->node, &chunk, expected);
         expected = (uint64_t)chunk.sequence + 1;
         if (kept > 0 && chunks[kept - 1].sequence == chunk.sequence) {
             copies++;

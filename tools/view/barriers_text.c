@@ -1,10 +1,12 @@
 /* The report's section on barriers. Being last is a fact, so nothing here speaks of blame. */
+#include "base/counter.h"
 #include "tools/load/figures.h"
 #include "tools/view/coverage.h"
 #include "tools/view/report_text.h"
 
 enum {
-    BARRIER_ROWS = 2,
+    FEWEST_BARRIER_ROWS = 2,
+    OTHER_LINES = 9, /* the table's head, the sentences under it, and the audit */
     BARRIER_NAME_COLUMNS = 18,
     ARRIVERS_NAMED = 2,
     ABSENT_NAMED = 3
@@ -34,6 +36,20 @@ static void add_barrier_row(struct rsci_page *page, const struct rsci_barrier_ac
                       mean_of(late->lead_ns, late->times_last).text);
     }
     rsci_page_add(page, "%s\n", barrier->arrivers ? "" : "-");
+}
+
+/* This is the last table, so it gets the lines that the others left. */
+static void print_barrier_table(struct rsci_page *page, const struct rsci_table *barriers)
+{
+    size_t room = rsci_excess(RSCI_PAGE_LINES, page->lines + OTHER_LINES);
+    size_t shown = RSCI_MIN(barriers->count, RSCI_MAX(room, FEWEST_BARRIER_ROWS));
+    rsci_page_add(page, "barrier");
+    if (shown < barriers->count)
+        rsci_page_add(page, " (%zu of %s)", shown, rsci_count_words(barriers->count).text);
+    rsci_page_add(page, "\tgenerations\tmean spread\tlast (how often, by how much)\n");
+    for (size_t i = 0; i < shown; i++)
+        add_barrier_row(page, rsci_table_at(barriers, i));
+    rsci_page_end_table(page, "lrrl");
 }
 
 /* Adds how long after `from` something happened, if both times are known. */
@@ -75,10 +91,11 @@ static void add_worst(struct rsci_page *page, const struct rsci_barrier_account 
 
 static void add_notices(struct rsci_page *page, const struct rsci_barrier_account *barrier)
 {
-    rsci_page_add(page,
-                  " Triggers of %s reached other nodes in %s on average, %s at worst (node %" PRIu32
-                  ").",
-                  name_of(barrier).text, mean_of(barrier->delay_ns, barrier->notices).text,
+    rsci_page_add(page, " Triggers");
+    if (!barrier->worst)
+        rsci_page_add(page, " of %s", name_of(barrier).text);
+    rsci_page_add(page, " reached other nodes in %s on average, %s at worst (node %" PRIu32 ").",
+                  mean_of(barrier->delay_ns, barrier->notices).text,
                   rsci_duration_words(barrier->longest_delay_ns).text, barrier->longest_delay_node);
 }
 
@@ -97,7 +114,7 @@ static void add_unfinished(struct rsci_page *page, const struct rsci_table *unfi
     if (first->absent_count > ABSENT_NAMED)
         rsci_page_add(page, " and %zu more", first->absent_count - ABSENT_NAMED);
     if (unfinished->count > 1)
-        rsci_page_add(page, " (%zu in all)", unfinished->count);
+        rsci_page_add(page, " (%s in all)", rsci_count_words(unfinished->count).text);
     rsci_page_add(page, ".");
 }
 
@@ -109,14 +126,7 @@ void rsci_print_barriers(struct rsci_page *page, const struct rsci_run_report *r
     if (barriers->count == 0) {
         rsci_page_add(page, "No barrier was seen to trigger.");
     } else {
-        rsci_page_add(page, "barrier%s\tgenerations\tmean spread\tlast (how often, by how much)\n",
-                      barriers->count > BARRIER_ROWS
-                          ? rsci_words_of(" (%d of %zu)", BARRIER_ROWS, barriers->count).text
-                          : "");
-        for (size_t i = 0; i < RSCI_MIN(barriers->count, BARRIER_ROWS); i++)
-            add_barrier_row(page, rsci_table_at(barriers, i));
-        rsci_page_end_table(page, "lrrl");
-
+        print_barrier_table(page, barriers);
         const struct rsci_barrier_account *widest = rsci_table_at(barriers, 0);
         if (widest->worst)
             add_worst(page, widest);

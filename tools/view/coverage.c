@@ -1,19 +1,22 @@
 #include "tools/view/coverage.h"
 
-struct rsci_words rsci_coverage_flag(const struct rsci_coverage *coverage)
+struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report,
+                                     enum rsci_log_domain domain)
 {
+    const struct rsci_coverage *coverage = &report->coverage[domain];
+    if (coverage->binned > 0)
+        return rsci_words_of("-prof:nodes 0-%" PRIu32, report->run->node_count - 1);
     return rsci_words_of("-prof:level %s=binned", coverage->domain);
 }
 
 bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,
                         enum rsci_log_domain domain, const char *question)
 {
-    const struct rsci_coverage *coverage = &report->coverage[domain];
     rsci_page_heading(page, question);
-    if (coverage->measured)
+    if (report->coverage[domain].measured)
         return true;
     if (report->run->program)
-        rsci_page_add(page, "Not measured: run with %s.", rsci_coverage_flag(coverage).text);
+        rsci_page_add(page, "Not measured: run with %s.", rsci_coverage_flag(report, domain).text);
     else
         rsci_page_add(page, "Not known: what is left of the logs does not say.");
     rsci_page_end_paragraph(page);
@@ -31,9 +34,9 @@ void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " Not measured on %s.",
                       rsci_amount_words(described - coverage->summary, "node").text);
     if (coverage->binned > 0)
-        rsci_page_add(page, " For %s on all nodes, not just %" PRIu32 ",", detail,
-                      coverage->binned);
+        rsci_page_add(page, " Only %s kept %s (-prof:nodes).",
+                      rsci_amount_words(coverage->binned, "node").text, detail);
     else
-        rsci_page_add(page, " For %s,", detail);
-    rsci_page_add(page, " run with %s.", rsci_coverage_flag(coverage).text);
+        rsci_page_add(page, " For %s, run with %s.", detail,
+                      rsci_coverage_flag(report, domain).text);
 }

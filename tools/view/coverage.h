@@ -7,7 +7,8 @@
 #include "tools/view/words.h"
 
 /* The flag for all that a report can say about the domain. */
-struct rsci_words rsci_coverage_flag(const struct rsci_coverage *coverage);
+struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report,
+                                     enum rsci_log_domain domain);
 
 /* Starts a section. If the domain was measured nowhere, it says so and returns false. */
 bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,

@@ -1,7 +1,12 @@
 /* The report's sections on the network. */
+#include <math.h>
+
 #include "tools/load/figures.h"
 #include "tools/view/coverage.h"
 #include "tools/view/report_text.h"
+
+/* So that a sum of fractions that is a hair over 2 is not rounded up to 3. */
+#define ROUNDING_ALLOWANCE (1 - 1e-9)
 
 enum {
     KIND_ROWS = 3,
@@ -30,9 +35,8 @@ static void add_episodes(struct rsci_page *page, const struct rsci_network_repor
 }
 
 static void add_strip_row(struct rsci_page *page, const struct rsci_axis *axis, const char *label,
-                          const struct rsci_curve *curve, const char *full_means)
+                          const struct rsci_curve *curve, double full, const char *full_means)
 {
-    double full = rsci_curve_highest(curve, axis);
     if (full > 0)
         rsci_page_add(page, "%s\t%s\t%s\t%s\tup to %s\n", label,
                       rsci_moment_words(axis->start).text, rsci_strip_words(curve, axis, full).text,
@@ -47,8 +51,10 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
         add_episodes(page, network);
     else if (report->coverage[RSCI_LOG_NETWORK].binned > 0)
         rsci_page_add(page, "No episode was recorded.");
-    else
+    else if (report->run->program)
         rsci_page_add(page, "Episodes were not measured.");
+    else
+        rsci_page_add(page, "No episode is in what is left of the logs.");
     if (network->oldest.age_ns > 0)
         rsci_page_add(page, " The slowest message took %s, node %" PRIu64 " to node %" PRIu64 ".",
                       rsci_duration_words(network->oldest.age_ns).text, network->oldest.source,
@@ -60,11 +66,12 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
     rsci_add_coverage(page, report, RSCI_LOG_NETWORK, "episodes and a time axis");
     rsci_page_end_paragraph(page);
 
-    add_strip_row(page, axis, "traffic", &network->bytes_sent,
-                  rate_words(rsci_curve_highest(&network->bytes_sent, axis)).text);
-    add_strip_row(
-        page, axis, "congested", &network->links_congested,
-        rsci_words_of("%.3g links", rsci_curve_highest(&network->links_congested, axis)).text);
+    double rate = rsci_curve_highest(&network->bytes_sent, axis);
+    add_strip_row(page, axis, "traffic", &network->bytes_sent, rate, rate_words(rate).text);
+    double links = ceil(fmin(rsci_curve_highest(&network->links_congested, axis), UINT32_MAX) *
+                        ROUNDING_ALLOWANCE);
+    add_strip_row(page, axis, "congested", &network->links_congested, links,
+                  rsci_amount_words((uint64_t)links, "link").text);
     rsci_page_end_table(page, "lrlll");
 }
 

@@ -16,12 +16,20 @@ enum {
     MOST_TABLE_COLUMNS = 8
 };
 
+static void print_line(struct rsci_page *page, const char *text, size_t bytes)
+{
+    printf("%*s%.*s\n", (int)page->indent, "", (int)bytes, text);
+    page->lines++;
+}
+
 void rsci_page_heading(struct rsci_page *page, const char *heading)
 {
-    putchar('\n');
-    if (heading)
-        puts(heading);
-    page->indent = heading ? INDENT : 0;
+    page->indent = 0;
+    print_line(page, "", 0);
+    if (heading) {
+        print_line(page, heading, strlen(heading));
+        page->indent = INDENT;
+    }
 }
 
 void rsci_page_add(struct rsci_page *page, const char *format, ...)
@@ -72,18 +80,17 @@ void rsci_page_end_paragraph(struct rsci_page *page)
         while (bytes > 0 && text[fitting] && !can_break_at(text + bytes))
             bytes--;
         bytes = bytes ? bytes : fitting;
-        printf("%*s%.*s\n", (int)page->indent, "", (int)bytes, text);
+        print_line(page, text, bytes);
         text += bytes;
     }
 }
 
-static void print_row(struct rsci_page *row, size_t indent)
+static void print_row(struct rsci_page *page, const char *text)
 {
-    const char *text = take_pending(row);
-    size_t bytes = fitting_bytes(text, RSCI_PAGE_COLUMNS - indent);
+    size_t bytes = fitting_bytes(text, RSCI_PAGE_COLUMNS - page->indent);
     while (bytes > 0 && text[bytes - 1] == ' ')
         bytes--;
-    printf("%*s%.*s\n", (int)indent, "", (int)bytes, text);
+    print_line(page, text, bytes);
 }
 
 void rsci_page_end_table(struct rsci_page *page, const char *alignments)
@@ -107,7 +114,7 @@ void rsci_page_end_table(struct rsci_page *page, const char *alignments)
         cell += bytes;
         column = *cell == '\t' ? column + 1 : 0;
         if (column == 0)
-            print_row(&row, page->indent);
+            print_row(page, take_pending(&row));
     }
     rsci_page_fini(&row);
 }

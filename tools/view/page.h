@@ -7,10 +7,12 @@
 #include "base/macros.h"
 
 #define RSCI_PAGE_COLUMNS 100
+#define RSCI_PAGE_LINES 45
 
 struct rsci_page {
     struct rsci_buffer pending; /* the paragraph or table so far */
     size_t indent;
+    size_t lines; /* printed so far */
 };
 
 /* What follows is indented under it. NULL ends a section without starting another. */

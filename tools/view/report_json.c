@@ -77,7 +77,7 @@ static json_t *with_coverage(const struct rsci_run_report *report, enum rsci_log
         {"measured", json_boolean(coverage->measured)},
         {"nodes_measured", json_integer(coverage->summary)},
         {"nodes_binned", json_integer(coverage->binned)},
-        {"more_with", rsci_json_text(wanting ? rsci_coverage_flag(coverage).text : NULL)});
+        {"more_with", rsci_json_text(wanting ? rsci_coverage_flag(report, domain).text : NULL)});
     json_object_update_new(object, section);
     return object;
 }
