@@ -182,6 +182,19 @@ START_TEST(barrier_names_who_was_last)
 }
 END_TEST
 
+START_TEST(lone_node_is_last_with_no_lead)
+{
+    struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_BINNED);
+    FORGE(&forge, BARRIER, barrier, 0, SAMPLE_BARRIER, "", 4, 4, 400, 100);
+    FORGE(&forge, BARRIER_LATE, barrier_late, 0, SAMPLE_BARRIER, .times_last = 4, .generation = 3,
+          .arrived = RSCI_ABSENT);
+    forge_save(&forge, RSCI_SECOND);
+    ck_assert_contains(
+        forged_screen(FORGED_LOGS),
+        "0xb00 4 100 ns node 0 (100%) Worst at 0xb00: in generation 3, node 0 came last. Audit");
+}
+END_TEST
+
 START_TEST(level_off_is_not_measured_and_never_zero)
 {
     static const char *const absent[] = {
@@ -279,6 +292,7 @@ SUITE(report)
     tcase_add_test(answers, traffic_after_a_silence_belongs_to_one_bin);
     tcase_add_test(answers, episodes_are_grouped_by_target_worst_first);
     tcase_add_test(answers, barrier_names_who_was_last);
+    tcase_add_test(answers, lone_node_is_last_with_no_lead);
     tcase_add_test(answers, large_troubled_job_fits_one_screen_and_few_open_files);
 
     TCase *levels = add_case(suite, "levels");

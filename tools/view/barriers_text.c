@@ -31,9 +31,11 @@ static void add_barrier_row(struct rsci_page *page, const struct rsci_barrier_ac
     const struct rsci_last_arriver *arriver = barrier->arrivers;
     for (size_t i = 0; arriver && i < ARRIVERS_NAMED; i++, arriver = arriver->next) {
         const struct rsci_barrier_late_record *late = &arriver->late;
-        rsci_page_add(page, "%snode %" PRIu64 " (%s, by %s)", i ? ", " : "", late->last_node,
-                      rsci_share_words(rsci_share(late->times_last, barrier->measured)).text,
-                      mean_of(late->lead_ns, late->times_last).text);
+        rsci_page_add(page, "%snode %" PRIu64 " (%s", i ? ", " : "", late->last_node,
+                      rsci_share_words(rsci_share(late->times_last, barrier->measured)).text);
+        if (late->lead_ns > 0)
+            rsci_page_add(page, ", by %s", mean_of(late->lead_ns, late->times_last).text);
+        rsci_page_add(page, ")");
     }
     rsci_page_add(page, "%s\n", barrier->arrivers ? "" : "-");
 }
@@ -68,10 +70,14 @@ static void add_delay(struct rsci_page *page, const char *what, int64_t from, in
 static void add_worst(struct rsci_page *page, const struct rsci_barrier_account *barrier)
 {
     const struct rsci_barrier_late_record *late = &barrier->worst->late;
-    rsci_page_add(page,
-                  "Worst at %s: in generation %" PRIu64 ", node %" PRIu64 " came %s after the rest",
-                  name_of(barrier).text, late->generation, late->last_node,
-                  rsci_duration_words(late->longest_lead_ns).text);
+    rsci_page_add(page, "Worst at %s: in generation %" PRIu64 ", node %" PRIu64,
+                  name_of(barrier).text, late->generation, late->last_node);
+    /* There is no lead if no other node took part. */
+    if (late->longest_lead_ns > 0)
+        rsci_page_add(page, " came %s after the rest",
+                      rsci_duration_words(late->longest_lead_ns).text);
+    else
+        rsci_page_add(page, " came last");
     if (late->arrived != RSCI_ABSENT)
         rsci_page_add(page, ", at %s", rsci_moment_words(late->arrived).text);
     if (late->operation)

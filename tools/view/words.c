@@ -8,6 +8,9 @@
 
 #include "base/text.h"
 
+/* Bins end a little after their slots, and what spills over should not look like activity. */
+#define FAINT 0.005
+
 enum {
     FIRST_WIDE_LEAD_BYTE = 0xe3, /* U+3000 and up: CJK, then emoji */
     BAR_HEIGHTS = 8
@@ -131,9 +134,9 @@ struct rsci_words rsci_strip_words(const struct rsci_curve *curve, const struct 
     char *out = words.text;
     for (size_t slot = 0; slot < axis->slots; slot++) {
         double rate = rsci_curve_rate(curve, slot);
-        size_t height = rate <= 0      ? 0
-                        : rate >= full ? BAR_HEIGHTS
-                                       : (size_t)ceil(BAR_HEIGHTS * rate / full);
+        size_t height = rate <= FAINT * full ? 0
+                        : rate >= full       ? BAR_HEIGHTS
+                                             : (size_t)ceil(BAR_HEIGHTS * rate / full);
         for (size_t i = 0; i < columns_a_slot(axis); i++)
             out = stpcpy(out, bars[unicode][height]);
     }
