@@ -81,9 +81,11 @@ bool rsci_cursor_read(struct rsci_cursor *cursor, void *out, size_t size)
 uint64_t rsci_cursor_varint(struct rsci_cursor *cursor)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && cursor->left > 0; shift += 7) {
+    for (unsigned shift = 0; !cursor->failed && cursor->left > 0; shift += 7) {
         unsigned char byte = (unsigned char)*cursor->data++;
         cursor->left--;
+        if (shift == 63 && byte > 1)
+            break;
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             return value;

@@ -94,7 +94,7 @@ static rsc_status parse_flag(const struct rsci_flag_family *family, void *settin
 
     const char *value = equals ? equals + 1 : NULL;
     if (!value && !flag->value_is_optional) {
-        if (!next || is_any_flag_of_ours(next))
+        if (!next || is_any_flag_of_ours(next) || strcmp(next, "--") == 0)
             return RSCI_FAIL(RSC_ERR_FLAG, "%s needs a value: %s %s", name, name, flag->value);
         value = next;
         *took_next = true;
@@ -121,8 +121,6 @@ static rsc_status parse_words(const struct rsci_flag_family *family, int *count,
         i += took_next;
         *seen = true;
     }
-    if (kept < *count)
-        words[kept] = NULL;
     *count = kept;
     return RSC_OK;
 }
@@ -182,6 +180,25 @@ static rsc_status parse_variable(const struct rsci_flag_family *family, void *se
     return status;
 }
 
+/* Works on a copy, so that a bad flag leaves the program's words as they were. */
+static rsc_status parse_arguments(const struct rsci_flag_family *family, int *argc, char **argv,
+                                  void *settings, bool *seen)
+{
+    int count = *argc - 1;
+    char **words = malloc(count * sizeof *words);
+    if (!words)
+        return RSC_ERR_NO_MEMORY;
+    memcpy(words, argv + 1, count * sizeof *words);
+    rsc_status status = parse_words(family, &count, words, settings, seen);
+    if (status == RSC_OK && count + 1 < *argc) {
+        memcpy(argv + 1, words, count * sizeof *words);
+        *argc = count + 1;
+        argv[*argc] = NULL;
+    }
+    free(words);
+    return status;
+}
+
 rsc_status rsci_flags_parse(const struct rsci_flag_family *family, int *argc, char **argv,
                             void *settings, bool *seen)
 {
@@ -192,8 +209,5 @@ rsc_status rsci_flags_parse(const struct rsci_flag_family *family, int *argc, ch
     RSCI_TRY(parse_variable(family, settings, seen));
     if (!argc || !argv || *argc < 2)
         return RSC_OK;
-    int count = *argc - 1;
-    RSCI_TRY(parse_words(family, &count, argv + 1, settings, seen));
-    *argc = count + 1;
-    return RSC_OK;
+    return parse_arguments(family, argc, argv, settings, seen);
 }
