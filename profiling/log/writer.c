@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,6 +119,21 @@ static void write_chunk(struct rsci_writer *writer, struct rsci_chunk_header hea
     rsci_counter_add_shared(&writer->records_lost, header.records);
 }
 
+/* A limit on file sizes raises a signal that would end the program. Our own thread blocks it. */
+static void write_chunk_on_hosts_thread(struct rsci_writer *writer, struct rsci_chunk_header header,
+                                        struct rsc_bytes body)
+{
+    sigset_t too_large;
+    sigset_t before;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &before);
+    write_chunk(writer, header, body);
+    if (!sigismember(&before, SIGXFSZ))
+        sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void *run_writer(void *argument)
 {
     struct rsci_writer *writer = argument;
@@ -182,7 +198,7 @@ void rsci_writer_submit(struct rsci_writer *writer, struct rsci_batch *batch)
     rsci_buffer_clear(&writer->body);
     bool sealed = rsci_batch_seal(batch, &header, &writer->body) == RSC_OK;
     if (sealed && !writer->started)
-        write_chunk(writer, header, rsci_buffer_bytes(&writer->body));
+        write_chunk_on_hosts_thread(writer, header, rsci_buffer_bytes(&writer->body));
     else if (!sealed || !enqueue(writer, header, rsci_buffer_bytes(&writer->body)))
         rsci_counter_add_shared(&writer->records_lost, header.records);
 }

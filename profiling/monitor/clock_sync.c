@@ -83,7 +83,7 @@ static void finish_round(rsc_profiler *profiler)
     rsci_counter_set(&sync->error_ns, (uint64_t)error_ns);
     rsci_counter_set(&sync->estimated, sync->round.at);
     if (profiler->journal)
-        rsci_journal_clock_changed(profiler, is_first);
+        rsci_journal_clock_changed(profiler);
     if (is_first)
         sem_post(&sync->first_estimate);
     sync->pings_left = LATER_PINGS;
@@ -140,7 +140,7 @@ static void begin(rsc_profiler *profiler, struct rsci_mail *mail)
     if (has_parent(profiler))
         send_ping(profiler, &profiler->sync.next_ping);
     else if (profiler->journal)
-        rsci_journal_clock_changed(profiler, true);
+        rsci_journal_clock_changed(profiler);
 }
 
 void rsci_clock_sync_start(rsc_profiler *profiler)

@@ -78,10 +78,11 @@ static void add_clock(rsc_profiler *profiler)
     rsci_journal_add(profiler->journal, RSCI_RECORD_CLOCK, &record);
 }
 
-void rsci_journal_clock_changed(rsc_profiler *profiler, bool is_first)
+void rsci_journal_clock_changed(rsc_profiler *profiler)
 {
-    if (is_first || any_domain_reaches(profiler, RSC_LEVEL_BINNED))
+    if (!profiler->journal->has_clock || any_domain_reaches(profiler, RSC_LEVEL_BINNED))
         add_clock(profiler);
+    profiler->journal->has_clock = true;
 }
 
 /* See Note [Editions]. */
@@ -94,6 +95,8 @@ static void notice_writer_losses(rsc_profiler *profiler, uint64_t now)
     journal->writer_losses_seen += lost;
     journal->edition++;
     journal->kinds_described = 0;
+    if (journal->has_clock)
+        add_clock(profiler);
     struct rsci_gap_record gap = {(int64_t)now, (int64_t)journal->last_flush, RSCI_ABSENT, lost};
     rsci_journal_add(journal, RSCI_RECORD_GAP, &gap);
 }
@@ -147,11 +150,7 @@ static void add_audit(rsc_profiler *profiler, bool final)
 static void add_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
 {
     add_names(profiler, (int64_t)rsci_now(profiler));
-    for (enum rsci_domain_id domain = 0; domain < RSCI_DOMAINS; domain++) {
-        enum rsc_level level = profiler->domains[domain].logged;
-        if (level >= lowest && level <= highest)
-            rsci_totals_add(profiler, domain);
-    }
+    rsci_totals_add(profiler, lowest, highest);
 }
 
 /* A late monitor makes one wider bin, and then is back on the grid. */
@@ -249,6 +248,9 @@ void rsci_journal_close(rsc_profiler *profiler)
     notice_writer_losses(profiler, rsci_now(profiler));
     drain(profiler, &journal->drain);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
+    size_t cursor = 0;
+    for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
+        rsci_journal_barrier_ended(profiler, probe);
     add_audit(profiler, true);
     rsci_writer_submit(journal->writer, &journal->batch);
     release(profiler);

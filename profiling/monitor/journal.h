@@ -24,6 +24,7 @@ struct rsci_journal {
     uint64_t last_flush;
     uint64_t last_drain;
     uint64_t other_losses;
+    bool has_clock;
     uint32_t kinds_described;
     uint64_t episodes_logged;
     uint64_t kind_logged[RSC_MAX_KINDS];
@@ -33,7 +34,7 @@ RSC_CHECKED rsc_status rsci_journal_open(rsc_profiler *profiler, const rsc_optio
                                          uint64_t queue_bytes);
 void rsci_journal_close(rsc_profiler *profiler);
 
-void rsci_journal_clock_changed(rsc_profiler *profiler, bool is_first);
+void rsci_journal_clock_changed(rsc_profiler *profiler);
 void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe);
 
 /* For the files that make the records. */

@@ -16,7 +16,6 @@ void rsci_monitor_init(struct rsci_monitor *monitor)
     pthread_mutex_init(&monitor->lock, NULL);
     rsci_cond_init(&monitor->woken);
     rsci_list_init(&monitor->box);
-    rsci_list_init(&monitor->timers);
 }
 
 void rsci_monitor_fini(struct rsci_monitor *monitor)
@@ -59,27 +58,14 @@ void rsci_timer_set(rsc_profiler *profiler, struct rsci_timer *timer, uint64_t d
                     rsci_timer_handler handler)
 {
     rsci_timer_cancel(timer);
-    timer->due = due;
     timer->handler = handler;
-    /* Search from the nearer end: most timers are either very soon or later than all others. */
-    struct rsci_list *timers = &profiler->monitor.timers;
-    struct rsci_list *before = timers->previous;
-    for (struct rsci_list *after = timers->next; before != timers;
-         before = before->previous, after = after->next) {
-        if (RSCI_CONTAINER(before, struct rsci_timer, in_order)->due <= due)
-            break;
-        if (RSCI_CONTAINER(after, struct rsci_timer, in_order)->due > due) {
-            before = after->previous;
-            break;
-        }
-    }
-    rsci_list_insert_after(before, &timer->in_order);
+    rsci_heap_insert(&profiler->monitor.timers, &timer->due, due);
 }
 
 void rsci_timer_cancel(struct rsci_timer *timer)
 {
     if (timer->handler)
-        rsci_list_remove(&timer->in_order);
+        rsci_heap_remove(&timer->due);
     timer->handler = NULL;
 }
 
@@ -87,11 +73,11 @@ void rsci_timer_cancel(struct rsci_timer *timer)
 static uint64_t run_timers(rsc_profiler *profiler)
 {
     for (int i = 0; i < MOST_IN_A_ROW; i++) {
-        struct rsci_timer *timer =
-            RSCI_LIST_FIRST(&profiler->monitor.timers, struct rsci_timer, in_order);
-        uint64_t rest_ns = timer ? rsci_excess(timer->due, rsci_now(profiler)) : LONGEST_REST_NS;
+        struct rsci_heap_entry *next = profiler->monitor.timers.least;
+        uint64_t rest_ns = next ? rsci_excess(next->key, rsci_now(profiler)) : LONGEST_REST_NS;
         if (rest_ns > 0)
             return RSCI_MIN(rest_ns, LONGEST_REST_NS);
+        struct rsci_timer *timer = RSCI_CONTAINER(next, struct rsci_timer, due);
         rsci_timer_handler handler = timer->handler;
         rsci_timer_cancel(timer);
         handler(profiler, timer);
@@ -142,19 +128,18 @@ static void *run_monitor(void *argument)
 rsc_status rsci_monitor_start(rsc_profiler *profiler)
 {
     struct rsci_monitor *monitor = &profiler->monitor;
-    if (monitor->has_thread)
+    if (monitor->started)
         return RSCI_FAIL(RSC_ERR_STATE, "the profiler has already been started");
-    if (profiler->host.wake)
-        return RSC_OK;
-    RSCI_TRY(rsci_thread_start("rscope monitor", 0, run_monitor, profiler, &monitor->thread));
-    monitor->has_thread = true;
+    if (!profiler->host.wake)
+        RSCI_TRY(rsci_thread_start("rscope monitor", 0, run_monitor, profiler, &monitor->thread));
+    monitor->started = true;
     return RSC_OK;
 }
 
 void rsci_monitor_stop(rsc_profiler *profiler)
 {
     struct rsci_monitor *monitor = &profiler->monitor;
-    if (monitor->has_thread) {
+    if (monitor->started && !profiler->host.wake) {
         pthread_mutex_lock(&monitor->lock);
         monitor->stopping = true;
         pthread_cond_signal(&monitor->woken);

@@ -6,6 +6,7 @@
 
 #include <rscope/host.h>
 
+#include "base/heap.h"
 #include "base/list.h"
 
 /* Both of these live inside whatever they concern, and start as all zero. */
@@ -19,9 +20,8 @@ struct rsci_mail {
 struct rsci_timer;
 typedef void (*rsci_timer_handler)(rsc_profiler *profiler, struct rsci_timer *timer);
 struct rsci_timer {
-    struct rsci_list in_order;
+    struct rsci_heap_entry due; /* its key is a local time */
     rsci_timer_handler handler; /* NULL unless it is set */
-    uint64_t due;               /* local time */
 };
 
 struct rsci_monitor {
@@ -30,11 +30,11 @@ struct rsci_monitor {
     struct rsci_list box;
     bool stopping;
 
-    bool has_thread;
+    bool started;
     pthread_t thread;
 
     /* The monitor's own. */
-    struct rsci_list timers; /* soonest first */
+    struct rsci_heap timers;
     uint64_t cpu_ns;
 };
 

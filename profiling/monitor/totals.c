@@ -1,7 +1,6 @@
 #include "profiling/monitor/totals.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "profiling/monitor/journal.h"
 #include "profiling/monitor/sample.h"
@@ -11,46 +10,70 @@
 #include "profiling/record/link.h"
 #include "profiling/record/recorder.h"
 
-static void add_threads(rsc_profiler *profiler, const struct rsci_domain *domain)
+static bool is_due(const struct rsci_domain *domain, enum rsc_level lowest, enum rsc_level highest)
+{
+    return domain->logged >= lowest && domain->logged <= highest;
+}
+
+static uint64_t sum_of(const struct rsci_kind_sample *kind)
+{
+    return kind->count + kind->busy_ns + kind->empty_polls;
+}
+
+static void add_kind(rsc_profiler *profiler, rsc_kind id, const struct rsci_kind_sample *kind)
 {
     struct rsci_journal *journal = profiler->journal;
-    uint32_t kind_count = journal->kinds_described + 1;
+    struct rsci_kind_time_record record = {
+        .time = (int64_t)rsci_now(profiler),
+        .kind = id,
+        .count = kind->count,
+        .busy_ns = kind->busy_ns,
+        .longest_ns = kind->longest_ns,
+        .wait_ns = kind->wait_ns,
+        .longest_wait_ns = kind->longest_wait_ns,
+        .empty_polls = kind->empty_polls,
+        .durations = kind->durations,
+    };
+    if (rsci_journal_is_news(journal, &journal->kind_logged[id], sum_of(kind)))
+        rsci_journal_add(journal, RSCI_RECORD_KIND_TIME, &record);
+}
+
+static void add_threads(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
+{
+    uint32_t kind_count = profiler->journal->kinds_described + 1;
     struct rsci_kind_sample *kinds = calloc(kind_count, sizeof *kinds);
     if (!kinds)
         return; /* the next totals include these */
     RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
-        if (recorder->domain != domain)
+        if (!is_due(recorder->domain, lowest, highest))
             continue;
         struct rsci_thread_time_record record =
             rsci_sample_recorder(profiler, recorder, kinds, kind_count);
-        rsci_journal_add(journal, RSCI_RECORD_THREAD_TIME, &record);
+        rsci_journal_add(profiler->journal, RSCI_RECORD_THREAD_TIME, &record);
     }
-    int64_t now = (int64_t)rsci_now(profiler);
+    bool kind_is_due[RSC_MAX_KINDS];
+    for (rsc_kind id = 1; id < kind_count; id++)
+        kind_is_due[id] = sum_of(&kinds[id]) > 0;
+    /* A kind may run on workers and on processors, and its total is that of both. */
+    RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
+        if (recorder->domain->logged != RSC_LEVEL_OFF && !is_due(recorder->domain, lowest, highest))
+            rsci_sample_recorder(profiler, recorder, kinds, kind_count);
+    }
     for (rsc_kind id = 1; id < kind_count; id++) {
-        const struct rsci_kind_sample *kind = &kinds[id];
-        uint64_t sum = kind->count + kind->busy_ns + kind->empty_polls;
-        struct rsci_kind_time_record record = {
-            .time = now,
-            .kind = id,
-            .count = kind->count,
-            .busy_ns = kind->busy_ns,
-            .longest_ns = kind->longest_ns,
-            .wait_ns = kind->wait_ns,
-            .longest_wait_ns = kind->longest_wait_ns,
-            .empty_polls = kind->empty_polls,
-            .durations = kind->durations,
-        };
-        if (sum > 0 && rsci_journal_is_news(journal, &journal->kind_logged[id], sum))
-            rsci_journal_add(journal, RSCI_RECORD_KIND_TIME, &record);
+        if (kind_is_due[id])
+            add_kind(profiler, id, &kinds[id]);
     }
     free(kinds);
 }
 
 static void add_episode(struct rsci_journal *journal, const struct rsci_episode *episode)
 {
-    uint64_t kinds[1 + sizeof episode->kinds / (sizeof(uint64_t))];
-    kinds[0] = episode->kind_count * sizeof *episode->kinds / sizeof(uint64_t);
-    memcpy(kinds + 1, episode->kinds, sizeof episode->kinds);
+    uint64_t kinds[1 + 3 * RSCI_EPISODE_KINDS] = {0};
+    for (size_t i = 0; i < episode->kind_count; i++) {
+        kinds[++kinds[0]] = episode->kinds[i].kind;
+        kinds[++kinds[0]] = episode->kinds[i].messages;
+        kinds[++kinds[0]] = episode->kinds[i].bytes;
+    }
     struct rsci_episode_record record = {
         .time = (int64_t)episode->end,
         .start = (int64_t)episode->start,
@@ -156,21 +179,20 @@ void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
         if (rsci_journal_is_news(journal, &probe->logged, reached + 1))
             rsci_journal_add(journal, RSCI_RECORD_BARRIER, &record);
         add_latecomers(journal, now, probe);
-    } else if (timed > 0 && rsci_journal_is_news(journal, &probe->logged, reached)) {
+    } else if (rsci_journal_is_news(journal, &probe->logged, timed + total_ns)) {
         struct rsci_barrier_notices_record record = {now, probe->id, timed, total_ns, longest_ns};
         rsci_journal_add(journal, RSCI_RECORD_BARRIER_NOTICES, &record);
     }
 }
 
-void rsci_totals_add(rsc_profiler *profiler, enum rsci_domain_id domain)
+void rsci_totals_add(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
 {
-    size_t cursor = 0;
-    if (domain == RSCI_DOMAIN_NETWORK) {
+    add_threads(profiler, lowest, highest);
+    if (is_due(&profiler->domains[RSCI_DOMAIN_NETWORK], lowest, highest))
         add_network(profiler);
-    } else if (domain == RSCI_DOMAIN_BARRIER) {
+    if (is_due(&profiler->domains[RSCI_DOMAIN_BARRIER], lowest, highest)) {
+        size_t cursor = 0;
         for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
             rsci_totals_add_barrier(profiler, probe);
-    } else {
-        add_threads(profiler, &profiler->domains[domain]);
     }
 }

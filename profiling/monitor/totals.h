@@ -4,9 +4,8 @@
 
 #include <rscope/host.h>
 
-#include "profiling/record/domain.h"
-
-void rsci_totals_add(rsc_profiler *profiler, enum rsci_domain_id domain);
+/* Those of the domains that are logged at a level in this range. */
+void rsci_totals_add(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest);
 void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe);
 
 #endif

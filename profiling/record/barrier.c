@@ -239,8 +239,29 @@ static void spread_news(rsc_profiler *profiler, struct rsci_mail *mail)
     rsci_barrier_queries_review(RSCI_CONTAINER(mail, rsc_barrier_probe, news), profiler->settled);
 }
 
-static void reach(rsc_barrier_probe *probe, uint32_t generation)
+/* A history has no holes, or a later entry would pass for the one that is missing. */
+static void keep(rsc_barrier_probe *probe, const void *entry)
 {
+    if (!probe->keeps_history || probe->out_of_room)
+        return;
+    uint32_t count = atomic_load_explicit(&probe->kept, memory_order_relaxed);
+    void *room = rsci_series_make(&probe->history, count);
+    probe->out_of_room = !room;
+    if (room) {
+        memcpy(room, entry, probe->history.item_bytes);
+        atomic_store_explicit(&probe->kept, count + 1, memory_order_release);
+    }
+}
+
+static uint32_t kept_count(const rsc_barrier_probe *probe)
+{
+    return atomic_load_explicit(&probe->kept, memory_order_acquire);
+}
+
+/* `entry` is what the history keeps of it. */
+static void reach(rsc_barrier_probe *probe, uint32_t generation, const void *entry)
+{
+    keep(probe, entry);
     atomic_store_explicit(&probe->reached, generation, memory_order_seq_cst);
     if (generation >= atomic_load_explicit(&probe->awaited, memory_order_seq_cst))
         rsci_monitor_post(probe->profiler, &probe->news, spread_news);
@@ -262,21 +283,15 @@ int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *me
     }
     if (logged_level(probe->profiler) == RSC_LEVEL_TRACE)
         trace_generation(probe, now, number, last);
-    struct rsci_generation *kept =
-        probe->keeps_history ? rsci_series_make(&probe->history, number - 1) : NULL;
-    if (kept)
-        *kept = generation;
-    reach(probe, number);
+    reach(probe, number, &generation);
     return generation.triggered;
 }
 
 const struct rsci_generation *rsci_barrier_generation(const rsc_barrier_probe *probe,
                                                       uint32_t generation)
 {
-    if (generation == 0 || generation > atomic_load_explicit(&probe->reached, memory_order_acquire))
-        return NULL;
-    const struct rsci_generation *kept = rsci_series_at(&probe->history, generation - 1);
-    return kept && kept->triggered != 0 ? kept : NULL;
+    bool is_kept = generation > 0 && generation <= kept_count(probe);
+    return is_kept ? rsci_series_at(&probe->history, generation - 1) : NULL;
 }
 
 /* ---- Notifications ---- */
@@ -299,21 +314,14 @@ void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation, int64_t t
         struct rsci_notified_record record = {(int64_t)now, probe->id, generation, triggered_ns};
         rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_NOTIFIED, &record);
     }
-    uint32_t count = (uint32_t)rsci_counter_get(&probe->notices);
-    struct notice *kept = probe->keeps_history ? rsci_series_make(&probe->history, count) : NULL;
-    if (kept) {
-        *kept = (struct notice){generation, time};
-        atomic_store_explicit(&probe->notices, count + 1, memory_order_release);
-    } else {
-        probe->keeps_history = false; /* a later notice must not pass for this one */
-    }
-    reach(probe, generation);
+    /* News that later news has overtaken tells nothing new. */
+    if (generation > atomic_load_explicit(&probe->reached, memory_order_relaxed))
+        reach(probe, generation, &(struct notice){generation, time});
 }
 
 bool rsci_barrier_notified_at(const rsc_barrier_probe *probe, uint32_t generation, int64_t *time)
 {
-    /* Acquires the notices that rsc_probe_notified() released. */
-    uint32_t high = (uint32_t)atomic_load_explicit(&probe->notices, memory_order_acquire);
+    uint32_t high = kept_count(probe);
     bool found = false;
     for (uint32_t low = 0; low < high;) {
         uint32_t middle = low + (high - low) / 2;

@@ -49,14 +49,15 @@ struct rsc_barrier_probe {
     bool keeps_history;
     char name[RSC_NAME_BYTES];
 
-    /* The last generation that has triggered (on the owner) or been notified (elsewhere). It
-     * releases the history. The host writes it and then reads `awaited`, the monitor does the
-     * opposite, both sequentially consistent, so at least one of them sees the other. */
+    /* The last generation that has triggered (on the owner) or been notified (elsewhere). The
+     * host writes it and then reads `awaited`, the monitor does the opposite, both sequentially
+     * consistent, so at least one of them sees the other. */
     _Atomic uint32_t reached;
     _Atomic uint32_t awaited; /* the first that a query waits for; UINT32_MAX for none */
     rsci_counter subscribed;
     struct rsci_series history; /* generations on the owner, and notices elsewhere */
-    rsci_counter notices;
+    _Atomic uint32_t kept;      /* how many of them; it releases them */
+    bool out_of_room;           /* the host's: the history has ended for want of memory */
 
     /* On the owner these count timed generations and their spreads, elsewhere timed notices and
      * their delays. */

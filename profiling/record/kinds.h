@@ -15,8 +15,8 @@ struct rsci_kind {
 
 struct rsci_kinds {
     pthread_mutex_t lock; /* among those who register */
-    _Atomic uint32_t
-        count; /* with RSC_NO_KIND; releases the entries below it, which never change */
+    /* With RSC_NO_KIND. It releases the entries below it, which never change. */
+    _Atomic uint32_t count;
     struct rsci_kind entries[RSC_MAX_KINDS];
 };
 

@@ -78,6 +78,11 @@ static bool overdue(uint64_t age_ns, uint64_t backlog_bytes)
     return age_ns > PATIENCE_NS + backlog_bytes * FAIR_NS_PER_BYTE;
 }
 
+bool rsci_episode_is_real(const struct rsci_episode *episode)
+{
+    return overdue(episode->peak_age_ns, 0);
+}
+
 static bool in_episode(const rsc_link *link)
 {
     return rsci_counter_get(&link->episode_start) != 0;
@@ -89,7 +94,8 @@ static uint64_t oldest_age(const rsc_link *link, uint64_t now)
     return posted ? rsci_excess(now, posted) : 0;
 }
 
-static void open_episode(rsc_link *link, uint64_t start)
+/* `posted` and `backlog_bytes` are those of the overdue message. */
+static void open_episode(rsc_link *link, uint64_t posted, uint64_t backlog_bytes)
 {
     pthread_mutex_lock(&link->profiler->episodes.lock);
     if (!in_episode(link)) {
@@ -100,8 +106,10 @@ static void open_episode(rsc_link *link, uint64_t start)
                              rsci_counter_get(&flow->acknowledged.bytes));
         }
         rsci_counter_set(&link->episode_peak_age_ns, 0);
-        rsci_counter_set(&link->episode_peak_backlog_bytes, rsci_counter_get(&link->backlog_bytes));
-        rsci_counter_set(&link->episode_start, start);
+        rsci_counter_set(&link->episode_peak_backlog_bytes, backlog_bytes);
+        rsci_counter_raise(&link->episode_peak_backlog_bytes,
+                           rsci_counter_get(&link->backlog_bytes));
+        rsci_counter_set(&link->episode_start, RSCI_MAX(posted, link->previous_episode_end));
     }
     pthread_mutex_unlock(&link->profiler->episodes.lock);
 }
@@ -140,6 +148,7 @@ static void close_episode(rsc_link *link, uint64_t end, bool stuck)
         struct rsci_episode episode;
         describe_episode_locked(link, end, stuck, &episode);
         rsci_episodes_add_locked(episodes, &episode);
+        link->previous_episode_end = episode.end;
         rsci_counter_set(&link->episode_start, 0);
     }
     pthread_mutex_unlock(&episodes->lock);
@@ -150,8 +159,9 @@ bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing)
     /* The clock comes first, so that a pause here cannot age a message that has since gone. */
     uint64_t now = rsci_now(link->profiler);
     uint64_t age_ns = oldest_age(link, now);
-    if (watched(link) && overdue(age_ns, rsci_counter_get(&link->oldest_backlog_bytes)))
-        open_episode(link, now - age_ns);
+    uint64_t backlog_bytes = rsci_counter_get(&link->oldest_backlog_bytes);
+    if (watched(link) && overdue(age_ns, backlog_bytes))
+        open_episode(link, now - age_ns, backlog_bytes);
     if (!in_episode(link))
         return false;
     if (age_ns < PATIENCE_NS / 2)
@@ -162,7 +172,7 @@ bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing)
     describe_episode_locked(link, now, true, ongoing);
     ongoing->ongoing = true;
     pthread_mutex_unlock(&link->profiler->episodes.lock);
-    return goes_on;
+    return goes_on && rsci_episode_is_real(ongoing);
 }
 
 void rsci_link_end_episode(rsc_link *link)
@@ -205,23 +215,26 @@ int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes, struct rsc
 void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
                             const struct rsc_send_stamp *next, uint64_t held_ns)
 {
-    if (stamp->posted == 0)
+    if (stamp->posted == 0) {
+        if (next && next->posted)
+            set_oldest(link, next);
         return;
+    }
     uint64_t handled = RSCI_MAX(rsci_excess(rsci_now(link->profiler), held_ns), stamp->posted);
     uint64_t age_ns = handled - stamp->posted;
     rsci_counter_add(&link->ages[rsci_age_bucket(age_ns)], 1);
     rsci_counter_raise(&link->peak_age_ns, age_ns);
     if (RSCI_UNLIKELY(overdue(age_ns, stamp->backlog_bytes)) && !in_episode(link) && watched(link))
-        open_episode(link, stamp->posted);
+        open_episode(link, stamp->posted, stamp->backlog_bytes);
+    /* Before the message stops being the oldest, after which the monitor may close the episode. */
+    if (RSCI_UNLIKELY(in_episode(link)))
+        rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
 
     add_message(&flow_of(link, stamp->kind)->acknowledged, stamp->bytes);
     rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - stamp->bytes);
     set_oldest(link, next && next->posted ? next : NULL);
-    if (RSCI_UNLIKELY(in_episode(link))) {
-        rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
-        if (oldest_age(link, handled) < PATIENCE_NS / 2)
-            close_episode(link, handled, false);
-    }
+    if (RSCI_UNLIKELY(in_episode(link)) && oldest_age(link, handled) < PATIENCE_NS / 2)
+        close_episode(link, handled, false);
 }
 
 void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,

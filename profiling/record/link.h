@@ -2,10 +2,13 @@
  *
  * Note [Episodes]
  * An episode opens when a message is older than a fixed patience plus the time that its backlog
- * needs at a fair rate, and is dated back to that message's send call. It closes when the oldest
- * unacknowledged message is younger than half the patience. The acknowledging thread sees every age
- * exactly, so no episode slips between two looks of the monitor; the monitor looks as well, because
- * a peer that acknowledges nothing gives that thread nothing to see. */
+ * needs at a fair rate, and is dated back to that message's send call or to the end of the episode
+ * before, whichever is later. It closes when the oldest unacknowledged message is younger than half
+ * the patience. The acknowledging thread sees every age exactly, so no episode slips between two
+ * looks of the monitor; the monitor looks as well, because a peer that acknowledges nothing gives
+ * that thread nothing to see. The monitor can be wrong, when the peer was only holding its news
+ * back. Such an episode closes with a peak age within the patience: the log gets it, to replace
+ * what it was told before, and responses leave it out. */
 #ifndef PROFILING_RECORD_LINK_H
 #define PROFILING_RECORD_LINK_H
 
@@ -47,7 +50,8 @@ struct rsc_link {
     rsci_counter oldest_backlog_bytes;
     rsci_counter ages[RSCI_AGE_BUCKETS];
 
-    rsci_counter episode_start; /* 0 outside an episode; changes under the episodes' lock */
+    rsci_counter episode_start;    /* 0 outside an episode; changes under the episodes' lock */
+    uint64_t previous_episode_end; /* under the same lock */
     rsci_counter episode_peak_age_ns;
     rsci_counter episode_peak_backlog_bytes;
 
@@ -61,6 +65,9 @@ static inline struct rsci_flow *rsci_link_flows(const rsc_link *link)
 {
     return atomic_load_explicit(&link->flows, memory_order_acquire);
 }
+
+/* False for an episode that proved to be none. */
+bool rsci_episode_is_real(const struct rsci_episode *episode);
 
 /* For the monitor. Opens or closes the episode if that is due, and gives it if it is ongoing. */
 bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing);

@@ -8,7 +8,8 @@
 #include "profiling/profiler.h"
 #include "profiling/record/histogram.h"
 
-/* The run delay is too dear for every span. It is read after long ones, and now and then. */
+/* The run delay is too dear for every span. It is read after long ones, now and then, and when
+ * the domain has been switched. */
 #define LONG_SPAN_NS (100 * RSCI_US)
 #define DELAY_PERIOD_NS (10 * RSCI_MS)
 
@@ -93,17 +94,20 @@ HOT struct closed_span turn(rsc_recorder *recorder, uint32_t charged, uint32_t n
 {
     int64_t gate = rsci_domain_gate(recorder->domain);
     uint64_t since = rsci_counter_get(&recorder->since);
-    struct closed_span span = {.measured = gate >= 0};
-    if (!span.measured && since >= (uint64_t)~gate) {
+    if (gate < 0 && since >= (uint64_t)~gate) {
         atomic_store_explicit(&recorder->account, next, memory_order_relaxed);
-        return span;
+        return (struct closed_span){0};
     }
-    span.local_end = rsci_clock_now(&recorder->clock);
+    struct closed_span span = {.local_end = rsci_clock_now(&recorder->clock)};
+    /* Again after the clock, or a pause in between would run on past the end of a window. */
+    gate = rsci_domain_gate(recorder->domain);
+    span.measured = gate >= 0;
     span.end = span.measured ? span.local_end - (uint64_t)gate : (uint64_t)~gate;
     if (RSCI_UNLIKELY((int64_t)span.end < (int64_t)since))
         span.end = since;
     span.ns = span.end - since;
-    bool look = span.ns > LONG_SPAN_NS || span.end >= recorder->delay_due;
+    bool look =
+        span.ns > LONG_SPAN_NS || span.end >= recorder->delay_due || gate != recorder->delay_gate;
     if (RSCI_UNLIKELY(look)) {
         span.descheduled_ns = descheduled_part(recorder, gate, span.end, span.ns);
         span.ns -= span.descheduled_ns;

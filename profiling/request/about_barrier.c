@@ -13,8 +13,7 @@ struct query {
 
 struct answer {
     uint64_t number;
-    uint32_t outcome;
-    uint32_t why_absent;
+    uint64_t outcome;
     struct rsci_generation facts;
     struct rsc_time clock_error;
 };
@@ -42,15 +41,10 @@ static void send_answer(rsc_profiler *profiler, const rsc_barrier_probe *probe,
                             .clock_error = rsci_clock_error(profiler)};
     const struct rsci_generation *facts =
         probe ? rsci_barrier_generation(probe, held->generation) : NULL;
-    if (facts) {
+    if (facts)
         answer.facts = *facts;
-    } else if (!probe) {
-        answer.outcome = RSC_GONE;
-        answer.why_absent = RSC_ERR_HANDLE;
-    } else {
-        answer.outcome = RSC_UNFINISHED;
-        answer.why_absent = RSC_ERR_NOT_REACHED;
-    }
+    else
+        answer.outcome = probe ? RSC_UNFINISHED : RSC_GONE;
     rsci_control_send(profiler, held->peer, RSCI_CONTROL_BARRIER_ANSWER, RSC_BYTES(answer),
                       RSC_NO_BYTES);
 }
@@ -81,8 +75,10 @@ static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, cons
         rsci_question_find(profiler, answer->number, RSC_SUBJECT_BARRIER, held->peer);
     if (!question)
         return;
-    if (answer->why_absent != RSC_OK) {
-        rsci_question_respond_absent(profiler, question, answer->outcome, answer->why_absent);
+    if (answer->outcome != RSC_ANSWERED) {
+        bool gone = answer->outcome == RSC_GONE;
+        rsci_question_respond_absent(profiler, question, gone ? RSC_GONE : RSC_UNFINISHED,
+                                     gone ? RSC_ERR_HANDLE : RSC_ERR_NOT_REACHED);
         return;
     }
     struct rsc_barrier_generation row =
@@ -158,7 +154,7 @@ void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message 
         return;
     held.generation = question->generation;
     rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, question->barrier);
-    bool notification_due = probe && !probe->is_owner && held.answer.why_absent == RSC_OK &&
+    bool notification_due = probe && !probe->is_owner && held.answer.outcome == RSC_ANSWERED &&
                             rsci_counter_get(&probe->subscribed) >= held.generation;
     if (!notification_due || !hold(probe, &held))
         respond(profiler, probe, &held);

@@ -169,6 +169,8 @@ void rsci_node_on_answer(rsc_profiler *profiler, struct rsci_control_message *me
     struct rsc_response_info info;
     rsc_status status =
         response.size ? rsc_response_info(response, &info, sizeof info) : RSC_ERR_NO_MEMORY;
+    if (status == RSC_OK && info.payload.size > 0)
+        status = RSC_ERR_CORRUPT;
     if (status == RSC_OK &&
         !rsci_buffer_reserve(&question->response, response.size + question->order.payload_bytes))
         status = RSC_ERR_NO_MEMORY;

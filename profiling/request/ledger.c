@@ -4,6 +4,13 @@
 #include "profiling/profiler.h"
 #include "profiling/request/response.h"
 
+rsc_status rsci_ledger_check_host(const rsc_profiler *profiler)
+{
+    if (!profiler->host.deliver)
+        return RSCI_FAIL(RSC_ERR_UNSUPPORTED, "this host delivers no responses");
+    return RSC_OK;
+}
+
 void rsci_ledger_accept(rsc_profiler *profiler, uint64_t requests)
 {
     rsci_counter_add_shared(&profiler->ledger.requests, requests);

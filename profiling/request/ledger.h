@@ -19,6 +19,8 @@ struct rsci_ledger {
     struct rsci_mail settlement;
 };
 
+/* Refuses a host that has no way to deliver. */
+RSC_CHECKED rsc_status rsci_ledger_check_host(const rsc_profiler *profiler);
 void rsci_ledger_accept(rsc_profiler *profiler, uint64_t requests);
 
 /* Adds the payload to a response that has room for it, and delivers it. */

@@ -12,3 +12,11 @@ enum rsci_slot rsci_slot_of(uint32_t number)
         slot++;
     return slot;
 }
+
+rsci_measurement_set rsci_measurements_of(enum rsc_subject subject)
+{
+    rsci_measurement_set set = 0;
+    for (enum rsci_slot slot = 0; slot < RSCI_SLOTS; slot++)
+        set |= (rsci_measurement_set)(rsci_measurements[slot].subject == subject) << slot;
+    return set;
+}

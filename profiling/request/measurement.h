@@ -25,6 +25,8 @@ extern const struct rsci_measurement rsci_measurements[RSCI_SLOTS];
 /* RSCI_SLOTS for a number that is no measurement. */
 enum rsci_slot rsci_slot_of(uint32_t number);
 
+rsci_measurement_set rsci_measurements_of(enum rsc_subject subject);
+
 static inline bool rsci_set_has(rsci_measurement_set set, enum rsci_slot slot)
 {
     return set >> slot & 1;

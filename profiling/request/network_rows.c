@@ -141,7 +141,9 @@ static void find_episodes(rsc_profiler *profiler, uint64_t first, struct episode
             tables->forgotten = number + 1 - first;
             return;
         }
-        if (number < ended_before_review || !is_listed(profiler, tables, ongoing, &episode))
+        bool ended_just_now = number >= ended_before_review;
+        if (rsci_episode_is_real(&episode) &&
+            !(ended_just_now && is_listed(profiler, tables, ongoing, &episode)))
             add_episode(profiler, &episode, tables);
     }
 }

@@ -27,6 +27,13 @@ static rsc_op_profile *allocate(rsc_profiler *profiler, size_t parcel_bytes)
     return profile;
 }
 
+/* `room` is what is left of the parcel from the order's start. */
+static bool is_sound(const struct rsci_order *order, size_t room)
+{
+    return room >= sizeof *order && order->payload_bytes <= room - sizeof *order &&
+           order->wanted != 0 && !(order->wanted & ~rsci_measurements_of(RSC_SUBJECT_OPERATION));
+}
+
 /* Checks that the orders fill the parcel, and reserves room for the largest response. */
 static rsc_status prepare(rsc_op_profile *profile)
 {
@@ -35,16 +42,21 @@ static rsc_status prepare(rsc_op_profile *profile)
     if (profile->parcel.orders > MOST_ORDERS || profile->parcel_bytes % sizeof(uint64_t) != 0)
         return RSC_ERR_CORRUPT;
     for (uint64_t i = 0; i < profile->parcel.orders; i++, order = rsci_order_after(order)) {
-        size_t left = (size_t)(end - (const char *)order);
-        if (left < sizeof *order || order->payload_bytes > left - sizeof *order)
+        if (!is_sound(order, (size_t)(end - (const char *)order)))
             return RSC_ERR_CORRUPT;
         profile->wanted |= order->wanted;
         size_t room_bytes = rsci_response_room(order);
         profile->room_bytes = RSCI_MAX(profile->room_bytes, room_bytes);
     }
-    if (profile->room_bytes > 0 && !rsci_buffer_reserve(&profile->response, profile->room_bytes))
-        return RSC_ERR_NO_MEMORY;
-    return (const char *)order == end ? RSC_OK : RSC_ERR_CORRUPT;
+    if ((const char *)order != end)
+        return RSC_ERR_CORRUPT;
+    if (profile->parcel.orders == 0)
+        return RSC_OK;
+    if (profile->parcel.created == RSCI_ABSENT)
+        return RSC_ERR_CORRUPT;
+    RSCI_TRY(rsci_ledger_check_host(profile->profiler));
+    return rsci_buffer_reserve(&profile->response, profile->room_bytes) ? RSC_OK
+                                                                        : RSC_ERR_NO_MEMORY;
 }
 
 static rsc_status hand_over(rsc_op_profile *made, rsc_op_profile **profile)

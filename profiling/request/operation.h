@@ -13,14 +13,6 @@ struct rsci_op_parcel {
     uint64_t orders;
 };
 
-/* In local time. */
-struct rsci_op_wait {
-    rsc_event event;
-    uint64_t blocked;
-    uint64_t ready;
-    uint64_t resumed;
-};
-
 struct rsc_op_profile {
     rsc_profiler *profiler;
     bool traced;
@@ -39,8 +31,8 @@ struct rsc_op_profile {
     uint64_t ended;
     uint64_t completed;
     uint64_t latest;
-    struct rsci_op_wait wait; /* the current one */
-    struct rsci_buffer waits;
+    struct rsc_op_wait wait;  /* the current one */
+    struct rsci_buffer waits; /* like it, in local time until the completion */
     uint64_t waits_omitted;
 
     size_t parcel_bytes;

@@ -29,22 +29,14 @@ static struct rsc_op_timeline timeline_of(const rsc_op_profile *profile)
     };
 }
 
-static void add_waits(rsc_op_profile *profile)
+/* Only the completion answers for the waits, so they are put into job time once, just before. */
+static void convert_waits(rsc_op_profile *profile)
 {
-    struct rsci_buffer *response = &profile->response;
-    size_t count = RSCI_BUFFER_COUNT(&profile->waits, struct rsci_op_wait);
-    rsci_response_add_rows(response, RSCI_SLOT_OP_WAITS, profile->waits.data, count,
-                           profile->waits_omitted);
-    /* The rows were copied in local time, and have the same shape in job time. */
-    _Static_assert(sizeof(struct rsci_op_wait) == sizeof(struct rsc_op_wait), "the same shape");
-    struct rsc_op_wait *rows =
-        (struct rsc_op_wait *)(void *)(response->data + response->size) - count;
-    for (size_t i = 0; i < count && !response->failed; i++) {
-        const struct rsci_op_wait *wait =
-            &RSCI_BUFFER_ITEMS(&profile->waits, struct rsci_op_wait)[i];
-        rows[i] =
-            (struct rsc_op_wait){wait->event, job_time(profile, wait->blocked),
-                                 job_time(profile, wait->ready), job_time(profile, wait->resumed)};
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&profile->waits, struct rsc_op_wait); i++) {
+        struct rsc_op_wait *wait = &RSCI_BUFFER_ITEMS(&profile->waits, struct rsc_op_wait)[i];
+        wait->blocked_ns = job_time(profile, wait->blocked_ns);
+        wait->ready_ns = job_time(profile, wait->ready_ns);
+        wait->resumed_ns = job_time(profile, wait->resumed_ns);
     }
 }
 
@@ -67,7 +59,9 @@ static void respond(rsc_op_profile *profile, const struct rsci_order *order)
     if (order->wanted & RSCI_SET_OF(OP_TIMELINE))
         rsci_response_add_rows(response, RSCI_SLOT_OP_TIMELINE, &timeline, 1, 0);
     if (order->wanted & RSCI_SET_OF(OP_WAITS))
-        add_waits(profile);
+        rsci_response_add_rows(response, RSCI_SLOT_OP_WAITS, profile->waits.data,
+                               RSCI_BUFFER_COUNT(&profile->waits, struct rsc_op_wait),
+                               profile->waits_omitted);
     if (order->wanted & RSCI_SET_OF(OP_FINISH_EVENT))
         rsci_response_add_rows(response, RSCI_SLOT_OP_FINISH_EVENT, &profile->finish, 1, 0);
     if (!profile->processor)
@@ -127,13 +121,13 @@ void rsc_probe_op_start(rsc_op_profile *profile, rsc_processor processor)
 void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event)
 {
     if (profile)
-        profile->wait = (struct rsci_op_wait){.event = event, .blocked = stamp(profile)};
+        profile->wait = (struct rsc_op_wait){.event = event, .blocked_ns = (int64_t)stamp(profile)};
 }
 
 void rsc_probe_op_unblock(rsc_op_profile *profile)
 {
     if (profile)
-        profile->wait.ready = stamp(profile);
+        profile->wait.ready_ns = (int64_t)stamp(profile);
 }
 
 /* A wait is kept only if the response has room for it, so that the response itself cannot fail. */
@@ -151,12 +145,12 @@ void rsc_probe_op_resume(rsc_op_profile *profile, rsc_recorder *recorder)
 {
     if (!profile)
         return;
-    struct rsci_op_wait *wait = &profile->wait;
-    wait->resumed = stamp(profile);
+    struct rsc_op_wait *wait = &profile->wait;
+    wait->resumed_ns = (int64_t)stamp(profile);
     if (profile->wanted & RSCI_SET_OF(OP_WAITS))
         keep_wait(profile);
-    struct rsci_wait_record record = {(int64_t)wait->resumed, profile->finish, wait->event,
-                                      (int64_t)wait->blocked, (int64_t)wait->ready};
+    struct rsci_wait_record record = {wait->resumed_ns, profile->finish, wait->event,
+                                      wait->blocked_ns, wait->ready_ns};
     if (profile->traced)
         rsci_detail_put(profile->profiler, recorder, RSCI_RECORD_WAIT, &record);
 }
@@ -202,6 +196,7 @@ void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *recorder,
         profile->ended = profile->completed;
     if (profile->traced)
         trace(profile, recorder);
+    convert_waits(profile);
     answer_what_is_known(profile, KNOWN_AT_COMPLETION);
     rsc_op_profile_destroy(profile);
 }

@@ -50,7 +50,7 @@ static void give_up(rsc_profiler *profiler, struct rsci_timer *timer)
 static void hurry(rsc_profiler *profiler, struct rsci_question *question)
 {
     uint64_t due = rsci_now(profiler) + DEFAULT_TIMEOUT_NS;
-    if (!question->deadline.handler || question->deadline.due > due)
+    if (!question->deadline.handler || question->deadline.due.key > due)
         rsci_timer_set(profiler, &question->deadline, due, give_up);
 }
 

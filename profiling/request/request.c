@@ -79,8 +79,7 @@ static rsc_status check_delivery(const rsc_profiler *profiler, const struct rsc_
                          request->payload.size, RSC_MAX_PAYLOAD_BYTES);
     if (request->payload.size > 0 && !request->payload.data)
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "a payload of %zu bytes is NULL", request->payload.size);
-    if (!host->deliver)
-        return RSCI_FAIL(RSC_ERR_UNSUPPORTED, "this host delivers no responses");
+    RSCI_TRY(rsci_ledger_check_host(profiler));
     return host->check_destination
                ? host->check_destination(host->context, request->processor, request->task)
                : RSC_OK;

@@ -89,6 +89,23 @@ struct parts {
     const char *rows;
 };
 
+static bool is_sound(const struct section *section)
+{
+    switch (section->status) {
+    case RSC_OK:
+        return section->row_bytes > 0;
+    case RSC_ERR_NOT_MEASURED:
+    case RSC_ERR_NOT_REACHED:
+    case RSC_ERR_SILENT:
+    case RSC_ERR_HANDLE:
+    case RSC_ERR_NO_MEMORY:
+    case RSC_ERR_CORRUPT: /* on its way from the node that measured it */
+        return section->rows == 0;
+    default:
+        return false;
+    }
+}
+
 /* Walks all of it, so that every reader refuses the same responses. */
 static rsc_status take_apart(struct rsc_bytes response, uint32_t measurement, struct parts *parts)
 {
@@ -96,7 +113,7 @@ static rsc_status take_apart(struct rsc_bytes response, uint32_t measurement, st
     struct rsci_cursor cursor = rsci_cursor_over(response);
     if (!response.data || !rsci_cursor_read(&cursor, header, sizeof *header) ||
         header->magic != MAGIC || header->total_bytes != response.size ||
-        header->header_bytes < sizeof *header)
+        header->header_bytes < sizeof *header || header->outcome > RSC_GONE)
         return RSC_ERR_CORRUPT;
     rsci_cursor_take(&cursor, header->header_bytes - sizeof *header);
     parts->found = false;
@@ -104,7 +121,7 @@ static rsc_status take_apart(struct rsc_bytes response, uint32_t measurement, st
     while (cursor.left > header->payload_bytes &&
            rsci_cursor_read(&cursor, &section, sizeof section)) {
         const char *rows = rsci_cursor_take(&cursor, (size_t)section.rows * section.row_bytes).data;
-        cursor.failed |= section.rows > 0 && section.row_bytes == 0;
+        cursor.failed |= !is_sound(&section);
         if (section.measurement == measurement) {
             parts->found = true;
             parts->section = section;

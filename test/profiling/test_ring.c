@@ -1,0 +1,97 @@
+#include <pthread.h>
+#include <sched.h>
+
+#include "profiling/record/ring.h"
+#include "test/sim/random.h"
+#include "test/support/suite.h"
+
+static struct rsci_ring ring;
+static uint64_t taken;
+static uint64_t latest_taken;
+
+/* Records of several sizes, with their number in every cell. */
+static void put_numbered(uint64_t number)
+{
+    static const enum rsci_record_type types[] = {RSCI_RECORD_CLOCK, RSCI_RECORD_SPAN,
+                                                  RSCI_RECORD_OPERATION};
+    uint64_t cells[RSCI_MAX_FIELDS];
+    for (size_t i = 0; i < RSCI_MAX_FIELDS; i++)
+        cells[i] = number;
+    rsci_ring_put(&ring, types[random_below(&number, 3)], cells);
+}
+
+static void take_numbered(void *context, enum rsci_record_type type, const void *record)
+{
+    (void)context;
+    const uint64_t *cells = record;
+    for (size_t i = 0; i < rsci_schema_of(type)->field_count; i++) {
+        if (cells[i] != cells[0] || cells[0] <= latest_taken)
+            ck_abort_msg("record %lu is torn, or came after %lu", cells[0], latest_taken);
+    }
+    latest_taken = cells[0];
+    taken++;
+}
+
+START_TEST(each_record_is_taken_whole_or_counted_as_dropped)
+{
+    rsci_ring_init(&ring, 600);
+    uint64_t seed = 11;
+    uint64_t put = 0;
+    uint64_t dropped = 0;
+    for (int round = 0; round < 2000; round++) {
+        uint64_t burst = random_below(&seed, 12);
+        for (uint64_t i = 0; i < burst; i++)
+            put_numbered(++put);
+        ck_assert_uint_le(rsci_ring_drain(&ring, take_numbered, NULL), 100);
+        uint64_t drops = rsci_ring_take_drops(&ring);
+        ck_assert(drops == 0 || burst > 4);
+        dropped += drops;
+        ck_assert_uint_eq(taken + dropped, put);
+    }
+    ck_assert_uint_gt(dropped, 0);
+    rsci_ring_fini(&ring);
+}
+
+START_TEST(a_ring_without_room_drops_everything)
+{
+    rsci_ring_init(&ring, 100);
+    put_numbered(1);
+    ck_assert_uint_eq(rsci_ring_drain(&ring, take_numbered, NULL), 0);
+    ck_assert_uint_eq(rsci_ring_take_drops(&ring), 1);
+    rsci_ring_fini(&ring);
+}
+
+enum {
+    RECORDS = 200000
+};
+
+static void *put_many(void *unused)
+{
+    for (uint64_t number = 1; number <= RECORDS; number++)
+        put_numbered(number);
+    return unused;
+}
+
+START_TEST(a_reader_may_drain_while_the_writer_writes)
+{
+    rsci_ring_init(&ring, 4096);
+    pthread_t writer;
+    ck_assert_int_eq(pthread_create(&writer, NULL, put_many, NULL), 0);
+    uint64_t dropped = 0;
+    while (taken + dropped < RECORDS) {
+        if (rsci_ring_drain(&ring, take_numbered, NULL) == 0)
+            sched_yield();
+        dropped += rsci_ring_take_drops(&ring);
+    }
+    pthread_join(writer, NULL);
+    ck_assert_uint_eq(taken + dropped, RECORDS);
+    rsci_ring_fini(&ring);
+}
+
+SUITE(ring)
+{
+    TCase *tests = add_case(suite, "ring");
+    tcase_add_test(tests, each_record_is_taken_whole_or_counted_as_dropped);
+    tcase_add_test(tests, a_ring_without_room_drops_everything);
+    tcase_add_test(tests, a_reader_may_drain_while_the_writer_writes);
+}

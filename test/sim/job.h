@@ -1,0 +1,96 @@
+/* A simulated job: many profilers in one process, on one thread, behind the public host interface.
+ * Time moves only when the test says so, which lets it assert every figure exactly. */
+#ifndef TEST_SIM_JOB_H
+#define TEST_SIM_JOB_H
+
+#include <check.h>
+
+#include <rscope/host.h>
+
+#include "base/macros.h"
+
+#define SIM_RUN_ID 0x5151
+#define SIM_CLOCK_AT_START (1000 * RSCI_SECOND)
+#define SIM_MISSING_TASK 404 /* a destination that the host refuses */
+
+/* Barriers are numbered from 1 on each owner; this number is one that did not opt in. */
+#define SIM_UNPROFILED 255
+#define SIM_BARRIER(owner, number) ((uint64_t)(owner) << 8 | (number))
+#define SIM_GENERATION(barrier, generation) ((barrier) << 32 | (generation))
+
+struct sim_node {
+    rsc_profiler *profiler;
+    int64_t ahead_ns; /* of the true time; differs between nodes from the start */
+    int64_t drift_ppm;
+    int64_t latency_ns; /* of the control messages that it sends */
+    bool stopped;       /* its monitor does not run */
+    bool unplugged;     /* its sends fail */
+    int64_t next_poll;
+};
+
+struct sim_response {
+    uint32_t node; /* that delivered it */
+    rsc_processor processor;
+    uint32_t task;
+    int32_t priority;
+    int64_t at;
+    struct rsc_bytes bytes; /* at an odd address */
+};
+
+extern struct sim {
+    int64_t now; /* the true job time */
+    struct sim_node *nodes;
+    uint32_t node_count;
+    struct sim_response *responses;
+    size_t response_count;
+    uint64_t messages_sent;
+    /* Optional. May change a control message on its way, and make it shorter. */
+    void (*tamper)(uint32_t source, char *message, size_t *size);
+} sim;
+
+struct sim_plan {
+    uint32_t nodes;
+    const char *flags; /* as in RSCOPE_ARGS; if there are any, the logs go to the directory "run" */
+    /* Optional. Changes what each node's host offers. */
+    void (*adjust)(struct rsc_host *host);
+};
+
+/* A case whose tests end with sim_destroy(). */
+TCase *sim_add_case(Suite *suite, const char *name);
+
+rsc_options *sim_options(const char *flags);
+/* Creates and starts the profilers. Nothing has been sent yet. */
+void sim_create(struct sim_plan plan);
+/* The same, and lets the clocks agree, which takes no time. */
+void sim_start(uint32_t nodes, const char *flags);
+/* Shuts down as a host must, and destroys the profilers. The responses stay. */
+void sim_finish(void);
+void sim_destroy(void);
+
+/* Lets this much time pass, with every message and poll at its due moment. */
+void sim_run(int64_t ns);
+
+static inline rsc_profiler *sim_profiler(uint32_t node)
+{
+    return sim.nodes[node].profiler;
+}
+
+rsc_kind sim_kind(uint32_t node, enum rsc_kind_class kind_class, const char *name, rsc_kind inside);
+rsc_recorder *sim_recorder(uint32_t node, enum rsc_role role);
+rsc_link *sim_link(uint32_t node, uint32_t peer);
+
+/* Asks, and runs the monitors without letting time pass. */
+void sim_ask(uint32_t node, struct rsc_request request);
+/* The same, for a request that must be answered at once. */
+struct rsc_bytes sim_answer(uint32_t node, struct rsc_request request);
+/* The latest response, which must bring their number to `count`. */
+struct rsc_bytes sim_response(size_t count);
+
+#define ABOUT_NODE(which, ...) \
+    RSC_REQUEST(.subject = RSC_SUBJECT_NODE, .node = (which), __VA_ARGS__)
+#define FOR_THE_NEXT(ns) .window = RSC_WINDOW_NEXT, .window_ns = (ns)
+#define ABOUT_GENERATION(id, generation)                                             \
+    RSC_REQUEST(.subject = RSC_SUBJECT_BARRIER, RSC_MEASURE(RSC_BARRIER_GENERATION), \
+                .barrier = SIM_GENERATION(id, generation))
+
+#endif
