@@ -37,22 +37,26 @@ static rsc_status show_help(const struct rsci_flag_family *family)
     return RSC_HELP_SHOWN;
 }
 
-static rsc_status find_flag(const struct rsci_flag_family *family, const char *name,
-                            const struct rsci_flag **found)
+static const struct rsci_flag *find_flag(const struct rsci_flag_family *family, const char *name)
+{
+    for (size_t i = 0; i < family->count; i++) {
+        if (strcmp(name, family->flags[i].name) == 0)
+            return &family->flags[i];
+    }
+    return NULL;
+}
+
+/* A name that is not in the table asks for help, or is a mistake. */
+static rsc_status help_or_refuse(const struct rsci_flag_family *family, const char *name)
 {
     char help[32];
     snprintf(help, sizeof help, "%s:help", family->stem);
     if (strcmp(name, help) == 0)
         return show_help(family);
     const char *nearest = help;
-    for (const struct rsci_flag *flag = family->flags; flag < family->flags + family->count;
-         flag++) {
-        if (strcmp(name, flag->name) == 0) {
-            *found = flag;
-            return RSC_OK;
-        }
-        if (rsci_text_distance(name, flag->name) <= rsci_text_distance(name, nearest))
-            nearest = flag->name;
+    for (size_t i = 0; i < family->count; i++) {
+        if (rsci_text_distance(name, family->flags[i].name) <= rsci_text_distance(name, nearest))
+            nearest = family->flags[i].name;
     }
     return RSCI_FAIL(RSC_ERR_FLAG, "unknown flag %s; the nearest is %s (%s lists them all)", name,
                      nearest, help);
@@ -89,8 +93,9 @@ static rsc_status parse_flag(const struct rsci_flag_family *family, void *settin
     const char *equals = strchr(word, '=');
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    const struct rsci_flag *flag = NULL;
-    RSCI_TRY(find_flag(family, name, &flag));
+    const struct rsci_flag *flag = find_flag(family, name);
+    if (!flag)
+        return help_or_refuse(family, name);
 
     const char *value = equals ? equals + 1 : NULL;
     if (!value && !flag->value_is_optional) {

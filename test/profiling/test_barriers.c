@@ -265,7 +265,7 @@ START_TEST(a_generation_that_never_triggers_is_unfinished)
     struct rsci_barrier_unfinished_record left =
         logged_at(RSCI_RECORD_BARRIER_UNFINISHED, 0)->barrier_unfinished;
     ck_assert(left.generation == 2 && left.missing_arrivals == 3);
-    ck_assert_mem_eq(left.absent_nodes, ((uint64_t[]){2, 2, 3}), 3 * sizeof(uint64_t));
+    ck_assert_list(left.absent_nodes, 2, 2, 3);
 }
 
 START_TEST(a_destroyed_barrier_answers_what_had_triggered_and_is_then_gone)

@@ -92,7 +92,7 @@ START_TEST(traffic_is_counted_by_peer_and_kind_largest_first)
     ck_assert_uint_eq(ROWS_OF(response, RSC_TRAFFIC), 3);
     for (uint32_t i = 0; i < 3; i++) {
         struct rsc_traffic row = ROW_OF(response, RSC_TRAFFIC, i);
-        ck_assert_mem_eq(&row, &expected[i], sizeof row);
+        ck_assert_msg(memcmp(&row, &expected[i], sizeof row) == 0, "row %u differs", i);
     }
     ck_assert_uint_eq(ROWS_OF(response, RSC_CONGESTION), 0);
 
@@ -101,7 +101,7 @@ START_TEST(traffic_is_counted_by_peer_and_kind_largest_first)
     struct rsci_link_record link = logged_latest(RSCI_RECORD_LINK, 2)->link;
     ck_assert(link.backlog_bytes == 8 && link.peak_backlog_bytes == 200 &&
               link.peak_age_ns == 5000);
-    ck_assert_mem_eq(link.ages, ((uint64_t[]){2, 1, 1}), 3 * sizeof(uint64_t));
+    ck_assert_list(link.ages, 2, 1, 1);
     struct rsci_traffic_record flow = logged_latest(RSCI_RECORD_TRAFFIC, 2)->traffic;
     ck_assert(flow.kind == halo && flow.acknowledged == 2 && flow.acknowledged_bytes == 300);
     struct rsci_message_record message = logged_at(RSCI_RECORD_MESSAGE, 0)->message;
@@ -195,7 +195,7 @@ START_TEST(a_peer_that_acknowledges_nothing_makes_an_ongoing_episode)
     struct rsci_episode_record ended = logged_at(RSCI_RECORD_EPISODE, -1)->episode;
     ck_assert(!ended.ongoing && ended.start == ongoing.start && ended.peer == 2);
     ck_assert_int_eq(ended.time - ended.start, RSCI_SECOND);
-    ck_assert_mem_eq(ended.kinds, ((uint64_t[]){3, halo, 2, 100}), 4 * sizeof(uint64_t));
+    ck_assert_list(ended.kinds, 3, halo, 2, 100);
 }
 
 START_TEST(news_that_the_peer_sat_on_is_no_congestion)

@@ -75,7 +75,8 @@ START_TEST(every_measurement_tells_the_operations_life)
     ck_assert_time(timeline.completed, 143);
     ck_assert_uint_eq(ROWS_OF(response, RSC_OP_WAITS), 1);
     struct rsc_op_wait wait = ROW_OF(response, RSC_OP_WAITS, 0);
-    ck_assert_mem_eq(&wait, (&(struct rsc_op_wait){AWAITED, 121, 131, 136}), sizeof wait);
+    ck_assert_uint_eq(wait.event, AWAITED);
+    ck_assert(wait.blocked_ns == 121 && wait.ready_ns == 131 && wait.resumed_ns == 136);
     ck_assert_uint_eq(ROW_OF(response, RSC_OP_PROCESSOR, 0).processor, PROCESSOR);
     ck_assert_uint_eq(ROW_OF(response, RSC_OP_FINISH_EVENT, 0).event, FINISH);
     ck_assert_time(INFO_OF(response).from, 1);
@@ -169,8 +170,9 @@ START_TEST(a_traced_operation_is_logged_where_it_ran)
         _i ? 1 : RSCI_ABSENT, 101 + ahead_ns, 121 + ahead_ns, 136 + ahead_ns};
     struct rsci_wait_record wait = {136 + ahead_ns, FINISH, AWAITED, 121 + ahead_ns,
                                     131 + ahead_ns};
-    ck_assert_mem_eq(logged_at(RSCI_RECORD_OPERATION, 0)->cells, &operation, sizeof operation);
-    ck_assert_mem_eq(logged_at(RSCI_RECORD_WAIT, 0)->cells, &wait, sizeof wait);
+    ck_assert(
+        memcmp(&logged_at(RSCI_RECORD_OPERATION, 0)->operation, &operation, sizeof operation) == 0);
+    ck_assert(memcmp(&logged_at(RSCI_RECORD_WAIT, 0)->wait, &wait, sizeof wait) == 0);
     ck_assert_uint_eq(sim.response_count, 0);
 }
 

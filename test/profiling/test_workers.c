@@ -130,7 +130,7 @@ START_TEST(a_wait_runs_from_activation_to_start)
     logged_read(1);
     struct rsci_kind_time_record totals = logged_latest(RSCI_RECORD_KIND_TIME, copies)->kind_time;
     ck_assert(totals.longest_wait_ns == 30 && totals.longest_ns == 6);
-    ck_assert_mem_eq(totals.durations, ((uint64_t[]){4, 0, 0, 1, 1}), 5 * sizeof(uint64_t));
+    ck_assert_list(totals.durations, 4, 0, 0, 1, 1);
     struct rsci_span_record span = logged_at(RSCI_RECORD_SPAN, 1)->span;
     ck_assert(span.kind == copies && span.length_ns == 2 && span.wait_ns == 10);
     ck_assert_int_eq(span.time + logged_at(RSCI_RECORD_CLOCK, 0)->clock.offset_ns, sim.now);

@@ -24,4 +24,12 @@ const struct rsci_record *logged_at(enum rsci_record_type type, long index);
 /* The latest whose first field after the time is `key`. */
 const struct rsci_record *logged_latest(enum rsci_record_type type, uint64_t key);
 
+/* The expected list starts with its length, as the log's does. */
+#define ck_assert_list(list, ...)                             \
+    do {                                                      \
+        const uint64_t expected_list[] = {__VA_ARGS__};       \
+        for (size_t at = 0; at <= expected_list[0]; at++)     \
+            ck_assert_uint_eq((list)[at], expected_list[at]); \
+    } while (0)
+
 #endif
