@@ -55,6 +55,12 @@ bool rsci_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t 
     return pthread_cond_timedwait(cond, mutex, &deadline) != ETIMEDOUT;
 }
 
+void rsci_pause(int64_t ns)
+{
+    struct timespec length = rsci_timespec(ns);
+    nanosleep(&length, NULL);
+}
+
 void rsci_semaphore_wait(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0 && errno == EINTR)

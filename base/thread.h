@@ -20,6 +20,9 @@ RSC_CHECKED rsc_status rsci_thread_start(const char *name, size_t stack_bytes,
 void rsci_cond_init(pthread_cond_t *cond);
 bool rsci_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline_ns);
 
+/* A signal may end it early. */
+void rsci_pause(int64_t ns);
+
 void rsci_semaphore_wait(sem_t *semaphore);
 
 /* Wakes one thread, which can wait for a file descriptor at the same time. A ring is never lost. */
