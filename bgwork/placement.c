@@ -1,0 +1,80 @@
+#include "bgwork/placement.h"
+
+#include <errno.h>
+#include <hwloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/status.h"
+
+struct rsci_placement {
+    hwloc_topology_t topology;
+    hwloc_bitmap_t allowed; /* what the launcher or the user bound the process to */
+};
+
+rsc_status rsci_placement_create(struct rsci_placement **placement)
+{
+    struct rsci_placement *made = calloc(1, sizeof *made);
+    if (!made)
+        return RSC_ERR_NO_MEMORY;
+    made->allowed = hwloc_bitmap_alloc();
+    if (!made->allowed || hwloc_topology_init(&made->topology) != 0 ||
+        hwloc_topology_load(made->topology) != 0 ||
+        hwloc_get_cpubind(made->topology, made->allowed, HWLOC_CPUBIND_THREAD) != 0) {
+        rsci_warn("hwloc cannot read this machine's topology: %s", strerror(errno));
+        rsci_placement_destroy(made);
+        return RSC_ERR_SYSTEM;
+    }
+    *placement = made;
+    return RSC_OK;
+}
+
+void rsci_placement_destroy(struct rsci_placement *placement)
+{
+    if (!placement)
+        return;
+    if (placement->topology)
+        hwloc_topology_destroy(placement->topology);
+    hwloc_bitmap_free(placement->allowed);
+    free(placement);
+}
+
+uint32_t rsci_placement_domains(const struct rsci_placement *placement)
+{
+    return (uint32_t)hwloc_get_nbobjs_by_type(placement->topology, HWLOC_OBJ_NUMANODE);
+}
+
+static hwloc_const_cpuset_t cpus_of(const struct rsci_placement *placement, int32_t domain)
+{
+    if (domain == RSCI_ANY_NUMA)
+        return hwloc_topology_get_topology_cpuset(placement->topology);
+    return hwloc_get_obj_by_type(placement->topology, HWLOC_OBJ_NUMANODE, (unsigned)domain)->cpuset;
+}
+
+bool rsci_placement_can_use(const struct rsci_placement *placement, int32_t domain)
+{
+    return hwloc_bitmap_intersects(cpus_of(placement, domain), placement->allowed);
+}
+
+static int narrow_to_one_core(hwloc_topology_t topology, hwloc_bitmap_t cpus, uint32_t turn)
+{
+    int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    uint32_t count = 0;
+    hwloc_obj_t core = NULL;
+    while ((core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core)))
+        count++;
+    for (uint32_t steps = count ? count - turn % count : 0; steps > 0; steps--)
+        core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core);
+    return core ? hwloc_bitmap_and(cpus, cpus, core->cpuset) : -1;
+}
+
+void rsci_placement_bind(const struct rsci_placement *placement, pthread_t thread, int32_t domain,
+                         bool pin, uint32_t turn)
+{
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    if (!cpus || hwloc_bitmap_and(cpus, cpus_of(placement, domain), placement->allowed) != 0 ||
+        (pin && narrow_to_one_core(placement->topology, cpus, turn) != 0) ||
+        hwloc_set_thread_cpubind(placement->topology, thread, cpus, 0) != 0)
+        rsci_warn("a worker stays unbound: %s", strerror(errno));
+    hwloc_bitmap_free(cpus);
+}

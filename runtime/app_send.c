@@ -1,0 +1,49 @@
+/* Sending the application's own messages. */
+#include <stdlib.h>
+
+#include "runtime/state.h"
+
+struct room_event {
+    struct rsci_room_waiter waiter;
+    rsc_rt *rt;
+    rsc_event event;
+};
+
+static void on_room(struct rsci_room_waiter *waiter)
+{
+    struct room_event *room = RSCI_CONTAINER(waiter, struct room_event, waiter);
+    rsci_event_trigger(room->rt, room->event, RSCI_TRIGGERED);
+    free(room);
+}
+
+static rsc_status wait_for_room(rsc_rt *rt, uint32_t node)
+{
+    rsc_event event;
+    struct room_event *room = malloc(sizeof *room);
+    rsc_status status =
+        room ? rsci_event_create(rt, RSCI_INTERNAL_EVENT, &event) : RSC_ERR_NO_MEMORY;
+    if (status != RSC_OK) {
+        free(room);
+        return status;
+    }
+    *room = (struct room_event){.waiter.wake = on_room, .rt = rt, .event = event};
+    if (rsci_network_has_room(rt->network, node, &room->waiter))
+        on_room(&room->waiter);
+    return rsc_rt_wait(rt, event);
+}
+
+rsc_status rsc_rt_send(rsc_rt *rt, uint32_t node, uint32_t message, struct rsc_bytes payload)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    if (node >= rt->nodes)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "there is no node %u; the last is %u", node,
+                         rt->nodes - 1);
+    if (message == 0 || message > rt->registry.message_count)
+        return rsci_bad_handle("registered message", message);
+    RSCI_TRY(rsci_check_bytes("a message", payload));
+    if (!rsci_worker_recorder() && !rsci_network_has_room(rt->network, node, NULL))
+        RSCI_TRY(wait_for_room(rt, node));
+    struct rsci_send send = {
+        .node = node, .kind = rt->registry.messages[message - 1].network_kind, .payload = payload};
+    return rsci_network_send(rt->network, &send);
+}

@@ -1,0 +1,59 @@
+/* An event that stands for several. */
+#include <stdlib.h>
+
+#include "runtime/state.h"
+
+struct input {
+    struct rsci_waiter waiter;
+    struct merger *merger;
+};
+
+struct merger {
+    rsc_event event;
+    _Atomic uint32_t waiting; /* each input releases its work to the last, which frees the merger */
+    _Atomic bool decided;     /* by a poisoned or abandoned input */
+    struct input inputs[];
+};
+
+static void on_input(rsc_rt *rt, struct rsci_waiter *waiter)
+{
+    struct merger *merger = RSCI_CONTAINER(waiter, struct input, waiter)->merger;
+    if (waiter->outcome != RSCI_TRIGGERED &&
+        !atomic_exchange_explicit(&merger->decided, true, memory_order_relaxed) &&
+        waiter->outcome == RSCI_POISONED)
+        rsci_event_trigger(rt, merger->event, RSCI_POISONED);
+    if (atomic_fetch_sub_explicit(&merger->waiting, 1, memory_order_acq_rel) > 1)
+        return;
+    if (!atomic_load_explicit(&merger->decided, memory_order_relaxed))
+        rsci_event_trigger(rt, merger->event, RSCI_TRIGGERED);
+    free(merger);
+}
+
+rsc_status rsc_rt_merge(rsc_rt *rt, const rsc_event *events, uint32_t count, rsc_event *merged)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_REQUIRE(merged != NULL && (count == 0 || events != NULL));
+    for (uint32_t i = 0; i < count; i++)
+        RSCI_TRY(rsci_event_check(rt, events[i]));
+    if (count <= 1) {
+        *merged = count ? events[0] : RSC_NO_EVENT;
+        return RSC_OK;
+    }
+    rsc_event event;
+    struct merger *merger = malloc(sizeof *merger + count * sizeof *merger->inputs);
+    rsc_status status =
+        merger ? rsci_event_create(rt, RSCI_INTERNAL_EVENT, &event) : RSC_ERR_NO_MEMORY;
+    if (status != RSC_OK) {
+        free(merger);
+        return status;
+    }
+    merger->event = event;
+    atomic_init(&merger->waiting, count);
+    atomic_init(&merger->decided, false);
+    for (uint32_t i = 0; i < count; i++) {
+        merger->inputs[i] = (struct input){.waiter.fire = on_input, .merger = merger};
+        rsci_event_then(rt, events[i], &merger->inputs[i].waiter);
+    }
+    *merged = event;
+    return RSC_OK;
+}

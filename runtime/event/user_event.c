@@ -1,0 +1,73 @@
+#include "runtime/event/user_event.h"
+
+#include <stdlib.h>
+
+#include "runtime/messages.h"
+#include "runtime/state.h"
+
+struct deferred_trigger {
+    struct rsci_waiter waiter;
+    rsc_event event;
+};
+
+rsc_status rsc_rt_user_event_create(rsc_rt *rt, rsc_event *event)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_REQUIRE(event != NULL);
+    return rsci_event_create(rt, RSCI_USER_EVENT, event);
+}
+
+/* Another node's event is claimed there, when the trigger arrives. */
+static rsc_status claim(rsc_rt *rt, rsc_event event)
+{
+    if (!rsci_is_plain_event(event))
+        return rsci_bad_handle("user event", event);
+    RSCI_TRY(rsci_event_check(rt, event));
+    return rsci_event_node(event) == rt->node ? rsci_event_claim(rt, event) : RSC_OK;
+}
+
+static void trigger(rsc_rt *rt, rsc_event event, enum rsci_outcome outcome)
+{
+    if (rsci_event_node(event) == rt->node)
+        rsci_event_trigger(rt, event, outcome);
+    else
+        rsci_tell_news(rt, rsci_event_node(event), RSCI_MESSAGE_EVENT_TRIGGER, event, outcome);
+}
+
+static void trigger_deferred(rsc_rt *rt, struct rsci_waiter *waiter)
+{
+    struct deferred_trigger *deferred = RSCI_CONTAINER(waiter, struct deferred_trigger, waiter);
+    if (waiter->outcome != RSCI_ABANDONED)
+        trigger(rt, deferred->event, waiter->outcome);
+    free(deferred);
+}
+
+rsc_status rsc_rt_trigger(rsc_rt *rt, rsc_event user_event, rsc_event after)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_TRY(rsci_event_check(rt, after));
+    struct deferred_trigger *deferred = malloc(sizeof *deferred);
+    rsc_status status = deferred ? claim(rt, user_event) : RSC_ERR_NO_MEMORY;
+    if (status != RSC_OK) {
+        free(deferred);
+        return status;
+    }
+    *deferred = (struct deferred_trigger){.waiter.fire = trigger_deferred, .event = user_event};
+    rsci_event_then(rt, after, &deferred->waiter);
+    return RSC_OK;
+}
+
+rsc_status rsc_rt_poison(rsc_rt *rt, rsc_event user_event)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_TRY(claim(rt, user_event));
+    trigger(rt, user_event, RSCI_POISONED);
+    return RSC_OK;
+}
+
+void rsci_user_event_on_trigger(void *context, const struct rsci_message *message)
+{
+    const struct rsci_event_news *news = message->args;
+    if (claim(context, news->event) == RSC_OK)
+        trigger(context, news->event, (enum rsci_outcome)news->outcome);
+}

@@ -1,0 +1,86 @@
+#include "runtime/event/waiter.h"
+
+#include "runtime/state.h"
+
+/* Counted over a whole cascade, so this also bounds the depth of the stack. */
+enum {
+    MOST_FIRED_INLINE = 16
+};
+
+static RSCI_THREAD_LOCAL unsigned cascade_depth;
+static RSCI_THREAD_LOCAL unsigned cascade_fired;
+
+void rsci_waiters_add(struct rsci_list *list, struct rsci_waiter *waiter, uint32_t generation)
+{
+    struct rsci_list *before = list->previous;
+    while (before != list &&
+           RSCI_CONTAINER(before, struct rsci_waiter, link)->generation > generation)
+        before = before->previous;
+    waiter->generation = generation;
+    rsci_list_insert_after(before, &waiter->link);
+}
+
+void rsci_waiters_release(struct rsci_list *list, uint32_t last, enum rsci_outcome outcome,
+                          struct rsci_list *due)
+{
+    RSCI_LIST_EACH (waiter, list, struct rsci_waiter, link) {
+        if (waiter->generation > last)
+            return;
+        waiter->outcome = outcome;
+        rsci_list_remove(&waiter->link);
+        rsci_list_append(due, &waiter->link);
+    }
+}
+
+void rsci_waiters_fire(rsc_rt *rt, struct rsci_list *due)
+{
+    if (rsci_list_empty(due))
+        return;
+    if (cascade_depth++ == 0)
+        cascade_fired = 0;
+    for (struct rsci_waiter *waiter; cascade_fired < MOST_FIRED_INLINE &&
+                                     (waiter = RSCI_LIST_POP(due, struct rsci_waiter, link));) {
+        cascade_fired++;
+        waiter->fire(rt, waiter);
+    }
+    cascade_depth--;
+    if (rsci_list_empty(due))
+        return;
+    pthread_mutex_lock(&rt->waiters.lock);
+    rsci_list_splice(&rt->waiters.deferred, due);
+    pthread_mutex_unlock(&rt->waiters.lock);
+    rsci_work_activate(rt->pool, &rt->waiters.firing);
+}
+
+static unsigned fire_deferred(struct rsci_work *work, const struct rsci_slice *slice)
+{
+    rsc_rt *rt = RSCI_CONTAINER(work, rsc_rt, waiters.firing);
+    for (unsigned result = 0;; result = RSCI_WORK_MOVED) {
+        pthread_mutex_lock(&rt->waiters.lock);
+        struct rsci_waiter *waiter = RSCI_LIST_POP(&rt->waiters.deferred, struct rsci_waiter, link);
+        pthread_mutex_unlock(&rt->waiters.lock);
+        if (!waiter)
+            return result;
+        waiter->fire(rt, waiter);
+        if (rsci_slice_expired(slice))
+            return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;
+    }
+}
+
+void rsci_waiters_init(struct rsci_waiters *waiters)
+{
+    pthread_mutex_init(&waiters->lock, NULL);
+    rsci_list_init(&waiters->deferred);
+    waiters->firing = (struct rsci_work){.run = fire_deferred, .numa_domain = RSCI_ANY_NUMA};
+}
+
+rsc_status rsci_waiters_register(rsc_rt *rt)
+{
+    return rsc_kind_register(rt->profiler, RSC_KIND_WORK, "event triggers", RSC_NO_KIND,
+                             &rt->waiters.firing.kind);
+}
+
+void rsci_waiters_fini(struct rsci_waiters *waiters)
+{
+    pthread_mutex_destroy(&waiters->lock);
+}

@@ -1,0 +1,131 @@
+#include "runtime/operation/copy.h"
+
+#include <string.h>
+
+#include "runtime/messages.h"
+#include "runtime/operation/transfer.h"
+#include "runtime/state.h"
+
+enum {
+    MOST_PIECES_IN_FLIGHT = 8
+};
+
+rsc_status rsc_rt_copy(rsc_rt *rt, struct rsc_rt_place target, struct rsc_rt_place source,
+                       uint64_t bytes, const struct rsc_rt_launch *launch, rsc_event *finish)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_TRY(rsci_instance_check(rt, target.instance));
+    RSCI_TRY(rsci_instance_check(rt, source.instance));
+    uint64_t distance =
+        RSCI_MAX(target.offset, source.offset) - RSCI_MIN(target.offset, source.offset);
+    if (target.instance == source.instance && distance < bytes)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "a copy's source and target overlap");
+    struct rsci_op_request request = {.type = RSCI_OP_COPY, .memory = {target, source, bytes}};
+    return rsci_op_launch(rt, rsci_instance_node(source.instance), &request, RSC_NO_BYTES, launch,
+                          finish);
+}
+
+/* Also moves on past it. */
+static struct rsc_bytes next_piece(struct rsci_op *op)
+{
+    struct rsci_transfer *transfer = &op->transfer;
+    struct rsc_bytes piece = {
+        transfer->source->data + op->request.memory.source.offset + transfer->done_bytes,
+        RSCI_MIN(op->request.memory.bytes - transfer->done_bytes, RSCI_PIECE_BYTES),
+    };
+    transfer->done_bytes += piece.size;
+    return piece;
+}
+
+static unsigned copy_locally(struct rsci_op *op, const struct rsci_slice *slice)
+{
+    struct rsci_transfer *transfer = &op->transfer;
+    rsc_probe_step(slice->recorder, op->rt->operations.local_copy);
+    do {
+        char *target =
+            transfer->target->data + op->request.memory.target.offset + transfer->done_bytes;
+        struct rsc_bytes piece = next_piece(op);
+        memcpy(target, piece.data, piece.size);
+        if (transfer->done_bytes == op->request.memory.bytes)
+            return rsci_transfer_finish(op, slice, RSC_OK);
+    } while (!rsci_slice_expired(slice));
+    return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;
+}
+
+static void send_piece(struct rsci_op *op)
+{
+    const struct rsci_op_request *request = &op->request;
+    struct rsci_copy_piece piece = {request->finish, request->memory.target, request->memory.bytes,
+                                    op->transfer.done_bytes};
+    atomic_fetch_add_explicit(&op->transfer.pieces_in_flight, 1, memory_order_relaxed);
+    rsci_tell(op->rt, (struct rsci_send){.node = rsci_instance_node(piece.target.instance),
+                                         .kind = RSCI_MESSAGE_COPY_DATA,
+                                         .args = &piece,
+                                         .payload = next_piece(op),
+                                         .borrow = true});
+    /* Even an empty copy sends one piece, to have its target checked. */
+    op->transfer.all_sent = op->transfer.done_bytes == request->memory.bytes;
+    if (op->transfer.all_sent)
+        rsc_probe_op_end(op->profile);
+}
+
+/* Each receipt activates it again. */
+static unsigned copy_remotely(struct rsci_op *op, const struct rsci_slice *slice)
+{
+    struct rsci_transfer *transfer = &op->transfer;
+    rsc_probe_step(slice->recorder, op->rt->operations.remote_copy);
+    for (;;) {
+        uint32_t in_flight =
+            atomic_load_explicit(&transfer->pieces_in_flight, memory_order_acquire);
+        rsc_status failure = atomic_load_explicit(&transfer->failure, memory_order_relaxed);
+        bool more_to_send = !transfer->all_sent && failure == RSC_OK;
+        if (!more_to_send && in_flight == 0)
+            return rsci_transfer_finish(op, slice, failure);
+        if (!more_to_send || in_flight == MOST_PIECES_IN_FLIGHT)
+            return RSCI_WORK_MOVED;
+        send_piece(op);
+    }
+}
+
+static unsigned copy(struct rsci_work *work, const struct rsci_slice *slice)
+{
+    struct rsci_op *op = rsci_transfer_op(work);
+    if (!rsci_transfer_proceed(op, slice))
+        return RSCI_TRANSFER_OVER;
+    return op->transfer.target ? copy_locally(op, slice) : copy_remotely(op, slice);
+}
+
+void rsci_copy_dispatch(struct rsci_op *op)
+{
+    rsci_transfer_dispatch(op, op->rt->operations.copying, copy);
+}
+
+void rsci_copy_on_data(void *context, const struct rsci_message *message)
+{
+    rsc_rt *rt = context;
+    const struct rsci_copy_piece *piece = message->args;
+    struct rsci_instance *target = NULL;
+    struct rsci_copy_receipt receipt = {
+        piece->finish, rsci_instance_hold(rt, piece->target, piece->whole_bytes, &target)};
+    if (target)
+        memcpy(target->data + piece->target.offset + piece->position, message->payload.data,
+               message->payload.size);
+    rsci_instance_drop(rt, target);
+    rsci_tell(rt, (struct rsci_send){.node = message->source,
+                                     .kind = RSCI_MESSAGE_COPY_WRITTEN,
+                                     .args = &receipt});
+}
+
+void rsci_copy_on_written(void *context, const struct rsci_message *message)
+{
+    const struct rsci_copy_receipt *receipt = message->args;
+    struct rsci_op *op = rsci_op_find(context, receipt->finish);
+    if (!op)
+        return;
+    if (receipt->status != RSC_OK)
+        atomic_store_explicit(&op->transfer.failure, (rsc_status)receipt->status,
+                              memory_order_relaxed);
+    atomic_fetch_sub_explicit(&op->transfer.pieces_in_flight, 1, memory_order_release);
+    rsci_work_activate(op->rt->pool, &op->transfer.work);
+    rsci_op_drop(op);
+}

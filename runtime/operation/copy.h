@@ -1,0 +1,25 @@
+/* Copies. They run on the node of their source, which pushes a few pieces at a time to a remote
+ * target and gets a receipt for each. */
+#ifndef RUNTIME_OPERATION_COPY_H
+#define RUNTIME_OPERATION_COPY_H
+
+#include "runtime/operation/operation.h"
+
+/* Each piece names the whole range, so that a copy which does not fit writes nothing. */
+struct rsci_copy_piece {
+    rsc_event finish;
+    struct rsc_rt_place target;
+    uint64_t whole_bytes;
+    uint64_t position;
+};
+
+struct rsci_copy_receipt {
+    rsc_event finish;
+    uint64_t status;
+};
+
+void rsci_copy_dispatch(struct rsci_op *op);
+void rsci_copy_on_data(void *context, const struct rsci_message *message);
+void rsci_copy_on_written(void *context, const struct rsci_message *message);
+
+#endif

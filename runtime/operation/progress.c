@@ -1,0 +1,168 @@
+#include "runtime/operation/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/messages.h"
+#include "runtime/operation/copy.h"
+#include "runtime/operation/fill.h"
+#include "runtime/operation/task.h"
+#include "runtime/state.h"
+
+enum {
+    HELD,
+    HELD_AND_CANCELLED,
+    WAITING,
+    READY,
+    RUNNING,
+    DONE
+};
+
+/* What each type does once it is ready. These take over the flowing reference. */
+static void (*const dispatchers[RSCI_OP_TYPES])(struct rsci_op *op) = {
+    [RSCI_OP_TASK] = rsci_task_dispatch,     [RSCI_OP_ALLOCATE] = rsci_memory_allocate,
+    [RSCI_OP_RELEASE] = rsci_memory_release, [RSCI_OP_COPY] = rsci_copy_dispatch,
+    [RSCI_OP_FILL] = rsci_fill_dispatch,
+};
+
+/* Each change of state releases the profile, and the next one acquires it. */
+static bool move(struct rsci_op *op, uint32_t from, uint32_t to)
+{
+    return atomic_compare_exchange_strong_explicit(&op->state, &from, to, memory_order_acq_rel,
+                                                   memory_order_acquire);
+}
+
+void rsci_op_hold(struct rsci_op *op)
+{
+    atomic_fetch_add_explicit(&op->references, 1, memory_order_relaxed);
+}
+
+void rsci_op_drop(struct rsci_op *op)
+{
+    /* The last holder acquires what the others released. */
+    if (atomic_fetch_sub_explicit(&op->references, 1, memory_order_acq_rel) == 1)
+        free(op);
+}
+
+/* Answers its requests first, so that whoever waits for it can count on the responses being sent.
+ */
+static void complete(struct rsci_op *op, rsc_recorder *recorder, enum rsc_op_result result,
+                     int32_t error_code)
+{
+    rsc_rt *rt = op->rt;
+    rsc_event finish = op->request.finish;
+    enum rsci_outcome outcome = result == RSC_OP_SUCCEEDED ? RSCI_TRIGGERED
+                                : result == RSC_OP_WAITING ? RSCI_ABANDONED
+                                                           : RSCI_POISONED;
+    rsc_probe_op_complete(op->profile, recorder, result, error_code);
+    if (rsci_event_node(finish) == rt->node) {
+        rsci_event_trigger(rt, finish, outcome);
+        return;
+    }
+    pthread_mutex_lock(&rt->operations.lock);
+    rsci_map_remove(&rt->operations.visitors, finish);
+    pthread_mutex_unlock(&rt->operations.lock);
+    if (outcome != RSCI_ABANDONED)
+        rsci_tell_news(rt, rsci_event_node(finish), RSCI_MESSAGE_OP_DONE, finish, outcome);
+}
+
+/* Ends a hold. If it was cancelled meanwhile, it is now gone. */
+static bool let_go(struct rsci_op *op, uint32_t state)
+{
+    if (move(op, HELD, state))
+        return true;
+    complete(op, NULL, RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
+    rsci_op_drop(op);
+    return false;
+}
+
+static void make_ready(struct rsci_op *op)
+{
+    rsc_probe_op_ready(op->profile);
+    if (let_go(op, READY))
+        dispatchers[op->request.type](op);
+}
+
+static void on_precondition(rsc_rt *rt, struct rsci_waiter *waiter)
+{
+    (void)rt;
+    struct rsci_op *op = RSCI_CONTAINER(waiter, struct rsci_op, precondition);
+    if (waiter->outcome == RSCI_TRIGGERED && move(op, WAITING, HELD)) {
+        make_ready(op);
+        return;
+    }
+    bool abandoned = waiter->outcome == RSCI_ABANDONED;
+    if (move(op, WAITING, DONE))
+        complete(op, NULL, abandoned ? RSC_OP_WAITING : RSC_OP_CANCELLED,
+                 abandoned ? 0 : RSC_OP_ERROR_POISONED_PRECONDITION);
+    rsci_op_drop(op);
+}
+
+struct rsci_op *rsci_op_create(rsc_rt *rt, const struct rsci_op_request *request, const void *extra,
+                               rsc_op_profile *profile)
+{
+    struct rsci_op *op = malloc(sizeof *op + request->extra_bytes);
+    if (!op)
+        return NULL;
+    op->rt = rt;
+    atomic_init(&op->references, 1);
+    atomic_init(&op->state, HELD);
+    op->kind = request->type == RSCI_OP_TASK ? rt->registry.tasks[request->task.id - 1].kind
+                                             : rt->operations.kinds[request->type];
+    op->profile = profile;
+    op->request = *request;
+    op->precondition.fire = on_precondition;
+    if (request->extra_bytes > 0)
+        memcpy(op->extra, extra, request->extra_bytes);
+    return op;
+}
+
+void rsci_op_admit(struct rsci_op *op)
+{
+    rsc_event after = op->request.after;
+    rsc_probe_op_launch(op->profile, op->kind, op->request.finish, after);
+    if (after == RSC_NO_EVENT) {
+        make_ready(op);
+        return;
+    }
+    /* Only here can a visitor's precondition be checked, if it is one of this node's. */
+    bool exists = rsci_event_node(op->request.finish) == op->rt->node ||
+                  rsci_event_check(op->rt, after) == RSC_OK;
+    if (!let_go(op, WAITING))
+        return;
+    op->precondition.outcome = RSCI_POISONED;
+    if (exists)
+        rsci_event_then(op->rt, after, &op->precondition);
+    else
+        on_precondition(op->rt, &op->precondition);
+}
+
+bool rsci_op_start(struct rsci_op *op, rsc_processor processor)
+{
+    if (!move(op, READY, RUNNING)) {
+        rsci_op_drop(op);
+        return false;
+    }
+    rsc_probe_op_start(op->profile, processor);
+    return true;
+}
+
+void rsci_op_finish(struct rsci_op *op, rsc_recorder *recorder, int32_t error_code)
+{
+    complete(op, recorder, error_code ? RSC_OP_FAILED : RSC_OP_SUCCEEDED, error_code);
+    rsci_op_drop(op);
+}
+
+void rsci_op_cancel(struct rsci_op *op)
+{
+    for (;;) {
+        uint32_t state = atomic_load_explicit(&op->state, memory_order_relaxed);
+        if (state != HELD && state != WAITING && state != READY)
+            return;
+        if (!move(op, state, state == HELD ? HELD_AND_CANCELLED : DONE))
+            continue;
+        if (state != HELD)
+            complete(op, NULL, RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
+        return;
+    }
+}

@@ -1,0 +1,56 @@
+#include "runtime/operation/task.h"
+
+#include "runtime/processor/processor.h"
+#include "runtime/state.h"
+
+static RSCI_THREAD_LOCAL rsc_event this_task;
+
+rsc_event rsci_current_task(void)
+{
+    return this_task;
+}
+
+rsc_status rsci_task_check(const rsc_rt *rt, rsc_processor processor, uint32_t task)
+{
+    if (!rsci_is_resource(processor, RSCI_PROCESSOR_TAG, rt->nodes, rsci_processor_count(rt)))
+        return rsci_bad_handle("processor", processor);
+    if (task == 0 || task > rt->registry.task_count)
+        return rsci_bad_handle("registered task", task);
+    return RSC_OK;
+}
+
+rsc_status rsc_rt_spawn(rsc_rt *rt, rsc_processor processor, uint32_t task, struct rsc_bytes args,
+                        const struct rsc_rt_launch *launch, rsc_event *finish)
+{
+    RSCI_REQUIRE_STARTED(rt);
+    RSCI_TRY(rsci_task_check(rt, processor, task));
+    RSCI_TRY(rsci_check_bytes("a task's arguments", args));
+    struct rsci_op_request request = {.type = RSCI_OP_TASK, .task = {processor, task}};
+    return rsci_op_launch(rt, rsci_resource_node(processor), &request, args, launch, finish);
+}
+
+void rsci_task_dispatch(struct rsci_op *op)
+{
+    op->ready = (struct rsci_ready){.priority = op->request.priority};
+    rsci_processor_enqueue(&op->rt->processors[rsci_resource_index(op->request.task.processor)],
+                           &op->ready);
+}
+
+void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder)
+{
+    const struct rsci_op_request *request = &op->request;
+    const struct rsci_task_type *type = &op->rt->registry.tasks[request->task.id - 1];
+    struct rsc_rt_task task = {op->rt,
+                               type->user,
+                               {op->extra, request->extra_bytes},
+                               request->task.processor,
+                               request->finish};
+    if (!rsci_op_start(op, request->task.processor))
+        return;
+    this_task = request->finish;
+    rsc_probe_begin(recorder, op->kind, 0);
+    int32_t error_code = type->function(&task);
+    rsc_probe_end(recorder, true);
+    this_task = RSC_NO_EVENT;
+    rsci_op_finish(op, recorder, error_code);
+}

@@ -1,0 +1,14 @@
+/* Tasks. */
+#ifndef RUNTIME_OPERATION_TASK_H
+#define RUNTIME_OPERATION_TASK_H
+
+#include "runtime/operation/operation.h"
+
+RSC_CHECKED rsc_status rsci_task_check(const rsc_rt *rt, rsc_processor processor, uint32_t task);
+void rsci_task_dispatch(struct rsci_op *op);
+/* On the runner that holds its processor. */
+void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder);
+/* The finish event of the task that the calling thread is inside, or RSC_NO_EVENT. */
+rsc_event rsci_current_task(void);
+
+#endif

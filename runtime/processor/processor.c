@@ -1,0 +1,204 @@
+#include "runtime/processor/processor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/operation/task.h"
+#include "runtime/state.h"
+
+static RSCI_THREAD_LOCAL struct rsci_runner *this_runner;
+
+struct rsci_runner *rsci_current_runner(void)
+{
+    return this_runner;
+}
+
+/* Finds a holder for a processor that has none. Unlocks, and wakes it. */
+static void dispatch_and_unlock(struct rsci_processor *processor)
+{
+    struct rsci_ready *first = processor->holder ? NULL : processor->ready.first;
+    struct rsci_runner *chosen = NULL;
+    if (first && first->resumes) {
+        chosen = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_runner, resumption);
+    } else if (first) {
+        chosen = processor->spares;
+        processor->spares = chosen->next_spare;
+    }
+    if (chosen)
+        processor->holder = chosen;
+    pthread_mutex_unlock(&processor->lock);
+    if (chosen)
+        sem_post(&chosen->turn);
+}
+
+void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready *entry)
+{
+    pthread_mutex_lock(&processor->lock);
+    rsci_ready_push(&processor->ready, entry);
+    dispatch_and_unlock(processor);
+}
+
+static void let_go_and_unlock(struct rsci_processor *processor)
+{
+    processor->holder = NULL;
+    processor->asleep = !processor->ready.first;
+    if (processor->asleep)
+        rsc_probe_sleep(processor->recorder);
+    dispatch_and_unlock(processor);
+}
+
+static void await_turn(struct rsci_runner *runner)
+{
+    int64_t deadline_ns =
+        rsci_monotonic_ns() + (int64_t)runner->processor->rt->options.pool.spin_ns;
+    while (sem_trywait(&runner->turn) != 0) {
+        if (rsci_monotonic_ns() >= deadline_ns) {
+            rsci_semaphore_wait(&runner->turn);
+            return;
+        }
+        rsci_cpu_relax();
+    }
+}
+
+static void take_hold(struct rsci_processor *processor)
+{
+    if (processor->asleep)
+        rsc_probe_wake(processor->recorder);
+    processor->asleep = false;
+}
+
+static void add_spare_locked(struct rsci_runner *runner)
+{
+    runner->next_spare = runner->processor->spares;
+    runner->processor->spares = runner;
+}
+
+static void *run_tasks(void *argument)
+{
+    struct rsci_runner *runner = this_runner = argument;
+    struct rsci_processor *processor = runner->processor;
+    for (;;) {
+        await_turn(runner);
+        if (processor->stopping)
+            return NULL;
+        take_hold(processor);
+        pthread_mutex_lock(&processor->lock);
+        while (processor->ready.first && !processor->ready.first->resumes) {
+            runner->op = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_op, ready);
+            pthread_mutex_unlock(&processor->lock);
+            rsci_task_run(runner->op, processor->recorder);
+            pthread_mutex_lock(&processor->lock);
+        }
+        add_spare_locked(runner);
+        let_go_and_unlock(processor);
+    }
+}
+
+static void on_unblocked(rsc_rt *rt, struct rsci_waiter *waiter)
+{
+    (void)rt;
+    struct rsci_runner *runner = RSCI_CONTAINER(waiter, struct rsci_runner, waiter);
+    rsc_probe_op_unblock(runner->op->profile);
+    runner->resumption =
+        (struct rsci_ready){.priority = runner->op->ready.priority, .resumes = true};
+    rsci_processor_enqueue(runner->processor, &runner->resumption);
+}
+
+/* For the holder, or before there is one: nobody else changes the spares meanwhile. */
+static rsc_status ensure_spare(struct rsci_processor *processor)
+{
+    if (processor->spares)
+        return RSC_OK;
+    struct rsci_runner *runner = calloc(1, sizeof *runner);
+    if (!runner)
+        return RSC_ERR_NO_MEMORY;
+    runner->processor = processor;
+    runner->waiter.fire = on_unblocked;
+    sem_init(&runner->turn, 0, 0);
+    rsc_status status = rsci_thread_start(processor->name, processor->rt->options.stack_bytes,
+                                          run_tasks, runner, &runner->thread);
+    if (status != RSC_OK) {
+        free(runner);
+        return status;
+    }
+    pthread_mutex_lock(&processor->lock);
+    runner->next = processor->runners;
+    processor->runners = runner;
+    add_spare_locked(runner);
+    pthread_mutex_unlock(&processor->lock);
+    return RSC_OK;
+}
+
+rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event)
+{
+    struct rsci_processor *processor = runner->processor;
+    RSCI_TRY(ensure_spare(processor));
+    uint64_t paused = rsc_probe_pause(processor->recorder);
+    rsc_probe_op_block(runner->op->profile, event);
+    rsci_event_then(processor->rt, event, &runner->waiter);
+    pthread_mutex_lock(&processor->lock);
+    let_go_and_unlock(processor);
+
+    await_turn(runner);
+    take_hold(processor);
+    rsc_probe_op_resume(runner->op->profile, processor->recorder);
+    rsc_probe_resume(processor->recorder, runner->op->kind, paused);
+    return rsci_outcome_status(runner->waiter.outcome);
+}
+
+rsc_status rsci_processors_create(rsc_rt *rt)
+{
+    uint32_t count = rsci_processor_count(rt);
+    rt->processors = calloc(count + 1, sizeof *rt->processors);
+    if (!rt->processors)
+        return RSC_ERR_NO_MEMORY;
+    for (uint32_t i = 0; i < count; i++) {
+        struct rsci_processor *processor = &rt->processors[i];
+        bool is_cpu = i < rt->options.cpus;
+        processor->rt = rt;
+        processor->asleep = true;
+        pthread_mutex_init(&processor->lock, NULL);
+        snprintf(processor->name, sizeof processor->name, "%s %u", is_cpu ? "cpu" : "util",
+                 is_cpu ? i : i - (uint32_t)rt->options.cpus);
+        RSCI_TRY(rsc_recorder_create(rt->profiler, RSC_ROLE_PROCESSOR, processor->name,
+                                     &processor->recorder));
+        RSCI_TRY(ensure_spare(processor));
+    }
+    return RSC_OK;
+}
+
+static void stop(struct rsci_processor *processor)
+{
+    processor->stopping = true; /* each runner's semaphore releases this to it */
+    for (struct rsci_runner *runner = processor->runners; runner; runner = runner->next)
+        sem_post(&runner->turn);
+    for (struct rsci_runner *runner = processor->runners, *next; runner; runner = next) {
+        next = runner->next;
+        pthread_join(runner->thread, NULL);
+        sem_destroy(&runner->turn);
+        free(runner);
+    }
+    if (processor->recorder)
+        rsc_recorder_close(processor->recorder);
+    pthread_mutex_destroy(&processor->lock);
+}
+
+void rsci_processors_destroy(rsc_rt *rt)
+{
+    for (struct rsci_processor *processor = rt->processors; processor && processor->rt; processor++)
+        stop(processor);
+    free(rt->processors);
+}
+
+bool rsci_processors_idle(rsc_rt *rt, uint64_t *activity)
+{
+    bool idle = true;
+    for (uint32_t i = 0; i < rsci_processor_count(rt); i++) {
+        struct rsci_processor *processor = &rt->processors[i];
+        pthread_mutex_lock(&processor->lock);
+        idle &= !processor->holder;
+        *activity += processor->ready.arrivals;
+        pthread_mutex_unlock(&processor->lock);
+    }
+    return idle;
+}

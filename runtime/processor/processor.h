@@ -1,0 +1,57 @@
+/* Processors, and the threads that run their tasks.
+ *
+ * Note [Runners]
+ * A processor is the right to run one task at a time, and a runner is a kernel thread that may hold
+ * it. A task that waits keeps its runner, so that stacks, debuggers and sanitizers tell the truth,
+ * and hands the processor on: to a runner that can resume, or to a spare one for the next task. A
+ * task makes sure of a spare before it blocks, so making a task ready never has to start a thread.
+ * Only the holder uses the processor's recorder. */
+#ifndef RUNTIME_PROCESSOR_PROCESSOR_H
+#define RUNTIME_PROCESSOR_PROCESSOR_H
+
+#include <rscope/host.h>
+#include <rscope/runtime.h>
+
+#include "base/thread.h"
+#include "runtime/event/waiter.h"
+#include "runtime/processor/ready_queue.h"
+
+struct rsci_processor {
+    rsc_rt *rt;
+    char name[16];
+    rsc_recorder *recorder;
+    bool asleep; /* the holder's: what the recorder was last told */
+
+    pthread_mutex_t lock;
+    struct rsci_ready_queue ready;
+    struct rsci_runner *holder;
+    struct rsci_runner *spares;
+    struct rsci_runner *runners;
+    bool stopping;
+};
+
+struct rsci_runner {
+    struct rsci_processor *processor;
+    pthread_t thread;
+    sem_t turn;         /* posted when it has been made the holder, or is to stop */
+    struct rsci_op *op; /* the task that it is running */
+    struct rsci_waiter waiter;
+    struct rsci_ready resumption;
+    struct rsci_runner *next_spare;
+    struct rsci_runner *next;
+};
+
+RSC_CHECKED rsc_status rsci_processors_create(rsc_rt *rt);
+/* No task may be ready, running or blocked. */
+void rsci_processors_destroy(rsc_rt *rt);
+/* Whether no task is ready or running. Adds the number ever made ready to *activity. */
+bool rsci_processors_idle(rsc_rt *rt, uint64_t *activity);
+
+void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready *entry);
+
+/* NULL unless the calling thread is one. */
+struct rsci_runner *rsci_current_runner(void);
+/* Waits for the event, with the processor free meanwhile. Returns as rsc_rt_wait() does. */
+RSC_CHECKED rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event);
+
+#endif
