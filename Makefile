@@ -116,11 +116,11 @@ sanitize: ## run the tests under the address, undefined-behaviour and thread san
 	$(Q)$(MAKE) --no-print-directory SAN=address,undefined check
 	$(Q)CK_EXCLUDE_TAGS=job $(MAKE) --no-print-directory SAN=thread check
 
-$(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(LIBRARIES)
-	$(call link,$(USE_LIBRARIES))
+$(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(BUILD)/obj/base.a $(LIBRARIES)
+	$(call link,$(USE_LIBRARIES) $(call pkg_libs,jansson))
 
-bench: $(BUILD)/bench/bench ## measure what probes and tasks cost
-	$(Q)$(BUILD)/bench/bench $(BUILD)/bench.json
+bench: $(BUILD)/bench/bench $(BUILD)/bin/rscope ## measure what probes and tasks cost
+	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo bench/bench
 
 # ---- Lint ----
 

@@ -1,0 +1,139 @@
+/* Prints what probes and tasks cost, in clock reads (F), and writes it to bench.json. Each round
+ * measures everything once, so that a change in the machine's speed hits all rows alike. */
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "bench/bench.h"
+
+enum {
+    ROUNDS = 7
+};
+
+enum {
+    CLOCK,
+    SPAN_OFF,
+    SPAN_TRACE,
+    TASK_OFF,
+    TASK_DEFAULT,
+    TASK_TRACE,
+    MEASUREMENTS,
+    NOTHING
+};
+
+static const struct {
+    double (*measure)(const char *profile);
+    const char *profile;
+} measurements[MEASUREMENTS] = {
+    [CLOCK] = {measure_clock_read, NULL},         [SPAN_OFF] = {measure_span, NULL},
+    [SPAN_TRACE] = {measure_span, "-prof=trace"}, [TASK_OFF] = {measure_task, NULL},
+    [TASK_DEFAULT] = {measure_task, "-prof"},     [TASK_TRACE] = {measure_task, "-prof=trace"},
+};
+
+static const struct row {
+    const char *key;
+    const char *what;
+    int measured;
+    int less;
+    double goal; /* 0 for none */
+} rows[] = {
+    {"probe_off_F", "a span, profiling off", SPAN_OFF, NOTHING, 0},
+    {"span_thread_F", "a span at trace, to its thread", SPAN_TRACE, NOTHING, 3},
+    {"task_F", "an empty task, profiling off", TASK_OFF, NOTHING, 30},
+    {"task_default_added_F", "added to it by -prof", TASK_DEFAULT, TASK_OFF, 0},
+    {"task_trace_added_F", "added to it by -prof=trace", TASK_TRACE, TASK_OFF, 0},
+};
+
+struct results {
+    double ns[MEASUREMENTS][ROUNDS];
+    uint64_t records_lost[MEASUREMENTS];
+};
+
+void must(rsc_status status, const char *call)
+{
+    if (status == RSC_OK)
+        return;
+    fprintf(stderr, "bench: %s: %s\n", call, rsc_status_text(status));
+    _Exit(EXIT_FAILURE);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median_after_sorting(double values[ROUNDS])
+{
+    qsort(values, ROUNDS, sizeof *values, ascending);
+    return values[ROUNDS / 2];
+}
+
+static void show_row(const struct row *row, const struct results *results, json_t *figures)
+{
+    double ratios[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        double less = row->less == NOTHING ? 0 : results->ns[row->less][round];
+        ratios[round] = (results->ns[row->measured][round] - less) / results->ns[CLOCK][round];
+    }
+    double median = median_after_sorting(ratios);
+    printf("%-22s%-32s%6.2f F  (%.2f to %.2f)", row->key, row->what, median, ratios[0],
+           ratios[ROUNDS - 1]);
+    if (row->goal > 0)
+        printf("  goal %g: %s", row->goal, median <= row->goal ? "met" : "MISSED");
+    if (results->records_lost[row->measured] > 0)
+        printf("  TOO LOW: %" PRIu64 " records dropped", results->records_lost[row->measured]);
+    printf("\n");
+    json_object_set_new(figures, row->key, json_real(median));
+}
+
+/* In a child, since a peak never comes down again. */
+static void show_memory(const char *profile, const char *key, json_t *figures)
+{
+    uint64_t *bytes =
+        mmap(NULL, 2 * sizeof *bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = bytes == MAP_FAILED ? -1 : fork();
+    if (child == 0) {
+        measure_memory(profile, bytes);
+        _Exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+        MUST(RSC_ERR_SYSTEM);
+    discard_logs();
+    printf("peak memory with %-12s %5.2f MiB after 1 million tasks, %5.2f MiB after 10 million\n",
+           profile, (double)bytes[0] / RSCI_MIB, (double)bytes[1] / RSCI_MIB);
+    json_object_set_new(figures, key, json_integer((json_int_t)(bytes[1] - bytes[0])));
+}
+
+int main(void)
+{
+    unsetenv("RSCOPE_ARGS");
+    json_t *figures = json_object();
+    show_memory("-prof", "memory_default_growth_bytes", figures);
+    show_memory("-prof=trace", "memory_trace_growth_bytes", figures);
+
+    struct results results = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < MEASUREMENTS; i++) {
+            results.ns[i][round] = measurements[i].measure(measurements[i].profile);
+            results.records_lost[i] += discard_logs();
+        }
+    }
+    printf("\nMedians of %d rounds, with their ranges:\n", ROUNDS);
+    for (size_t i = 0; i < RSCI_COUNT_OF(rows); i++)
+        show_row(&rows[i], &results, figures);
+    double clock_ns = median_after_sorting(results.ns[CLOCK]);
+    printf("F, one read of the processor's counter, is %.1f ns\n", clock_ns);
+    json_object_set_new(figures, "F_ns", json_real(clock_ns));
+
+    int failed = json_dump_file(figures, "bench.json", JSON_INDENT(2) | JSON_REAL_PRECISION(4));
+    json_decref(figures);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
