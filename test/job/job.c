@@ -1,0 +1,66 @@
+#include "test/job/job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST_WORDS = 32
+};
+
+void use_transport(int transport)
+{
+    setenv("UCX_TLS", transport == SHARED_MEMORY ? "posix,sysv,cma,self" : "tcp", 1);
+}
+
+const char *scenario_program(void)
+{
+    return built_path("test/scenario");
+}
+
+struct command job_start(unsigned nodes, const char *const *words)
+{
+    char count[16];
+    snprintf(count, sizeof count, "%u", nodes);
+    const char *line[MOST_WORDS] = {source_path("scripts/on-loopback"), "--enable-recovery", "-n",
+                                    count, scenario_program()};
+    size_t length = 0;
+    while (line[length])
+        length++;
+    for (; *words; words++) {
+        ck_assert_uint_lt(length, MOST_WORDS - 1);
+        line[length++] = *words;
+    }
+    return command_start(line);
+}
+
+bool may_unshare(const char *option)
+{
+    if (RUN("unshare", option, "true").status == 0)
+        return true;
+    printf("skipped, since unshare %s is not permitted: a test of %s\n", option, tcase_name());
+    fflush(stdout);
+    return false;
+}
+
+unsigned occurrences(const char *text, const char *part)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+void assert_passed(struct command job, unsigned nodes)
+{
+    ck_assert_exits(job, 0);
+    /* UCX logs to standard output unless told otherwise. */
+    ck_assert_msg(occurrences(job.out, " passed\n") == nodes && !strstr(job.out, "UCX") &&
+                      !strstr(job.err, "UCX") && !strstr(job.err, "Sanitizer"),
+                  "not a clean pass:\n%.1500s\n%.2000s", job.out, job.err);
+}
+
+void assert_passed_quietly(struct command job, unsigned nodes)
+{
+    assert_passed(job, nodes);
+    ck_assert_msg(!*job.err, "it complained: %.3000s", job.err);
+}

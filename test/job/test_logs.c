@@ -1,0 +1,110 @@
+/* What rscope makes of the logs of real jobs. */
+#include <unistd.h>
+
+#include "test/job/job.h"
+#include "test/tools/forge.h"
+
+static json_int_t number_at(json_t *root, const char *path)
+{
+    json_t *value = json_at(root, path);
+    ck_assert_msg(json_is_integer(value), "%s is no number", path);
+    return json_integer_value(value);
+}
+
+/* The first member of a list whose `key` is that text. */
+static json_t *member_with(json_t *list, const char *key, const char *text)
+{
+    size_t index;
+    json_t *member;
+    json_array_foreach (list, index, member) {
+        const char *value = json_string_value(json_object_get(member, key));
+        if (value && strcmp(value, text) == 0)
+            return member;
+    }
+    ck_abort_msg("no member has the %s '%s'", key, text);
+}
+
+static json_t *audited_report(void)
+{
+    json_t *report = forged_report("logs");
+    assert_json_at(report, "run.complete", "true");
+    assert_json_at(report, "audit.damage", "[]");
+    ck_assert_int_gt(number_at(report, "audit.messages_sent"), 0);
+    ck_assert_int_eq(number_at(report, "audit.messages_sent"),
+                     number_at(report, "audit.messages_handled"));
+    ck_assert_int_eq(number_at(report, "audit.requests"), number_at(report, "audit.responses"));
+    return report;
+}
+
+START_TEST(jam_is_in_the_responses_and_the_report)
+{
+    use_transport(_i);
+    ck_assert_scenario(3, "congestion", "-prof", "-prof:dir", "logs");
+    json_t *report = audited_report();
+    json_t *crates = member_with(json_at(report, "network.kinds"), "name", "crate");
+    assert_json_at(crates, "sent.messages", "20");
+    assert_json_at(crates, "handled.messages", "20");
+    json_t *episode = member_with(json_at(report, "network.episodes"), "what", "crate");
+    assert_json_at(episode, "source", "0");
+    assert_json_at(episode, "target", "1");
+    assert_json_at(episode, "ongoing", "false");
+    json_t *handlers = member_with(json_at(report, "bgwork.kinds"), "name", "message handlers");
+    assert_json_at(member_with(json_at(handlers, "inside"), "name", "crate"), "count", "20");
+    ck_assert_contains(forged_screen("logs"), "crate");
+}
+
+static const char *const levels[] = {"summary", "binned", "trace"};
+
+START_TEST(each_level_gives_a_log_that_loads)
+{
+    ck_assert_scenario(4, "reductions", "-prof:level", levels[_i], "-prof:dir", "logs");
+    json_t *report = audited_report();
+    assert_json_at(report, "run.nodes", "4");
+    ck_assert_str_eq(json_string_value(json_at(report, "run.levels.network")), levels[_i]);
+    assert_json_at(report, "bgwork.threads", "8");
+    assert_json_at(report, "barrier.barriers.0.name", "'sums'");
+    assert_json_at(report, "barrier.barriers.0.owner", "3");
+    assert_json_at(report, "barrier.barriers.0.generations", "100");
+    json_t *arrivals = member_with(json_at(report, "network.kinds"), "name", "barrier_arrive");
+    assert_json_at(arrivals, "handled.messages", "300");
+    ck_assert_contains(forged_screen("logs"), "sums");
+
+    struct command dump = RSCOPE("dump", "logs");
+    ck_assert_exits(dump, 0);
+    ck_assert_contains(dump.out, " node 3 ");
+    bool traced = strcmp(levels[_i], "trace") == 0;
+    ck_assert_int_eq(occurrences(dump.out, " message thread="),
+                     traced ? number_at(report, "audit.messages_handled") : 0);
+}
+
+START_TEST(level_off_writes_nothing)
+{
+    ck_assert_scenario(3, "reductions", "-prof=off", "-prof:dir", "logs");
+    ck_assert_int_ne(access("logs", F_OK), 0);
+}
+
+START_TEST(missing_arrival_is_named)
+{
+    assert_passed(JOB(3, "barriers_without_answers", "-prof", "-prof:dir", "logs"), 3);
+    json_t *report = audited_report();
+    assert_json_at(report, "barrier.unfinished.0.generation", "2");
+    assert_json_at(report, "barrier.unfinished.0.missing_arrivals", "1");
+    assert_json_at(report, "barrier.unfinished.0.absent_nodes", "[2]");
+}
+
+START_TEST(every_operation_request_is_answered)
+{
+    ck_assert_scenario(3, "operation_responses", "-prof=trace", "-prof:dir", "logs");
+    /* Two on each of five tasks, and each node asks all three for their clocks. */
+    assert_json_at(audited_report(), "audit.responses", "19");
+}
+
+SUITE(job_logs)
+{
+    TCase *logs = add_job_case(suite, "logs");
+    add_test_on_each_transport(logs, jam_is_in_the_responses_and_the_report);
+    tcase_add_loop_test(logs, each_level_gives_a_log_that_loads, 0, RSCI_COUNT_OF(levels));
+    tcase_add_test(logs, level_off_writes_nothing);
+    tcase_add_test(logs, missing_arrival_is_named);
+    tcase_add_test(logs, every_operation_request_is_answered);
+}

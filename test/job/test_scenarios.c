@@ -1,0 +1,56 @@
+/* The scenarios that need nothing from outside but their flags. */
+#include "base/macros.h"
+#include "test/job/job.h"
+
+static const struct scenario {
+    unsigned nodes;
+    const char *words[8];
+    const char *complaint; /* what it provokes on standard error, if anything */
+} scenarios[] = {
+    {4, {"all_to_all"}, NULL},
+    {3, {"all_to_all", "-ll:credit", "1K", "-ll:backlog", "1K", "-ll:bgwork", "1"}, NULL},
+    {2, {"largest_message"}, NULL},
+    {3, {"relay_into_shutdown"}, NULL},
+    {2, {"credits", "-ll:credit", "16K", "-ll:bgwork", "1"}, NULL},
+    {2, {"backlog", "-ll:backlog", "64K"}, NULL},
+    {3, {"remote_spawn"}, NULL},
+    {3, {"remote_preconditions"}, NULL},
+    {3, {"remote_poison"}, NULL},
+    {3, {"remote_cancellation"}, NULL},
+    {3, {"chains"}, NULL},
+    {3, {"unissued_events"}, "is no event"},
+    {3, {"copies"}, NULL},
+    {3, {"failed_copies"}, "instance"},
+    {16, {"reductions"}, NULL},
+    {5, {"reductions", "-ll:barrier_radix", "1"}, NULL},
+    {3, {"deferred_arrivals"}, NULL},
+    {3, {"poisoned_generation"}, NULL},
+    {3, {"altered_counts"}, NULL},
+    {3, {"late_subscriber"}, NULL},
+    {4, {"destroyed_barrier"}, NULL},
+    {5, {"destroyed_on_trigger", "-ll:barrier_radix", "1"}, NULL},
+    {4, {"late_nodes"}, NULL},
+    {3, {"barriers_without_answers"}, "without RSC_RT_BARRIER_PROFILED"},
+    {3, {"operation_responses"}, NULL},
+    {3, {"idle_nodes_sleep"}, NULL},
+};
+
+START_TEST(scenario_passes)
+{
+    const struct scenario *scenario = &scenarios[_i / TRANSPORTS];
+    use_transport(_i % TRANSPORTS);
+    struct command job = command_finish(job_start(scenario->nodes, scenario->words));
+    if (scenario->complaint) {
+        assert_passed(job, scenario->nodes);
+        ck_assert_contains(job.err, scenario->complaint);
+    } else {
+        assert_passed_quietly(job, scenario->nodes);
+    }
+}
+
+SUITE(job_scenarios)
+{
+    for (int i = 0; i < (int)RSCI_COUNT_OF(scenarios); i++)
+        tcase_add_loop_test(add_job_case(suite, scenarios[i].words[0]), scenario_passes,
+                            i * TRANSPORTS, (i + 1) * TRANSPORTS);
+}

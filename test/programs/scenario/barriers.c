@@ -1,0 +1,173 @@
+/* Barriers whose arrivals and waiters are spread over the nodes. */
+#include "test/programs/scenario/mail.h"
+
+enum {
+    INITIAL = 1000
+};
+
+REDUCTION(sum)
+{
+    *(uint64_t *)total += *(const uint64_t *)value;
+}
+
+static struct rsc_rt_barrier barrier_of(uint32_t owner, uint32_t arrivals)
+{
+    const uint64_t initial = INITIAL;
+    struct rsc_rt_barrier barrier = {0};
+    if (me == owner)
+        OK(rsc_rt_barrier_create(rt,
+                                 &RSC_RT_BARRIER_OPTIONS(.arrivals = arrivals, .reduction = sum,
+                                                         .initial = RSC_BYTES(initial),
+                                                         .name = "sums"),
+                                 &barrier));
+    SHARE(owner, barrier);
+    return barrier;
+}
+
+static void arrive(struct rsc_rt_barrier barrier, rsc_event after, uint64_t value)
+{
+    OK(rsc_rt_barrier_arrive(rt, barrier, 1, after, RSC_BYTES(value)));
+}
+
+static uint64_t await_sum(struct rsc_rt_barrier barrier)
+{
+    uint64_t total;
+    OK(rsc_rt_wait(rt, barrier.event));
+    OK(rsc_rt_barrier_result(rt, barrier, &total, sizeof total));
+    return total - INITIAL;
+}
+
+static struct rsc_rt_barrier later(struct rsc_rt_barrier barrier, uint32_t generations)
+{
+    for (uint32_t i = 0; i < generations; i++)
+        OK(rsc_rt_barrier_advance(&barrier));
+    return barrier;
+}
+
+/* Each node waits for a different selection of generations, so the tree keeps changing shape and a
+ * notice can overtake the one before. */
+SCENARIO(reductions)
+{
+    const uint64_t generations = 100;
+    struct rsc_rt_barrier first = barrier_of(nodes - 1, nodes);
+    for (uint32_t i = 0; i < generations; i++) {
+        arrive(later(first, i), RSC_NO_EVENT, (uint64_t)i << me);
+        if (i % (me % 3 + 1) == 0)
+            EXPECT(await_sum(later(first, i)), ==, i * ((1U << nodes) - 1));
+    }
+    for (uint32_t i = 0; i < generations; i++)
+        EXPECT(await_sum(later(first, i)), ==, i * ((1U << nodes) - 1));
+}
+
+/* Every arrival is made at once, and waits for the generation before. */
+SCENARIO(deferred_arrivals)
+{
+    const uint32_t generations = 200;
+    struct rsc_rt_barrier first = barrier_of(1, nodes);
+    rsc_event gate = me == 0 ? user_event() : RSC_NO_EVENT;
+    SHARE(0, gate);
+    for (uint32_t i = 0; i < generations; i++)
+        arrive(later(first, i), i == 0 ? gate : later(first, i - 1).event, i);
+    meet();
+    EXPECT(rsc_rt_test(rt, first.event), ==, RSC_ERR_NOT_YET);
+    meet();
+    if (me == 2)
+        OK(rsc_rt_trigger(rt, gate, RSC_NO_EVENT));
+    for (uint32_t i = generations; i-- > 0;)
+        EXPECT(await_sum(later(first, i)), ==, i * nodes);
+}
+
+SCENARIO(poisoned_generation)
+{
+    struct rsc_rt_barrier first = barrier_of(0, nodes);
+    rsc_event gate = user_event();
+    arrive(first, RSC_NO_EVENT, 1);
+    arrive(later(first, 1), me == 1 ? gate : RSC_NO_EVENT, 1);
+    arrive(later(first, 2), RSC_NO_EVENT, 1);
+    OK(rsc_rt_poison(rt, gate));
+    EXPECT(await_sum(later(first, 2)), ==, nodes);
+    EXPECT(rsc_rt_wait(rt, later(first, 1).event), ==, RSC_ERR_POISONED);
+    EXPECT(await_sum(first), ==, nodes);
+}
+
+MESSAGE(hold_up)
+{
+    (void)message;
+    await_flag("overtaken");
+}
+
+/* Node 1 adds an arrival and hands it to node 2. The first time, that is made to reach the owner
+ * before the change does; counted early, it would trigger the generation. */
+SCENARIO(altered_counts)
+{
+    struct rsc_rt_barrier barrier = barrier_of(0, 1);
+    if (me == 1)
+        OK(rsc_rt_send(rt, 0, hold_up, RSC_NO_BYTES));
+    for (uint32_t i = 0; i < 50; i++, barrier = later(barrier, 1)) {
+        struct rsc_rt_barrier altered = barrier;
+        if (me == 1) {
+            OK(rsc_rt_barrier_alter(rt, &altered, 3));
+            post(2, RSC_BYTES(altered));
+            arrive(altered, RSC_NO_EVENT, 1);
+        } else if (me == 2) {
+            FETCH(1, altered);
+            arrive(altered, RSC_NO_EVENT, 10);
+            post(0, RSC_BYTES(altered));
+        } else if (me == 0) {
+            FETCH(2, altered);
+            EXPECT(rsc_rt_test(rt, barrier.event), ==, RSC_ERR_NOT_YET);
+            raise_flag("overtaken");
+            OK(rsc_rt_barrier_alter(rt, &altered, -1));
+            arrive(altered, RSC_NO_EVENT, 100);
+        }
+        EXPECT(await_sum(barrier), ==, 111);
+    }
+}
+
+SCENARIO(late_subscriber)
+{
+    const uint32_t generations = 100000;
+    struct rsc_rt_barrier barrier = barrier_of(0, 1);
+    struct rsc_rt_barrier last = later(barrier, generations - 1);
+    struct rsc_rt_barrier next = barrier;
+    for (uint32_t i = 0; me == 0 && i < generations; i++, next = later(next, 1))
+        arrive(next, RSC_NO_EVENT, i);
+    meet();
+    EXPECT(await_sum(last), ==, generations - 1);
+    for (uint32_t i = 0; i < generations; i++, barrier = later(barrier, 1))
+        EXPECT(await_sum(barrier), ==, i);
+}
+
+/* Node 1 is waiting when the end comes, node 2 brings it about, and the rest first ask after it. */
+SCENARIO(destroyed_barrier)
+{
+    struct rsc_rt_barrier first = barrier_of(0, 1);
+    struct rsc_rt_barrier second = later(first, 1);
+    if (me == 1) {
+        arrive(first, RSC_NO_EVENT, 5);
+        EXPECT(await_sum(first), ==, 5);
+        EXPECT(rsc_rt_test(rt, second.event), ==, RSC_ERR_NOT_YET);
+    }
+    meet();
+    if (me == 2)
+        OK(rsc_rt_barrier_destroy(rt, first));
+    if (me == 1)
+        EXPECT(rsc_rt_wait(rt, second.event), ==, RSC_ERR_POISONED);
+    meet();
+    OK(rsc_rt_wait(rt, first.event));
+    EXPECT(rsc_rt_wait(rt, second.event), ==, RSC_ERR_POISONED);
+}
+
+/* The end comes straight from the owner, and may overtake a notice that is being relayed. */
+SCENARIO(destroyed_on_trigger)
+{
+    for (uint32_t round = 0; round < 20; round++) {
+        struct rsc_rt_barrier barrier = barrier_of(0, nodes);
+        EXPECT(rsc_rt_test(rt, later(barrier, 1).event), ==, RSC_ERR_NOT_YET);
+        arrive(barrier, RSC_NO_EVENT, 1);
+        OK(rsc_rt_wait(rt, barrier.event));
+        if (me == 0)
+            OK(rsc_rt_barrier_destroy(rt, barrier));
+        EXPECT(rsc_rt_wait(rt, later(barrier, 1).event), ==, RSC_ERR_POISONED);
+    }
+}

@@ -1,0 +1,161 @@
+/* Asking other nodes about their workers, their traffic and their clocks. */
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "test/programs/scenario/mail.h"
+#include "test/programs/scenario/responses.h"
+
+enum {
+    CRATES = 20
+};
+static const char crate_bytes[2 * KIB];
+
+#define ASK_NODE(which, ...) \
+    ask(RSC_REQUEST(.subject = RSC_SUBJECT_NODE, .node = (which), __VA_ARGS__))
+
+MESSAGE(crate)
+{
+    (void)message;
+    await_flag("seen");
+}
+
+static struct rsc_traffic crates_between(uint32_t node, uint32_t peer)
+{
+    struct rsc_bytes response = ASK_NODE(node, RSC_MEASURE(RSC_TRAFFIC));
+    for (uint32_t i = 0; i < rows_of(response, RSC_TRAFFIC); i++) {
+        struct rsc_traffic row;
+        READ_ROW(response, RSC_TRAFFIC, i, row);
+        if (row.peer == peer && strcmp(row.kind, "crate") == 0)
+            return row;
+    }
+    return (struct rsc_traffic){0};
+}
+
+/* Node 0's episode with the crates in it, or zeros. A loaded machine may add others. */
+static struct rsc_congestion episode_of_crates(void)
+{
+    struct rsc_bytes response = ASK_NODE(0, RSC_MEASURE(RSC_CONGESTION, RSC_CONGESTION_KINDS));
+    struct rsc_congestion episode = {0};
+    for (uint32_t i = 0; i < rows_of(response, RSC_CONGESTION_KINDS); i++) {
+        struct rsc_congestion_kind row;
+        READ_ROW(response, RSC_CONGESTION_KINDS, i, row);
+        if (strcmp(row.kind, "crate") != 0)
+            continue;
+        EXPECT(row.messages, ==, CRATES);
+        READ_ROW(response, RSC_CONGESTION, (uint32_t)row.episode, episode);
+    }
+    return episode;
+}
+
+static struct rsc_worker_kind handling_of_crates(void)
+{
+    struct rsc_bytes response = ASK_NODE(1, RSC_MEASURE(RSC_WORKER_KINDS));
+    for (uint32_t i = 0; i < rows_of(response, RSC_WORKER_KINDS); i++) {
+        struct rsc_worker_kind row;
+        READ_ROW(response, RSC_WORKER_KINDS, i, row);
+        if (strcmp(row.name, "crate") == 0)
+            return row;
+    }
+    return (struct rsc_worker_kind){0};
+}
+
+static struct rsc_worker_time worker_time_in(struct rsc_bytes response)
+{
+    struct rsc_worker_time time;
+    READ_ROW(response, RSC_WORKER_TIME, 0, time);
+    EXPECT(time.workers, ==, 2);
+    EXPECT(time.wall_ns, >, 0);
+    EXPECT(time.busy_ns + time.polling_ns + time.asleep_ns + time.descheduled_ns, ==, time.wall_ns);
+    return time;
+}
+
+static void watch_the_jam(void)
+{
+    struct rsc_congestion during;
+    while (!(during = episode_of_crates()).ongoing)
+        nap();
+    EXPECT(during.peer, ==, 1);
+    EXPECT(during.peak_backlog_bytes, >=, CRATES * sizeof crate_bytes);
+    EXPECT(crates_between(1, 0).handled, ==, 0);
+    raise_flag("seen");
+
+    struct rsc_congestion after;
+    while ((after = episode_of_crates()).ongoing)
+        nap();
+    EXPECT(after.peer, ==, 1);
+    EXPECT(after.peak_age_ns, >=, 50 * MS);
+}
+
+/* With -prof. Node 0 sends to a handler on node 1 that is stuck until node 2 has seen the jam. */
+SCENARIO(congestion)
+{
+    for (uint32_t i = 0; me == 0 && i < CRATES; i++)
+        OK(rsc_rt_send(rt, 1, crate, RSC_BYTES(crate_bytes)));
+    if (me == 0)
+        raise_flag("sent");
+    await_flag("sent");
+    if (me == 2)
+        watch_the_jam();
+    meet();
+    meet(); /* node 1 has now handled what followed the crates */
+
+    struct rsc_traffic out = crates_between(0, 1);
+    struct rsc_traffic in = crates_between(1, 0);
+    EXPECT(out.sent, ==, CRATES);
+    EXPECT(out.handled, ==, 0);
+    EXPECT(out.sent_bytes, >=, CRATES * sizeof crate_bytes);
+    EXPECT(in.sent, ==, 0);
+    EXPECT(in.handled, ==, CRATES);
+    EXPECT(in.handled_bytes, ==, out.sent_bytes);
+    EXPECT(crates_between(0, 2).sent, ==, 0);
+
+    struct rsc_worker_kind handling = handling_of_crates();
+    EXPECT(handling.count, ==, CRATES);
+    EXPECT(strcmp(handling.inside, "message handlers"), ==, 0);
+    EXPECT(handling.busy_ns, >, 0);
+    EXPECT(worker_time_in(ASK_NODE(1, RSC_MEASURE(RSC_WORKER_TIME))).busy_ns, >=, handling.busy_ns);
+}
+
+static long times_blocked(void)
+{
+    struct rusage usage;
+    EXPECT(getrusage(RUSAGE_SELF, &usage), ==, 0);
+    return usage.ru_nvcsw;
+}
+
+/* A thread that spins is not asleep, and one that polls between naps blocks again and again. */
+SCENARIO(idle_nodes_sleep)
+{
+    meet();
+    uint32_t rows;
+    uint32_t next = (me + 1) % nodes;
+    EXPECT(rsc_response_rows(ASK_NODE(next, RSC_MEASURE(RSC_TRAFFIC)), RSC_TRAFFIC, &rows, NULL),
+           ==, RSC_ERR_NOT_MEASURED);
+    long before = times_blocked();
+    struct rsc_bytes response = ASK_NODE(next, RSC_MEASURE(RSC_WORKER_TIME),
+                                         .window = RSC_WINDOW_NEXT, .window_ns = 1000 * MS);
+    EXPECT(times_blocked() - before, <, 200);
+    EXPECT(info_of(response).node, ==, next);
+    struct rsc_worker_time time = worker_time_in(response);
+    EXPECT(time.asleep_ns, >, 4 * (time.busy_ns + time.polling_ns));
+}
+
+/* Each node's monotonic clock is at least 1000 s ahead of the one before. */
+SCENARIO(clock_offsets)
+{
+    int64_t slack_ns = clock_slack_ns();
+    EXPECT(slack_ns, <, 10000 * MS);
+    for (uint32_t sender = 0; sender < nodes; sender++) {
+        struct timespec own;
+        clock_gettime(CLOCK_MONOTONIC, &own);
+        struct {
+            int64_t job_ns;
+            int64_t seconds;
+        } sent = {rsc_job_time_ns(rsc_rt_profiler(rt)), own.tv_sec};
+        SHARE(sender, sent);
+        EXPECT(rsc_job_time_ns(rsc_rt_profiler(rt)), >=, sent.job_ns - slack_ns);
+        if (me > sender)
+            EXPECT(own.tv_sec - sent.seconds, >, 800);
+    }
+}
