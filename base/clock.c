@@ -1,8 +1,9 @@
 #include "base/clock.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/thread.h"
 
 #define CALIBRATION_NS (5 * RSCI_MS)
 
@@ -57,18 +58,18 @@ static struct reading read_both(void)
 void rsci_clock_init(struct rsci_clock *clock, int64_t (*read)(void *context), void *context)
 {
     *clock = (struct rsci_clock){.read = read ? read : read_monotonic, .context = context};
-    if (read || !kernel_trusts_ticks()) {
-        clock->zero = (uint64_t)clock->read(context) - 1;
+    clock->zero = (uint64_t)clock->read(context) - 1;
+    if (read || !kernel_trusts_ticks())
         return;
-    }
     struct reading first = read_both();
     struct reading second = first;
     while (second.ns - first.ns < CALIBRATION_NS) {
-        struct timespec pause = rsci_timespec(CALIBRATION_NS);
-        nanosleep(&pause, NULL);
+        rsci_pause(CALIBRATION_NS);
         second = read_both();
     }
-    unsigned __int128 scaled_ns = (unsigned __int128)(second.ns - first.ns) << 32;
-    clock->ns_per_tick = (uint64_t)(scaled_ns / RSCI_MAX(second.ticks - first.ticks, 1));
-    clock->zero = second.ticks;
+    unsigned __int128 scaled_ns = (unsigned __int128)(second.ns - first.ns)
+                                  << (64 - RSCI_TICK_SHIFT);
+    unsigned __int128 ns_per_tick = scaled_ns / RSCI_MAX(second.ticks - first.ticks, 1);
+    if (ns_per_tick <= INT64_MAX)
+        *clock = (struct rsci_clock){.ns_per_tick = (int64_t)ns_per_tick, .zero = second.ticks};
 }

@@ -2,6 +2,7 @@
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -19,10 +20,18 @@ static inline struct timespec rsci_timespec(int64_t ns)
     return (struct timespec){.tv_sec = ns / RSCI_SECOND, .tv_nsec = ns % RSCI_SECOND};
 }
 
+/* Ticks are shifted up before they are scaled, so that nanoseconds are just the high half of one
+ * product. The shift allows for the slowest counters: 500 MHz on x86-64, and 16 MHz elsewhere. */
+#if defined(__x86_64__)
+#define RSCI_TICK_SHIFT 2
+#else
+#define RSCI_TICK_SHIFT 7
+#endif
+
 /* The cheapest clock that agrees between cores: the processor's counter if the kernel trusts it,
  * and otherwise CLOCK_MONOTONIC or the caller's function. */
 struct rsci_clock {
-    uint64_t ns_per_tick; /* times 2^32; 0 if `read` is the clock */
+    int64_t ns_per_tick; /* times 2^(64 - RSCI_TICK_SHIFT); 0 if `read` is the clock */
     uint64_t zero;
     int64_t (*read)(void *context);
     void *context;
@@ -44,16 +53,23 @@ static inline uint64_t rsci_clock_ticks(void)
 #endif
 }
 
+static inline bool rsci_clock_has_ticks(const struct rsci_clock *clock)
+{
+    return clock->ns_per_tick != 0;
+}
+
+static inline int64_t rsci_clock_from_ticks(const struct rsci_clock *clock)
+{
+    int64_t ticks = (int64_t)((rsci_clock_ticks() - clock->zero) << RSCI_TICK_SHIFT);
+    return (int64_t)(((__int128)ticks * clock->ns_per_tick) >> 64);
+}
+
 /* Nanoseconds since about rsci_clock_init(). Never 0, which callers may use for "no time". */
 static inline uint64_t rsci_clock_now(const struct rsci_clock *clock)
 {
-    int64_t ns;
-    if (RSCI_UNLIKELY(clock->ns_per_tick == 0)) {
-        ns = clock->read(clock->context) - (int64_t)clock->zero;
-    } else {
-        int64_t ticks = (int64_t)(rsci_clock_ticks() - clock->zero);
-        ns = (int64_t)(((__int128)ticks * (int64_t)clock->ns_per_tick) >> 32);
-    }
+    int64_t ns = RSCI_UNLIKELY(!rsci_clock_has_ticks(clock))
+                     ? clock->read(clock->context) - (int64_t)clock->zero
+                     : rsci_clock_from_ticks(clock);
     return RSCI_UNLIKELY(ns < 1) ? 1 : (uint64_t)ns;
 }
 

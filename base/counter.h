@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "base/macros.h"
+
 typedef _Atomic uint64_t rsci_counter;
 
 static inline uint64_t rsci_counter_get(const rsci_counter *counter)
@@ -25,7 +27,7 @@ static inline void rsci_counter_add(rsci_counter *counter, uint64_t amount)
 
 static inline void rsci_counter_raise(rsci_counter *counter, uint64_t value)
 {
-    if (value > rsci_counter_get(counter))
+    if (RSCI_UNLIKELY(value > rsci_counter_get(counter)))
         rsci_counter_set(counter, value);
 }
 

@@ -10,6 +10,7 @@
 #define RSCI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define RSCI_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define RSCI_ROUND_UP(size, unit) (((size) + (unit)-1) / (unit) * (unit))
+#define RSCI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RSCI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define RSCI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

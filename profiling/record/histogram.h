@@ -8,7 +8,13 @@
 
 static inline unsigned rsci_bit_length(uint64_t value)
 {
-    return value ? 64U - (unsigned)__builtin_clzl(value) : 0;
+    /* A double's exponent, which unlike a bit scan is quick on every processor. Values past 2^52
+     * may round up, and lie beyond every histogram's last bucket anyway. */
+    union {
+        double number;
+        uint64_t bits;
+    } odd = {(double)(int64_t)((value << 1 | 1) & INT64_MAX)};
+    return (unsigned)(odd.bits >> 52) - 1023;
 }
 
 static inline unsigned rsci_duration_bucket(uint64_t ns)

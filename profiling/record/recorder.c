@@ -13,7 +13,10 @@
 #define LONG_SPAN_NS (100 * RSCI_US)
 #define DELAY_PERIOD_NS (10 * RSCI_MS)
 
+#define NO_GATE INT64_MIN
+
 #define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
 
 static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
 {
@@ -38,6 +41,8 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, enum rsc_role role, const
     made->role = role;
     memcpy(made->name, name, strlen(name) + 1);
     made->delay.fd = -1;
+    made->quick_gate = NO_GATE;
+    made->late_histogram = &made->no_histogram;
     atomic_init(&made->account, RSCI_ACCOUNT_ASLEEP);
     atomic_init(&made->since, rsci_domain_time(rsci_domain_gate(made->domain), rsci_now(profiler)));
     if (made->thread < profiler->detail.recorders)
@@ -60,13 +65,14 @@ void rsci_recorder_free(rsc_recorder *recorder)
     free(recorder);
 }
 
-static __attribute__((noinline)) uint64_t descheduled_part(rsc_recorder *recorder, int64_t gate,
-                                                           uint64_t now, uint64_t span_ns)
+static uint64_t descheduled_part(rsc_recorder *recorder, int64_t gate, uint64_t now,
+                                 uint64_t span_ns)
 {
     uint64_t delay_ns = rsci_run_delay_take(&recorder->delay);
     /* A delay that built up while the domain was off is no part of this span. */
     bool was_on_throughout = gate == recorder->delay_gate;
     recorder->delay_gate = gate;
+    recorder->quick_gate = gate >= 0 && rsci_clock_has_ticks(&recorder->clock) ? gate : NO_GATE;
     recorder->delay_due = now + DELAY_PERIOD_NS;
     return was_on_throughout ? RSCI_MIN(delay_ns, span_ns) : 0;
 }
@@ -90,66 +96,104 @@ struct closed_span {
 };
 
 /* Closes the running span into `charged`, and opens one in `next`. See Note [Accounts]. */
-HOT struct closed_span turn(rsc_recorder *recorder, uint32_t charged, uint32_t next)
+HOT void book(rsc_recorder *recorder, uint32_t charged, uint32_t next, struct closed_span span)
 {
-    int64_t gate = rsci_domain_gate(recorder->domain);
-    uint64_t since = rsci_counter_get(&recorder->since);
-    if (gate < 0 && since >= (uint64_t)~gate) {
-        atomic_store_explicit(&recorder->account, next, memory_order_relaxed);
-        return (struct closed_span){0};
-    }
-    struct closed_span span = {.local_end = rsci_clock_now(&recorder->clock)};
-    /* Again after the clock, or a pause in between would run on past the end of a window. */
-    gate = rsci_domain_gate(recorder->domain);
-    span.measured = gate >= 0;
-    span.end = span.measured ? span.local_end - (uint64_t)gate : (uint64_t)~gate;
-    if (RSCI_UNLIKELY((int64_t)span.end < (int64_t)since))
-        span.end = since;
-    span.ns = span.end - since;
-    bool look =
-        span.ns > LONG_SPAN_NS || span.end >= recorder->delay_due || gate != recorder->delay_gate;
-    if (RSCI_UNLIKELY(look)) {
-        span.descheduled_ns = descheduled_part(recorder, gate, span.end, span.ns);
-        span.ns -= span.descheduled_ns;
-    }
-
     rsci_counter_set(&recorder->since, 0);
     credit(&recorder->accounts[charged], span.ns);
-    if (RSCI_UNLIKELY(look))
+    if (span.descheduled_ns)
         credit(&recorder->accounts[RSCI_ACCOUNT_DESCHEDULED], span.descheduled_ns);
     atomic_store_explicit(&recorder->account, next, memory_order_release);
     atomic_store_explicit(&recorder->since, span.end, memory_order_release);
+}
+
+/* The two usual turns, which need no call and no stack, and take few branches: the domain is off
+ * and has been, or it is on and the span is short. Anything else gives false, and has changed
+ * nothing. */
+HOT bool try_turn(rsc_recorder *recorder, uint32_t charged, uint32_t next, struct closed_span *span)
+{
+    int64_t gate = rsci_domain_gate(recorder->domain);
+    uint64_t since = rsci_counter_get(&recorder->since);
+    *span = (struct closed_span){0};
+    if (RSCI_UNLIKELY(gate != recorder->quick_gate)) {
+        if (RSCI_UNLIKELY(gate >= 0 || since < (uint64_t)~gate))
+            return false;
+        atomic_store_explicit(&recorder->account, next, memory_order_relaxed);
+        return true;
+    }
+    span->measured = true;
+    span->local_end = (uint64_t)rsci_clock_from_ticks(&recorder->clock);
+    span->end = span->local_end - (uint64_t)gate;
+    span->ns = span->end - since; /* huge if the clock went backwards */
+    if (RSCI_UNLIKELY(span->ns > LONG_SPAN_NS || span->end >= recorder->delay_due))
+        return false;
+    book(recorder, charged, next, *span);
+    return true;
+}
+
+static struct closed_span turn(rsc_recorder *recorder, uint32_t charged, uint32_t next)
+{
+    struct closed_span span;
+    if (try_turn(recorder, charged, next, &span))
+        return span;
+    span = (struct closed_span){.local_end = rsci_clock_now(&recorder->clock)};
+    /* After the clock, or a pause in between would run on past the end of a window. */
+    int64_t gate = rsci_domain_gate(recorder->domain);
+    uint64_t since = rsci_counter_get(&recorder->since);
+    span.measured = gate >= 0;
+    span.end = RSCI_MAX(rsci_domain_time(gate, span.local_end), since);
+    span.ns = span.end - since;
+    if (span.ns > LONG_SPAN_NS || span.end >= recorder->delay_due || gate != recorder->delay_gate) {
+        span.descheduled_ns = descheduled_part(recorder, gate, span.end, span.ns);
+        span.ns -= span.descheduled_ns;
+    }
+    book(recorder, charged, next, span);
     return span;
 }
 
-HOT void count(struct rsci_account *account, uint64_t ns)
+/* Counts the duration that was left for later, and leaves this one. */
+HOT void count_late(rsc_recorder *recorder, rsci_counter *histogram, uint64_t ns)
+{
+    rsci_counter_add(&recorder->late_histogram[rsci_duration_bucket(recorder->late_ns)], 1);
+    recorder->late_histogram = histogram;
+    recorder->late_ns = ns;
+}
+
+static void catch_up(rsc_recorder *recorder)
+{
+    count_late(recorder, &recorder->no_histogram, 0);
+}
+
+HOT void count(rsc_recorder *recorder, struct rsci_account *account, uint64_t ns)
 {
     rsci_counter_add(&account->count, 1);
     rsci_counter_raise(&account->longest_ns, ns);
-    rsci_counter_add(&account->durations[rsci_duration_bucket(ns)], 1);
+    count_late(recorder, account->durations, ns);
 }
 
 /* Closes a span of the running item, which may be one of its steps. */
-HOT struct closed_span turn_in_item(rsc_recorder *recorder, uint32_t next)
+static struct closed_span turn_in_item(rsc_recorder *recorder, uint32_t next)
 {
     uint32_t account = running_account(recorder);
     struct closed_span span = turn(recorder, account, next);
-    if (span.measured) {
-        recorder->item.busy_ns += span.ns;
-        recorder->item.descheduled_ns += span.descheduled_ns;
-        if (account != recorder->item.kind)
-            count(&recorder->accounts[account], span.ns);
-    }
+    recorder->item.busy_ns += span.ns;
+    recorder->item.descheduled_ns += span.descheduled_ns;
+    if (span.measured && account != recorder->item.kind)
+        count(recorder, &recorder->accounts[account], span.ns);
     return span;
 }
 
-HOT void trace_item(rsc_recorder *recorder, struct closed_span last)
+HOT uint64_t wait_of(const struct rsci_item *item)
 {
-    if (!recorder->traces)
+    return RSCI_UNLIKELY(item->activated) ? rsci_excess(item->began, item->activated) : 0;
+}
+
+HOT void trace_item(rsc_recorder *recorder, struct closed_span last, uint64_t wait_ns)
+{
+    if (RSCI_UNLIKELY(!recorder->traces))
         return;
     struct rsci_span_record *record =
         rsci_ring_reserve(&recorder->ring, RSCI_RECORD_SPAN, sizeof *record);
-    if (!record)
+    if (RSCI_UNLIKELY(!record))
         return;
     const struct rsci_item *item = &recorder->item;
     *record = (struct rsci_span_record){
@@ -157,7 +201,7 @@ HOT void trace_item(rsc_recorder *recorder, struct closed_span last)
         .thread = recorder->thread,
         .kind = item->kind,
         .length_ns = last.end - item->began,
-        .wait_ns = item->wait_ns,
+        .wait_ns = wait_ns,
         .descheduled_ns = item->descheduled_ns,
     };
     rsci_ring_commit(&recorder->ring, sizeof *record);
@@ -169,14 +213,28 @@ uint64_t rsc_probe_activate(const rsc_profiler *profiler)
     return gate < 0 ? 0 : rsci_domain_time(gate, rsci_now(profiler));
 }
 
+HOT void open_item(rsc_recorder *recorder, rsc_kind kind, uint64_t activated, uint64_t began)
+{
+    struct rsci_item *item = &recorder->item;
+    item->kind = kind;
+    item->began = began;
+    item->activated = activated;
+    item->busy_ns = 0;
+    item->descheduled_ns = 0;
+}
+
+COLD void begin_slowly(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
+{
+    open_item(recorder, kind, activated, turn(recorder, running_account(recorder), kind).end);
+}
+
 void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
-    struct closed_span before = turn(recorder, running_account(recorder), kind);
-    recorder->item = (struct rsci_item){
-        .kind = kind,
-        .began = before.end,
-        .wait_ns = activated ? rsci_excess(before.end, activated) : 0,
-    };
+    struct closed_span before;
+    if (try_turn(recorder, running_account(recorder), kind, &before))
+        open_item(recorder, kind, activated, before.end);
+    else
+        begin_slowly(recorder, kind, activated);
 }
 
 void rsc_probe_step(rsc_recorder *recorder, rsc_kind step)
@@ -184,36 +242,49 @@ void rsc_probe_step(rsc_recorder *recorder, rsc_kind step)
     turn_in_item(recorder, step);
 }
 
-static void end_empty_poll(rsc_recorder *recorder)
+HOT void close_item(rsc_recorder *recorder, struct closed_span last)
 {
-    if (turn(recorder, RSCI_ACCOUNT_POLLING, RSCI_ACCOUNT_POLLING).measured)
-        rsci_counter_add(&recorder->accounts[recorder->item.kind].empty_polls, 1);
+    const struct rsci_item *item = &recorder->item;
+    if (!last.measured)
+        return;
+    uint64_t wait_ns = wait_of(item);
+    trace_item(recorder, last, wait_ns);
+    struct rsci_account *account = &recorder->accounts[item->kind];
+    if (RSCI_UNLIKELY(wait_ns)) {
+        rsci_counter_add(&account->wait_ns, wait_ns);
+        rsci_counter_raise(&account->longest_wait_ns, wait_ns);
+    }
+    count(recorder, account, item->busy_ns);
+}
+
+COLD void end_slowly(rsc_recorder *recorder, bool moved)
+{
+    rsc_kind kind = recorder->item.kind;
+    if (moved || running_account(recorder) != kind)
+        close_item(recorder, turn_in_item(recorder, RSCI_ACCOUNT_POLLING));
+    else if (turn(recorder, RSCI_ACCOUNT_POLLING, RSCI_ACCOUNT_POLLING).measured)
+        rsci_counter_add(&recorder->accounts[kind].empty_polls, 1);
+    catch_up(recorder);
 }
 
 void rsc_probe_end(rsc_recorder *recorder, bool moved)
 {
-    const struct rsci_item *item = &recorder->item;
-    if (!moved && running_account(recorder) == item->kind) {
-        end_empty_poll(recorder);
-        return;
+    uint32_t account = running_account(recorder);
+    struct closed_span last;
+    if (RSCI_LIKELY(moved) && RSCI_LIKELY(account == recorder->item.kind) &&
+        try_turn(recorder, account, RSCI_ACCOUNT_POLLING, &last)) {
+        recorder->item.busy_ns += last.ns;
+        close_item(recorder, last);
+    } else {
+        end_slowly(recorder, moved);
     }
-    struct closed_span last = turn_in_item(recorder, RSCI_ACCOUNT_POLLING);
-    if (!last.measured)
-        return;
-    struct rsci_account *account = &recorder->accounts[item->kind];
-    count(account, item->busy_ns);
-    if (item->wait_ns) {
-        rsci_counter_add(&account->wait_ns, item->wait_ns);
-        rsci_counter_raise(&account->longest_wait_ns, item->wait_ns);
-    }
-    trace_item(recorder, last);
 }
 
 uint64_t rsc_probe_pause(rsc_recorder *recorder)
 {
     struct closed_span last = turn_in_item(recorder, RSCI_ACCOUNT_POLLING);
     if (last.measured)
-        trace_item(recorder, last);
+        trace_item(recorder, last, wait_of(&recorder->item));
     return recorder->item.busy_ns;
 }
 
@@ -226,6 +297,7 @@ void rsc_probe_resume(rsc_recorder *recorder, rsc_kind kind, uint64_t paused)
 void rsc_probe_sleep(rsc_recorder *recorder)
 {
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_ASLEEP);
+    catch_up(recorder);
 }
 
 void rsc_probe_wake(rsc_recorder *recorder)
@@ -237,5 +309,6 @@ void rsc_probe_wake(rsc_recorder *recorder)
 void rsc_recorder_close(rsc_recorder *recorder)
 {
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_CLOSED);
+    catch_up(recorder);
     rsci_run_delay_unbind(&recorder->delay);
 }

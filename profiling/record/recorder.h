@@ -42,7 +42,7 @@ struct rsci_item {
     rsc_kind kind;
     uint64_t busy_ns;
     uint64_t began; /* this stretch of it, in domain time; 0 if the domain was off */
-    uint64_t wait_ns;
+    uint64_t activated;
     uint64_t descheduled_ns;
 };
 
@@ -58,6 +58,12 @@ struct rsc_recorder {
     struct rsci_run_delay delay;
     uint64_t delay_due; /* when to read it again at the latest */
     int64_t delay_gate; /* the domain's, when it was last read */
+    int64_t quick_gate; /* the same if the domain was on and the clock has ticks; else no gate */
+    /* The last item's duration goes into its histogram at the end of the next, or before a sleep: a
+     * store whose address depends on the clock just read costs half a clock read. */
+    rsci_counter *late_histogram;
+    uint64_t late_ns;
+    rsci_counter no_histogram; /* takes the zero that stands for no item */
     struct rsci_ring ring;
 
     /* The monitor's. */

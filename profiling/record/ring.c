@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    SPARE_CELLS = RSCI_MAX_FIELDS,
-    FEWEST_CELLS = 2 * SPARE_CELLS
+    SPARE_CELLS = RSCI_MAX_FIELDS + RSCI_RING_LOOKAHEAD_CELLS,
+    FEWEST_CELLS = 2 * RSCI_MAX_FIELDS
 };
 
 void rsci_ring_init(struct rsci_ring *ring, uint64_t bytes)
