@@ -103,10 +103,11 @@
     F(LIST, ages)
 
 /* `time` is its end so far. A later record with the same peer and start replaces this one.
- * `kinds` holds triples: kind, messages, bytes. */
+ * `kinds` holds triples: kind, messages, bytes. One that is withdrawn was a false alarm: the peer
+ * had handled the messages, and only its acknowledgement was late. */
 #define RSCI_FIELDS_EPISODE(F) \
     F(TIME, start) F(NUMBER, peer) F(NUMBER, ongoing) F(NUMBER, peak_age_ns) \
-    F(NUMBER, peak_backlog_bytes) F(LIST, kinds)
+    F(NUMBER, peak_backlog_bytes) F(LIST, kinds) F(NUMBER, withdrawn)
 
 /* `measured` generations had a time on every arrival; a spread is from the first to the last. */
 #define RSCI_FIELDS_BARRIER(F) \

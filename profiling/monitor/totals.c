@@ -82,6 +82,7 @@ static void add_episode(struct rsci_journal *journal, const struct rsci_episode 
         .peak_age_ns = episode->peak_age_ns,
         .peak_backlog_bytes = episode->peak_backlog_bytes,
         .kinds = kinds,
+        .withdrawn = !rsci_episode_is_real(episode),
     };
     rsci_journal_add(journal, RSCI_RECORD_EPISODE, &record);
 }

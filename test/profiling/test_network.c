@@ -211,6 +211,20 @@ START_TEST(news_that_the_peer_sat_on_is_no_congestion)
     ck_assert_episode(so_far(), 0, began, began + RSCI_SECOND / 2, false);
 }
 
+START_TEST(the_log_withdraws_a_false_alarm)
+{
+    start("-prof");
+    post(halo, 8);
+    sim_run(RSCI_SECOND);
+    acknowledge(RSCI_SECOND - RSCI_MS);
+    sim_finish();
+    logged_read(1);
+    struct rsci_episode_record raised = logged_at(RSCI_RECORD_EPISODE, 0)->episode;
+    struct rsci_episode_record last = logged_at(RSCI_RECORD_EPISODE, -1)->episode;
+    ck_assert(raised.ongoing && !raised.withdrawn);
+    ck_assert(last.withdrawn && last.start == raised.start);
+}
+
 START_TEST(episodes_towards_one_peer_never_overlap)
 {
     start("-prof");
@@ -328,6 +342,7 @@ SUITE(network)
     tcase_add_test(tests, the_peak_backlog_reaches_back_to_the_episodes_start);
     tcase_add_test(tests, a_peer_that_acknowledges_nothing_makes_an_ongoing_episode);
     tcase_add_loop_test(tests, news_that_the_peer_sat_on_is_no_congestion, 0, 2);
+    tcase_add_test(tests, the_log_withdraws_a_false_alarm);
     tcase_add_test(tests, episodes_towards_one_peer_never_overlap);
     tcase_add_test(tests, a_window_gives_the_episodes_that_overlap_it_whole);
     tcase_add_test(tests, an_episode_ends_when_the_domain_goes_off);

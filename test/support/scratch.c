@@ -34,7 +34,7 @@ void scratch_create(void)
 void scratch_enter(void)
 {
     char directory[PATH_MAX];
-    snprintf(directory, sizeof directory, "%s/%s-XXXXXX", root, tcase_name());
+    snprintf(directory, sizeof directory, "%s/XXXXXX", root);
     ck_assert_ptr_nonnull(mkdtemp(directory));
     ck_assert_int_eq(chdir(directory), 0);
     snprintf(stderr_path, sizeof stderr_path, "%s.stderr", directory);

@@ -9,7 +9,8 @@ static void add_episode(struct forge *forge, uint64_t peer, int64_t start_ms, in
     FORGE(forge, EPISODE, episode, sample_local_ms(forge, end_ms), sample_local_ms(forge, start_ms),
           peer, ongoing, (uint64_t)(end_ms - start_ms) * RSCI_MS / 2, RSCI_MIB,
           FORGED_LIST(sample_kind_id(forge, SAMPLE_ACK), 50, 100,
-                      sample_kind_id(forge, SAMPLE_HALO), 7, 700, RSC_NO_KIND, 9, 200));
+                      sample_kind_id(forge, SAMPLE_HALO), 7, 700, RSC_NO_KIND, 9, 200),
+          false);
 }
 
 START_TEST(run_is_described)
@@ -182,6 +183,29 @@ START_TEST(barrier_names_who_was_last)
 }
 END_TEST
 
+START_TEST(withdrawn_episode_is_left_out)
+{
+    struct forge forge = sample_node(0, 1, RSC_LEVEL_BINNED);
+    add_episode(&forge, 0, 100, 300, true);
+    FORGE(&forge, EPISODE, episode, sample_local_ms(&forge, 101), sample_local_ms(&forge, 100),
+          .withdrawn = true);
+    sample_save(&forge);
+    assert_json_at(forged_report(FORGED_LOGS), "network.episodes", "[]");
+}
+END_TEST
+
+START_TEST(even_load_has_no_busiest_stretch)
+{
+    struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_BINNED);
+    FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, "worker");
+    for (int64_t bin = 1; bin <= 10; bin++)
+        FORGE(&forge, THREAD_TIME, thread_time, bin * 100 * RSCI_MS, 0,
+              (uint64_t)bin * 20 * RSCI_MS, .asleep_ns = (uint64_t)bin * 80 * RSCI_MS);
+    forge_save(&forge, RSCI_SECOND);
+    ck_assert_contains(forged_screen(FORGED_LOGS), "busy 20% of the time, evenly through the run.");
+}
+END_TEST
+
 START_TEST(lone_node_is_last_with_no_lead)
 {
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_BINNED);
@@ -291,6 +315,8 @@ SUITE(report)
     tcase_add_test(answers, quiet_network_shows_its_peak_and_slowest_message);
     tcase_add_test(answers, traffic_after_a_silence_belongs_to_one_bin);
     tcase_add_test(answers, episodes_are_grouped_by_target_worst_first);
+    tcase_add_test(answers, withdrawn_episode_is_left_out);
+    tcase_add_test(answers, even_load_has_no_busiest_stretch);
     tcase_add_test(answers, barrier_names_who_was_last);
     tcase_add_test(answers, lone_node_is_last_with_no_lead);
     tcase_add_test(answers, large_troubled_job_fits_one_screen_and_few_open_files);

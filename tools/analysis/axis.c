@@ -92,6 +92,11 @@ struct rsci_stretch rsci_curve_peak(const struct rsci_curve *curve, const struct
                                  amount / ns};
 }
 
+bool rsci_stretch_is_whole(struct rsci_stretch stretch, const struct rsci_axis *axis)
+{
+    return stretch.rate > 0 && stretch.start == axis->start && stretch.end == axis->end;
+}
+
 void rsci_curve_add(struct rsci_curve *total, const struct rsci_curve *part)
 {
     for (size_t slot = 0; slot < RSCI_AXIS_SLOTS; slot++) {

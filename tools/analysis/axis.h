@@ -41,5 +41,7 @@ double rsci_curve_rate(const struct rsci_curve *curve, size_t slot);
 double rsci_curve_highest(const struct rsci_curve *curve, const struct rsci_axis *axis);
 /* The slot with the highest rate, and those next to it that come close. */
 struct rsci_stretch rsci_curve_peak(const struct rsci_curve *curve, const struct rsci_axis *axis);
+/* Whether a peak lasts the whole run, and so is none. */
+bool rsci_stretch_is_whole(struct rsci_stretch stretch, const struct rsci_axis *axis);
 
 #endif

@@ -154,7 +154,7 @@ void rsci_network_report_total(struct rsci_network_report *report, const struct 
         add_traffic(report, name_of(totals, record->traffic.kind), &record->traffic);
     else if (record->type == RSCI_RECORD_LINK)
         note_age(report, record->link.peak_age_ns, totals->log->node, record->link.peer);
-    else if (record->type == RSCI_RECORD_EPISODE)
+    else if (record->type == RSCI_RECORD_EPISODE && !record->episode.withdrawn)
         add_episode(report, totals, &record->episode);
 }
 

@@ -59,7 +59,9 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " The slowest message took %s, node %" PRIu64 " to node %" PRIu64 ".",
                       rsci_duration_words(network->oldest.age_ns).text, network->oldest.source,
                       network->oldest.target);
-    if (network->episodes.count == 0 && network->busiest.rate > 0)
+    if (network->episodes.count == 0 && rsci_stretch_is_whole(network->busiest, axis))
+        rsci_page_add(page, " Traffic was steady, at %s.", rate_words(network->busiest.rate).text);
+    else if (network->episodes.count == 0 && network->busiest.rate > 0)
         rsci_page_add(page, " Traffic peaked %s, at %s.",
                       rsci_span_words(network->busiest.start, network->busiest.end).text,
                       rate_words(network->busiest.rate).text);

@@ -61,7 +61,9 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
                   rsci_amount_words(workers->workers.threads, "worker").text,
                   workers->workers.threads == 1 ? "was" : "were",
                   share_of(workers->workers.busy_ns, workers->workers.wall_ns).text);
-    if (workers->busiest.rate > 0)
+    if (rsci_stretch_is_whole(workers->busiest, &report->axis))
+        rsci_page_add(page, ", evenly through the run");
+    else if (workers->busiest.rate > 0)
         rsci_page_add(page, ", and busiest %s (%s)",
                       rsci_span_words(workers->busiest.start, workers->busiest.end).text,
                       rsci_share_words(workers->busiest.rate).text);
@@ -103,7 +105,9 @@ static void add_item_row(struct rsci_page *page, const char *label,
         step = step->next;
     rsci_page_add(page, "%s\t%s\t%s\t%s\t%s\t%s\n", label, rsci_duration_words(item->busy_ns).text,
                   share_of(item->busy_ns, all_ns).text, rsci_count_words(item->count).text,
-                  rsci_duration_words(rsci_mean(item->wait_ns, item->count)).text, steps.text);
+                  item->wait_ns ? rsci_duration_words(rsci_mean(item->wait_ns, item->count)).text
+                                : "-",
+                  steps.text);
 }
 
 static void print_items(struct rsci_page *page, const struct rsci_table *items)
