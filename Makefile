@@ -120,6 +120,8 @@ $(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(BUILD)/obj/base.a 
 	$(call link,$(USE_LIBRARIES) $(call pkg_libs,jansson))
 
 bench: $(BUILD)/bench/bench $(BUILD)/bin/rscope ## measure what probes and tasks cost
+	$(Q)rm -rf $(BUILD)/bench/logs
+	$(Q)scripts/on-loopback -n 16 $(BUILD)/bench/bench idle -prof:dir $(BUILD)/bench/logs
 	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo bench/bench
 
 # ---- Lint ----

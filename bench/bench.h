@@ -24,5 +24,6 @@ double measure_task(const char *profile);
 
 /* The process's peak resident memory after 1 million and after 10 million empty tasks. */
 void measure_memory(const char *profile, uint64_t bytes[2]);
+void show_idle_job(int argc, char **argv);
 
 #endif

@@ -12,9 +12,12 @@
 
 struct arguments arguments_with(const char *profile)
 {
-    if (!profile)
-        return (struct arguments){1, {(char *)"bench"}};
-    return (struct arguments){3, {(char *)"bench", (char *)profile, (char *)"-prof:dir=" LOGS}};
+    struct arguments arguments = {1, {(char *)"bench"}};
+    if (profile) {
+        arguments.words[arguments.count++] = (char *)profile;
+        arguments.words[arguments.count++] = (char *)"-prof:dir=" LOGS;
+    }
+    return arguments;
 }
 
 static uint64_t records_lost(void)

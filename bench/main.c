@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -112,9 +113,14 @@ static void show_memory(const char *profile, const char *key, json_t *figures)
     json_object_set_new(figures, key, json_integer((json_int_t)(bytes[1] - bytes[0])));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     unsetenv("RSCOPE_ARGS");
+    if (argc > 1 && strcmp(argv[1], "idle") == 0) {
+        show_idle_job(argc, argv);
+        return EXIT_SUCCESS;
+    }
+    discard_logs(); /* those of the idle job */
     json_t *figures = json_object();
     show_memory("-prof", "memory_default_growth_bytes", figures);
     show_memory("-prof=trace", "memory_trace_growth_bytes", figures);

@@ -7,8 +7,8 @@
 
 enum {
     CLOCK_READS = 4000000,
-    BURSTS = 40,
-    SPANS_IN_A_BURST = 50000,
+    BURSTS = 60,
+    SPANS_IN_A_BURST = 15000,
     KINDS = 16
 };
 
@@ -32,7 +32,7 @@ double measure_clock_read(const char *profile)
 static rsc_profiler *start_profiler(const char *profile)
 {
     struct arguments arguments = arguments_with(profile);
-    struct rsc_host host = {.size = sizeof host, .nodes = 1, .recorders = 1, .run_id = 1};
+    struct rsc_host host = {.size = sizeof host, .nodes = 1, .recorders = 4, .run_id = 1};
     rsc_options *options;
     rsc_profiler *profiler;
     MUST(rsc_options_parse(&arguments.count, arguments.words, &options));
@@ -67,7 +67,7 @@ double measure_span(const char *profile)
             rsc_probe_end(recorder, true);
         }
         total_ns += burst < 0 ? 0 : thread_cpu_ns() - start;
-        rsci_pause(20 * RSCI_MS);
+        rsci_pause(12 * RSCI_MS);
     }
     rsc_recorder_close(recorder);
     rsc_profiler_destroy(profiler);
