@@ -1,0 +1,86 @@
+#include <stdlib.h>
+
+#include "test/tools/forge.h"
+
+#define STENCIL built_path("examples/stencil")
+#define JOB(nodes, ...) RUN(source_path("scripts/on-loopback"), "-n", nodes, STENCIL, __VA_ARGS__)
+
+static json_int_t number_at(json_t *report, const char *path)
+{
+    json_t *value = json_at(report, path);
+    ck_assert_msg(json_is_integer(value), "%s is no number", path);
+    return json_integer_value(value);
+}
+
+START_TEST(alone_it_matches_the_serial_solve)
+{
+    struct command run = RUN(STENCIL, "--size", "33", "--steps", "50");
+    ck_assert_exits(run, 0);
+    ck_assert_contains(run.out, "identical to the serial solve");
+}
+END_TEST
+
+START_TEST(bad_usage_stops_it_before_any_work)
+{
+    struct command run = RUN(STENCIL, "-prof:intervall", "1s");
+    ck_assert_exits(run, 2);
+    ck_assert_contains(run.err, "unknown flag -prof:intervall; the nearest is -prof:interval");
+    ck_assert_str_eq(run.out, "");
+    run = RUN(STENCIL, "--steps", "many");
+    ck_assert_exits(run, 2);
+    ck_assert_contains(run.err, "usage: stencil");
+}
+END_TEST
+
+static const char *const transports[] = {"posix,sysv,cma,self", "tcp"};
+
+START_TEST(four_nodes_tell_of_each_other_and_the_report_adds_up)
+{
+    setenv("UCX_TLS", transports[_i], 1);
+    struct command run = JOB("4", "--size", "64", "--steps", "200", "-prof");
+    ck_assert_exits(run, 0);
+    ck_assert_contains(run.out, "identical to the serial solve");
+    ck_assert_contains(run.out, "node 0: a sweep on node 1 queued for");
+    ck_assert_contains(run.out, " ms node 2 sent ");
+    ck_assert_contains(run.out, "arrived last in step 100; the trigger got here");
+
+    json_t *report = forged_report("rscope-stencil");
+    assert_json_at(report, "run.complete", "true");
+    assert_json_at(report, "audit.requests", "9");
+    assert_json_at(report, "audit.responses", "9");
+    ck_assert_int_eq(number_at(report, "audit.messages_sent"),
+                     number_at(report, "audit.messages_handled"));
+    assert_json_at(report, "barrier.barriers.0.name", "'residual'");
+    assert_json_at(report, "barrier.barriers.0.generations_measured", "200");
+    /* Two edges from each node in each step, and three tiles at the end. */
+    assert_json_at(report, "network.kinds.0.name", "'copy_data'");
+    assert_json_at(report, "network.kinds.0.sent.messages", "1603");
+
+    const char *screen = forged_screen("rscope-stencil");
+    ck_assert_contains(screen, "When were the background workers really busy? 8 workers were busy");
+    ck_assert_contains(screen, "message handlers");
+    ck_assert_contains(screen, "Worst at residual: in generation");
+}
+END_TEST
+
+static const char *const uneven_jobs[] = {"3", "6", "16"};
+
+START_TEST(uneven_tiles_match_the_serial_solve)
+{
+    struct command run = JOB(uneven_jobs[_i], "--size", "53", "--steps", "60");
+    ck_assert_exits(run, 0);
+    ck_assert_contains(run.out, "identical to the serial solve");
+}
+END_TEST
+
+SUITE(stencil)
+{
+    TCase *alone = add_case(suite, "stencil alone");
+    tcase_add_test(alone, alone_it_matches_the_serial_solve);
+    tcase_add_test(alone, bad_usage_stops_it_before_any_work);
+
+    TCase *jobs = add_job_case(suite, "stencil jobs");
+    tcase_add_loop_test(jobs, four_nodes_tell_of_each_other_and_the_report_adds_up, 0,
+                        RSCI_COUNT_OF(transports));
+    tcase_add_loop_test(jobs, uneven_tiles_match_the_serial_solve, 0, RSCI_COUNT_OF(uneven_jobs));
+}
