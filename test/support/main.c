@@ -44,11 +44,24 @@ TCase *add_job_case(Suite *suite, const char *name)
     return added;
 }
 
+/* For the programs that the tests start. What the caller has set comes later, and so prevails. */
+static void suppress_foreign_leaks(void)
+{
+    const char *given = getenv("LSAN_OPTIONS");
+    char *options;
+    if (asprintf(&options, "suppressions='%s':print_suppressions=0:%s",
+                 source_path("test/job/leaks.supp"), given ? given : "") < 0)
+        abort();
+    setenv("LSAN_OPTIONS", options, 1);
+    free(options);
+}
+
 int main(void)
 {
     setenv("UCX_NET_DEVICES", "lo", 1);
     unsetenv("RSCOPE_ARGS");
     scratch_create();
+    suppress_foreign_leaks();
 
     SRunner *runner = srunner_create(NULL);
     for (int i = 0; i < suite_count; i++) {
