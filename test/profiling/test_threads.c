@@ -276,11 +276,53 @@ START_TEST(waiting_for_a_core_is_descheduled_time)
     finish();
 }
 
+/* Only a real clock takes the quick path through the probes, which counts durations one item late.
+ */
+START_TEST(short_items_are_all_counted_and_traced)
+{
+    enum {
+        ITEMS = 5000
+    };
+    rsc_kind kinds[2];
+    rsc_recorder *recorder;
+    start("-prof=trace");
+    ck_assert_ok(rsc_kind_register(profilers[1], RSC_KIND_WORK, "even", RSC_NO_KIND, &kinds[0]));
+    ck_assert_ok(rsc_kind_register(profilers[1], RSC_KIND_WORK, "odd", RSC_NO_KIND, &kinds[1]));
+    ck_assert_ok(rsc_recorder_create(profilers[1], RSC_ROLE_WORKER, "worker", &recorder));
+    rsc_probe_wake(recorder);
+    for (int i = 0; i < 2 * ITEMS; i++) {
+        rsc_probe_begin(recorder, kinds[i % 2], 0);
+        rsc_probe_end(recorder, true);
+    }
+    rsc_probe_sleep(recorder);
+    finish();
+
+    logged_read(1);
+    for (int which = 0; which < 2; which++) {
+        uint64_t durations[RSCI_DURATION_BUCKETS] = {0};
+        uint64_t busy_ns = 0;
+        for (size_t i = 0; i < logged.record_count; i++) {
+            const struct rsci_record *record = &logged.records[i];
+            if (record->type != RSCI_RECORD_SPAN || record->span.kind != kinds[which])
+                continue;
+            busy_ns += record->span.length_ns;
+            durations[record->span.length_ns ? 64 - __builtin_clzl(record->span.length_ns) : 0]++;
+        }
+        struct rsci_kind_time_record totals =
+            logged_latest(RSCI_RECORD_KIND_TIME, kinds[which])->kind_time;
+        ck_assert_uint_eq(totals.count, ITEMS);
+        ck_assert_uint_eq(totals.busy_ns, busy_ns);
+        for (size_t i = 0; i < RSCI_DURATION_BUCKETS; i++)
+            ck_assert_uint_eq(i < totals.durations[0] ? totals.durations[i + 1] : 0, durations[i]);
+    }
+}
+
 SUITE(threads)
 {
     TCase *tests = add_case(suite, "threads");
     tcase_add_loop_test(tests, many_windows_over_a_busy_thread_each_add_up, 0, 2);
     tcase_add_test(tests, a_trigger_that_races_with_its_question_is_never_missed);
+    tcase_add_test(tests, short_items_are_all_counted_and_traced);
     tcase_add_test(tests, start_returns_with_job_time_inside_its_bound);
     tcase_add_test(tests, the_writer_writes_or_counts_each_record_and_takes_the_last_chunks);
     tcase_add_loop_test(tests, waiting_for_a_core_is_descheduled_time, 0, 2);
