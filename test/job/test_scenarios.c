@@ -32,6 +32,7 @@ static const struct scenario {
     {4, {"late_nodes"}, NULL},
     {3, {"barriers_without_answers"}, "without RSC_RT_BARRIER_PROFILED"},
     {3, {"operation_responses"}, NULL},
+    {3, {"leftovers"}, NULL},
     {3, {"idle_nodes_sleep"}, NULL},
 };
 
