@@ -63,13 +63,14 @@ static struct rsci_work *take_locked(struct rsci_worker *worker)
     return NULL;
 }
 
-/* Somebody to take the items that this worker leaves behind, or else the poller. */
+/* Somebody to take the items that this worker leaves behind, or else the poller. Its own queue
+ * comes first: whoever serves that also serves the common one, and finds relief in turn. */
 static struct rsci_worker *find_relief_locked(const struct rsci_worker *worker)
 {
     struct rsci_pool *pool = worker->pool;
-    struct rsci_worker *relief = rsci_pool_rouse_locked(pool, pool->queues);
+    struct rsci_worker *relief = rsci_pool_rouse_locked(pool, worker->own_queue);
     if (!relief)
-        relief = rsci_pool_rouse_locked(pool, worker->own_queue);
+        relief = rsci_pool_rouse_locked(pool, pool->queues);
     if (relief || !pool->poller || pool->searching > 0 || pool->watcher || pool->standby)
         return relief;
     relief = RSCI_LIST_FIRST(&pool->sleepers, struct rsci_worker, in_sleepers);

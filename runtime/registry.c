@@ -64,6 +64,7 @@ rsc_status rsc_rt_register_reduction(rsc_rt *rt, const char *name, rsc_rt_reduce
     RSCI_TRY(check_entry(rt, "reduction", name, registry->reduction_count, RSCI_MAX_REDUCTIONS));
     registry->reductions[registry->reduction_count] =
         (struct rsci_reduction){function, value_bytes};
+    registry->digest = rsci_hash(registry->digest, &value_bytes, sizeof value_bytes);
     *reduction = count_entry(registry, "reduction", name, &registry->reduction_count);
     return RSC_OK;
 }

@@ -33,7 +33,7 @@ struct rsci_app_message {
 
 /* The application's ids count from 1, so that one left at zero is refused. */
 struct rsci_registry {
-    uint32_t digest; /* of the names so far, to compare between nodes */
+    uint32_t digest; /* of the names and sizes so far, to compare between nodes */
     uint32_t task_count;
     uint32_t reduction_count;
     uint32_t message_count;

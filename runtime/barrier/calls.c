@@ -123,6 +123,16 @@ static void on_precondition(rsc_rt *rt, struct rsci_waiter *waiter)
     free(deferred);
 }
 
+/* As far as this node knows. A deferred arrival has no caller left to tell when it takes effect. */
+static rsc_status check_not_destroyed(rsc_rt *rt, rsc_event generation)
+{
+    pthread_mutex_lock(&rt->barriers.lock);
+    const struct rsci_barrier *found = rsci_barrier_find_locked(rt, generation);
+    bool ended = found && found->ended;
+    pthread_mutex_unlock(&rt->barriers.lock);
+    return ended ? rsci_bad_handle("generation of a barrier that exists", generation) : RSC_OK;
+}
+
 rsc_status rsc_rt_barrier_arrive(rsc_rt *rt, struct rsc_rt_barrier barrier, uint32_t count,
                                  rsc_event after, struct rsc_bytes value)
 {
@@ -140,6 +150,7 @@ rsc_status rsc_rt_barrier_arrive(rsc_rt *rt, struct rsc_rt_barrier barrier, uint
     if (rsci_event_await(rt, after, NULL) == RSCI_TRIGGERED)
         return arrive_now(rt, &adjustment, after, rsci_current_task(), value);
 
+    RSCI_TRY(check_not_destroyed(rt, barrier.event));
     struct deferred_arrival *deferred = malloc(sizeof *deferred + value.size);
     if (!deferred)
         return RSC_ERR_NO_MEMORY;

@@ -39,5 +39,7 @@ rsc_status rsc_rt_wait(rsc_rt *rt, rsc_event event)
     if (rsci_worker_recorder())
         return RSCI_FAIL(RSC_ERR_STATE, "a message handler or work item may not wait for an event");
     struct rsci_runner *runner = rsci_current_runner();
-    return runner ? rsci_runner_block(runner, event) : block_thread(rt, event);
+    /* To another runtime in the same process, a task is just one of the program's threads. */
+    bool is_our_task = runner && runner->processor->rt == rt;
+    return is_our_task ? rsci_runner_block(runner, event) : block_thread(rt, event);
 }

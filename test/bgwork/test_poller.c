@@ -1,0 +1,122 @@
+/* A pool with a stand-in for the network. See Note [Who watches the network]. */
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/thread.h"
+#include "bgwork/pool.h"
+#include "test/runtime/fixture.h"
+
+enum {
+    ROUNDS = 2000
+};
+
+static rsc_profiler *profiler;
+static struct rsci_pool *pool;
+static struct rsci_poller poller;
+
+/* As in UCX, a message makes the descriptor readable only while it is armed. */
+static atomic_bool pending;
+static atomic_bool armed;
+static atomic_bool refuses_arming;
+static sem_t received;
+
+static bool receive(struct rsci_poller *self)
+{
+    (void)self;
+    bool moved = atomic_exchange(&pending, false);
+    if (moved)
+        sem_post(&received);
+    return moved;
+}
+
+static bool arm(struct rsci_poller *self)
+{
+    eventfd_read(self->fd, &(eventfd_t){0});
+    armed = !refuses_arming;
+    return !pending && !refuses_arming;
+}
+
+static void deliver_message(void)
+{
+    pending = true;
+    if (atomic_exchange(&armed, false))
+        eventfd_write(poller.fd, 1);
+    rsci_semaphore_wait(&received);
+}
+
+static void start_pool(uint64_t workers)
+{
+    rsc_options *options;
+    struct rsc_host host = {.size = sizeof host, .nodes = 1, .recorders = (uint32_t)workers};
+    MUST(rsc_options_parse(NULL, NULL, &options));
+    MUST(rsc_profiler_create(&host, options, &profiler));
+    rsc_options_destroy(options);
+    sem_init(&received, 0, 0);
+    poller = (struct rsci_poller){receive, arm, eventfd(0, EFD_NONBLOCK), RSC_NO_KIND};
+    MUST(rsc_kind_register(profiler, RSC_KIND_WORK, "polls", RSC_NO_KIND, &poller.kind));
+    MUST(rsci_pool_create(&(struct rsci_pool_options){.workers = workers}, 0, &pool));
+    MUST(rsci_pool_start(pool, profiler, &poller));
+}
+
+static void stop_pool(void)
+{
+    rsci_pool_stop(pool);
+    rsc_profiler_destroy(profiler);
+    rsci_pool_destroy(pool);
+    close(poller.fd);
+}
+
+static sem_t delivered;
+
+static unsigned deliver_from_item(struct rsci_work *work, const struct rsci_slice *slice)
+{
+    (void)work, (void)slice;
+    deliver_message();
+    sem_post(&delivered);
+    return RSCI_WORK_MOVED;
+}
+
+/* A missed wake-up costs the watcher's whole timeout, so a pool that misses them times out. */
+START_TEST(idle_pool_sees_every_message)
+{
+    start_pool(1 + (uint64_t)_i);
+    for (int i = 0; i < ROUNDS; i++)
+        deliver_message();
+}
+END_TEST
+
+START_TEST(message_is_seen_while_a_worker_is_stuck_in_an_item)
+{
+    start_pool(2 + (uint64_t)_i);
+    sem_init(&delivered, 0, 0);
+    static struct rsci_work stuck = {.run = deliver_from_item, .numa_domain = RSCI_ANY_NUMA};
+    stuck.kind = poller.kind;
+    for (int i = 0; i < ROUNDS / 10; i++) {
+        rsci_work_activate(pool, &stuck);
+        rsci_semaphore_wait(&delivered);
+    }
+}
+END_TEST
+
+START_TEST(poke_brings_polling_although_the_descriptor_is_quiet)
+{
+    start_pool(1 + (uint64_t)_i);
+    for (int i = 0; i < ROUNDS; i++) {
+        refuses_arming = true;
+        rsci_pool_poke(pool);
+        pending = true;
+        rsci_semaphore_wait(&received);
+        refuses_arming = false;
+        deliver_message();
+    }
+}
+END_TEST
+
+SUITE(bgwork_poller)
+{
+    TCase *polling = add_case(suite, "polling");
+    tcase_add_checked_fixture(polling, NULL, stop_pool);
+    tcase_add_loop_test(polling, idle_pool_sees_every_message, 0, 3);
+    tcase_add_loop_test(polling, message_is_seen_while_a_worker_is_stuck_in_an_item, 0, 2);
+    tcase_add_loop_test(polling, poke_brings_polling_although_the_descriptor_is_quiet, 0, 2);
+}
