@@ -5,9 +5,8 @@
 #include "base/text.h"
 #include "runtime/state.h"
 
-_Static_assert(RSC_RT_WORK_MOVED == RSCI_WORK_MOVED && RSC_RT_WORK_AGAIN == RSCI_WORK_AGAIN &&
-                   RSC_RT_ANY_NUMA == RSCI_ANY_NUMA,
-               "the application's values go to the pool as they are");
+_Static_assert(RSC_RT_WORK_MOVED == RSCI_WORK_MOVED && RSC_RT_WORK_AGAIN == RSCI_WORK_AGAIN,
+               "the application's flags go to the pool as they are");
 
 struct rsc_rt_work {
     struct rsci_work item;
@@ -38,7 +37,8 @@ rsc_status rsc_rt_work_create(rsc_rt *rt, const char *name, rsc_rt_work_fn funct
     rsc_rt_work *made = malloc(sizeof *made);
     if (!made)
         return RSC_ERR_NO_MEMORY;
-    *made = (rsc_rt_work){.item = {.run = run, .kind = kind, .numa_domain = numa_domain},
+    int32_t domain = numa_domain == RSC_RT_ANY_NUMA ? RSCI_ANY_NUMA : numa_domain;
+    *made = (rsc_rt_work){.item = {.run = run, .kind = kind, .numa_domain = domain},
                           .rt = rt,
                           .function = function,
                           .user = user};

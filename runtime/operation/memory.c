@@ -137,11 +137,12 @@ rsc_status rsc_rt_instance_data(rsc_rt *rt, rsc_instance instance, void **data, 
 {
     RSCI_REQUIRE_STARTED(rt);
     RSCI_REQUIRE(data != NULL);
-    struct rsci_instance *found;
-    RSCI_TRY(rsci_instance_hold(rt, (struct rsc_rt_place){instance, 0}, 0, &found));
-    *data = found->data;
-    if (bytes)
+    pthread_mutex_lock(&rt->memory.lock);
+    struct rsci_instance *found = rsci_map_get(&rt->memory.instances, instance);
+    if (found)
+        *data = found->data;
+    if (found && bytes)
         *bytes = found->bytes;
-    rsci_instance_drop(rt, found);
-    return RSC_OK;
+    pthread_mutex_unlock(&rt->memory.lock);
+    return found ? RSC_OK : rsci_bad_handle("instance that exists on this node", instance);
 }

@@ -90,13 +90,14 @@ END_TEST
 
 START_TEST(poisoned_arrival_poisons_its_generation_only)
 {
+    bool poisoned_first = _i;
     struct rsc_rt_barrier barrier = start_with_sum("", 2);
     struct rsc_rt_barrier next = generation_after(barrier);
     rsc_event doomed = new_event();
-    if (_i)
+    if (poisoned_first)
         MUST(rsc_rt_poison(rt, doomed));
     MUST(contribute(barrier, 1, doomed));
-    if (!_i)
+    if (!poisoned_first)
         MUST(rsc_rt_poison(rt, doomed));
     MUST(contribute(barrier, 2, RSC_NO_EVENT));
     MUST(contribute(next, 3, RSC_NO_EVENT));

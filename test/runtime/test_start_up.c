@@ -92,13 +92,13 @@ static int32_t use_a_deep_stack(const struct rsc_rt_task *task)
     volatile char deep[12 * RSCI_MIB];
     for (size_t i = sizeof deep; i > 0; i -= RSCI_KIB)
         deep[i - 1] = 0;
-    return count_run(task);
+    return do_nothing(task);
 }
 
 START_TEST(task_gets_the_stack_that_was_asked_for)
 {
     start_runtime("-ll:stacksize 16");
-    MUST(rsc_rt_wait(rt, run(cpu(0), use_a_deep_stack, &(atomic_int){0}, NULL)));
+    MUST(rsc_rt_wait(rt, run(cpu(0), use_a_deep_stack, NULL, NULL)));
 }
 END_TEST
 
