@@ -60,9 +60,8 @@ struct rsci_packet *rsci_packet_create(struct rsc_bytes header, struct rsc_bytes
     return packet;
 }
 
-static void landed(struct rsci_packet *packet, ucs_status_t status)
+static void landed(struct rsci_lane *lane, struct rsci_packet *packet, ucs_status_t status)
 {
-    struct rsci_lane *lane = packet->lane;
     if (status == UCS_OK) {
         rsci_list_append(&lane->arrived, &packet->link);
         return;
@@ -76,8 +75,9 @@ static void landed(struct rsci_packet *packet, ucs_status_t status)
 static void on_fetched(void *request, ucs_status_t status, size_t length, void *packet)
 {
     (void)length;
-    ((struct rsci_packet *)packet)->lane->requests--;
-    landed(packet, status);
+    struct rsci_lane *lane = ((struct rsci_packet *)packet)->lane;
+    lane->requests--;
+    landed(lane, packet, status);
     ucp_request_free(request);
 }
 
@@ -97,7 +97,7 @@ static ucs_status_t on_message(void *argument, const void *header, size_t header
     }
     packet->lane = lane;
     if (!is_rendezvous) {
-        landed(packet, UCS_OK);
+        landed(lane, packet, UCS_OK);
         return UCS_OK;
     }
     ucp_request_param_t parameters = {
@@ -110,7 +110,7 @@ static ucs_status_t on_message(void *argument, const void *header, size_t header
     void *request = ucp_am_recv_data_nbx(lane->worker, data, packet->payload, bytes, &parameters);
     if (!UCS_PTR_IS_PTR(request)) {
         lane->requests--;
-        landed(packet, UCS_PTR_STATUS(request));
+        landed(lane, packet, UCS_PTR_STATUS(request));
     }
     return UCS_INPROGRESS;
 }
@@ -158,14 +158,16 @@ static ucs_status_t connect_locked(struct rsci_lane *lane, uint32_t node)
     struct rsci_buffer address = {0};
     ucs_status_t status = UCS_ERR_UNREACHABLE;
     if (rsci_launcher_lookup(lane->launcher, node, address_key(lane), &address) == RSC_OK) {
-        /* Detecting failures costs transports, such as shared memory's single copy. So only the
-         * control lane asks for it. */
+        /* Detecting failures rules out transports, shared memory among them. So only the control
+         * lane asks for it, and only where the peer's process cannot be watched instead. */
+        struct rsci_process peer;
+        bool detects = lane->purpose == RSCI_LANE_CONTROL &&
+                       !rsci_launcher_is_near(lane->launcher, node, &peer);
         ucp_ep_params_t parameters = {
             .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
                           UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE,
             .address = (const ucp_address_t *)address.data,
-            .err_mode = lane->purpose == RSCI_LANE_CONTROL ? UCP_ERR_HANDLING_MODE_PEER
-                                                           : UCP_ERR_HANDLING_MODE_NONE,
+            .err_mode = detects ? UCP_ERR_HANDLING_MODE_PEER : UCP_ERR_HANDLING_MODE_NONE,
             .err_handler = {on_peer_error, lane},
         };
         status = ucp_ep_create(lane->worker, &parameters, &lane->endpoints[node]);
@@ -174,17 +176,18 @@ static ucs_status_t connect_locked(struct rsci_lane *lane, uint32_t node)
     return status;
 }
 
-static void sent(struct rsci_outgoing *outgoing, ucs_status_t status)
+static void sent(struct rsci_lane *lane, struct rsci_outgoing *outgoing, ucs_status_t status)
 {
     if (status != UCS_OK)
-        fail_locked(outgoing->lane, outgoing->node, ucs_status_string(status));
+        fail_locked(lane, outgoing->node, ucs_status_string(status));
     outgoing->done(outgoing);
 }
 
 static void on_sent(void *request, ucs_status_t status, void *outgoing)
 {
-    ((struct rsci_outgoing *)outgoing)->lane->requests--;
-    sent(outgoing, status);
+    struct rsci_lane *lane = ((struct rsci_outgoing *)outgoing)->lane;
+    lane->requests--;
+    sent(lane, outgoing, status);
     ucp_request_free(request);
 }
 
@@ -211,7 +214,7 @@ bool rsci_lane_send(struct rsci_lane *lane, uint32_t node, struct rsci_outgoing 
     if (status == UCS_INPROGRESS)
         lane->requests++;
     else
-        sent(outgoing, status);
+        sent(lane, outgoing, status);
     pthread_mutex_unlock(&lane->lock);
     return is_first || status != UCS_OK;
 }
@@ -229,12 +232,9 @@ static rsc_status open_context(struct rsci_lane *lane)
 {
     ucp_config_t *config;
     RSCI_TRY(check(ucp_config_read(NULL, NULL, &config), "read its settings"));
-    if (lane->purpose == RSCI_LANE_CONTROL) {
-        /* Otherwise shared memory cannot detect a dead peer, and other transports take 20 s. */
-        ucp_config_modify(config, "MM_ERROR_HANDLING", "y");
-        if (!getenv("UCX_KEEPALIVE_INTERVAL"))
-            ucp_config_modify(config, "KEEPALIVE_INTERVAL", "1s");
-    }
+    /* By default, some transports take 20 s to notice a dead peer. */
+    if (lane->purpose == RSCI_LANE_CONTROL && !getenv("UCX_KEEPALIVE_INTERVAL"))
+        ucp_config_modify(config, "KEEPALIVE_INTERVAL", "1s");
     ucp_params_t parameters = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
         .features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP,

@@ -12,7 +12,7 @@
 
 enum rsci_lane_purpose {
     RSCI_LANE_DATA,    /* eager or rendezvous, so packets may complete out of order */
-    RSCI_LANE_CONTROL, /* always eager and in order, and it notices a dead peer */
+    RSCI_LANE_CONTROL, /* always eager and in order, and it notices a far peer's death */
 };
 
 /* A packet that has arrived whole. Its receiver frees it. */

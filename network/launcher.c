@@ -7,9 +7,8 @@
 
 #include "base/status.h"
 
-enum {
-    FENCE_PENDING = 1
-}; /* PMIx's own results are zero or negative */
+#define PROCESS_KEY "rscope.process"
+#define FENCE_PENDING 1 /* PMIx's own results are zero or negative */
 
 _Static_assert(sizeof(((struct rsci_launcher *)NULL)->job) > PMIX_MAX_NSLEN, "holds a namespace");
 
@@ -86,7 +85,8 @@ rsc_status rsci_launcher_join(struct rsci_launcher *launcher)
         return RSCI_FAIL(RSC_ERR_LAUNCHER,
                          "the launcher says rank %u of %u; a job has 1 to %d nodes", launcher->node,
                          launcher->nodes, RSC_MAX_NODES);
-    return RSC_OK;
+    launcher->process = rsci_process_self();
+    return rsci_launcher_publish(PROCESS_KEY, RSC_BYTES(launcher->process));
 }
 
 void rsci_launcher_leave(struct rsci_launcher *launcher)
@@ -115,6 +115,18 @@ rsc_status rsci_launcher_lookup(const struct rsci_launcher *launcher, uint32_t n
     return value->size > 0 ? RSC_OK : RSC_ERR_LAUNCHER;
 }
 
+bool rsci_launcher_is_near(const struct rsci_launcher *launcher, uint32_t node,
+                           struct rsci_process *process)
+{
+    struct rsci_buffer found = {0};
+    *process = (struct rsci_process){0};
+    if (rsci_launcher_lookup(launcher, node, PROCESS_KEY, &found) == RSC_OK &&
+        found.size == sizeof *process)
+        memcpy(process, found.data, sizeof *process);
+    rsci_buffer_fini(&found);
+    return rsci_processes_are_near(launcher->process, *process);
+}
+
 static void fence_passed(pmix_status_t result, void *launcher)
 {
     atomic_store_explicit(&((struct rsci_launcher *)launcher)->fence, result, memory_order_release);
@@ -123,8 +135,7 @@ static void fence_passed(pmix_status_t result, void *launcher)
 rsc_status rsci_launcher_fence(struct rsci_launcher *launcher, void (*meanwhile)(void *context),
                                void *context)
 {
-    /* With everything collected now, a later look-up does not depend on its node being responsive.
-     */
+    /* With everything collected now, a later look-up does not need its node to respond. */
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
                            .value = {.type = PMIX_BOOL, .data.flag = true}};
     atomic_store_explicit(&launcher->fence, FENCE_PENDING, memory_order_relaxed);

@@ -12,22 +12,28 @@
  * and for the profile to be flushed. */
 #define LINGER_NS (600 * RSCI_MS)
 
-/* More would fill a stopped peer's shared-memory queue, and then UCX cannot see it die. */
 enum {
-    MOST_UNANSWERED_BEATS = 8,
+    MOST_UNANSWERED_BEATS = 8, /* more would only pile up in a stopped peer's queue */
     FEWEST_BEATS_IN_A_SILENCE = 4
 };
 
+static void add_neighbour(struct rsci_network *network, uint32_t node)
+{
+    struct rsci_neighbour *added =
+        &network->liveness.neighbours[network->liveness.neighbour_count++];
+    added->node = node;
+    added->is_near = rsci_launcher_is_near(&network->launcher, node, &added->process);
+}
+
 void rsci_liveness_init(struct rsci_network *network)
 {
-    struct rsci_liveness *liveness = &network->liveness;
     uint32_t node = network->launcher.node;
     uint32_t nodes = network->launcher.nodes;
     if (node != 0)
-        liveness->neighbours[liveness->neighbour_count++].node = rsci_tree_parent(node);
+        add_neighbour(network, rsci_tree_parent(node));
     for (uint32_t child = rsci_tree_first_child(node, nodes);
          child < rsci_tree_children_end(node, nodes); child++)
-        liveness->neighbours[liveness->neighbour_count++].node = child;
+        add_neighbour(network, child);
 }
 
 void rsci_liveness_heard(struct rsci_network *network, uint32_t node)
@@ -58,11 +64,19 @@ static void beat(struct rsci_network *network, struct rsci_neighbour *neighbour,
         rsci_letter_tell(network, neighbour->node, RSCI_LETTER_HEARTBEAT, RSC_NO_BYTES);
 }
 
+static const struct rsci_lane_failure *lane_failure(const struct rsci_network *network)
+{
+    const struct rsci_lane_failure *failure = rsci_lane_failure(network->control.lane);
+    return failure ? failure : rsci_lane_failure(network->data);
+}
+
 int64_t rsci_liveness_tick(struct rsci_network *network, int64_t now)
 {
     struct rsci_liveness *liveness = &network->liveness;
-    rsci_liveness_check_lanes(network);
-    if (now >= liveness->next_beat_ns) {
+    bool beats = now >= liveness->next_beat_ns;
+    if (beats || lane_failure(network))
+        rsci_liveness_check(network);
+    if (beats) {
         uint64_t period_ns = RSCI_MIN(network->options.silence_ns / FEWEST_BEATS_IN_A_SILENCE,
                                       (uint64_t)RSCI_SECOND);
         for (uint32_t i = 0; i < liveness->neighbour_count; i++)
@@ -72,18 +86,34 @@ int64_t rsci_liveness_tick(struct rsci_network *network, int64_t now)
     return liveness->next_beat_ns;
 }
 
-void rsci_liveness_check_lanes(struct rsci_network *network)
+/* Its reason is NULL if there is none. A neighbour's death comes first, since a lane may have
+ * failed over a node that left because of it. */
+static struct rsci_lane_failure find_failure(const struct rsci_network *network)
 {
-    const struct rsci_lane_failure *failure = rsci_lane_failure(network->control.lane);
-    if (!failure)
-        failure = rsci_lane_failure(network->data);
-    if (!failure)
+    for (uint32_t i = 0; i < network->liveness.neighbour_count; i++) {
+        const struct rsci_neighbour *neighbour = &network->liveness.neighbours[i];
+        if (neighbour->is_near && rsci_process_is_gone(neighbour->process))
+            return (struct rsci_lane_failure){neighbour->node, "its process is gone"};
+    }
+    const struct rsci_lane_failure *failure = lane_failure(network);
+    return failure ? *failure : (struct rsci_lane_failure){0};
+}
+
+bool rsci_liveness_all_is_well(const struct rsci_network *network)
+{
+    return !find_failure(network).reason;
+}
+
+void rsci_liveness_check(struct rsci_network *network)
+{
+    struct rsci_lane_failure failure = find_failure(network);
+    if (!failure.reason)
         return;
-    if (failure->node == network->launcher.node)
-        rsci_network_abort(network, failure->reason);
+    if (failure.node == network->launcher.node)
+        rsci_network_abort(network, failure.reason);
     char reason[160];
-    snprintf(reason, sizeof reason, "node %u has died or cannot be reached (%s)", failure->node,
-             failure->reason);
+    snprintf(reason, sizeof reason, "node %u has died or cannot be reached (%s)", failure.node,
+             failure.reason);
     rsci_network_abort(network, reason);
 }
 

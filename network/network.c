@@ -6,7 +6,7 @@
 #include "network/endpoint.h"
 
 #define CLOSING_PAUSE_NS (200 * RSCI_US)
-/* While the job closes, a broken connection may be a peer that is merely ahead of this node. */
+/* While the job closes, a peer that has gone may merely be ahead of this node. */
 #define CLOSING_PATIENCE_NS (10 * RSCI_SECOND)
 
 static void release(struct rsci_network *network)
@@ -126,7 +126,7 @@ void rsci_network_stop(struct rsci_network *network)
 
 struct closing {
     struct rsci_network *network;
-    int64_t failure_seen_ns;
+    int64_t last_well_ns;
 };
 
 static void keep_lanes_moving(void *context)
@@ -140,10 +140,10 @@ static void keep_lanes_moving(void *context)
     RSCI_LIST_EACH (packet, &late, struct rsci_packet, link)
         free(packet);
     int64_t now = rsci_monotonic_ns();
-    if (!rsci_lane_failure(network->data) && !rsci_lane_failure(network->control.lane))
-        closing->failure_seen_ns = now;
-    else if (now - closing->failure_seen_ns > CLOSING_PATIENCE_NS)
-        rsci_liveness_check_lanes(network);
+    if (rsci_liveness_all_is_well(network))
+        closing->last_well_ns = now;
+    else if (now - closing->last_well_ns > CLOSING_PATIENCE_NS)
+        rsci_liveness_check(network);
     if (!moved)
         rsci_pause(CLOSING_PAUSE_NS);
 }

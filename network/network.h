@@ -37,9 +37,8 @@ RSC_CHECKED rsc_status rsci_network_destroy(struct rsci_network *network);
 /* Says why, and ends this node and with it the job. */
 _Noreturn void rsci_network_abort(struct rsci_network *network, const char *reason);
 
-/* Collective, on one thread: waits for all nodes, and replaces each value with its sum over them.
- */
 #define RSCI_SUMMED_VALUES 2
+/* Collective, on one thread: replaces each value with its sum over all nodes. */
 void rsci_network_sum(struct rsci_network *network, uint64_t values[RSCI_SUMMED_VALUES]);
 
 /* Whether all that this node sent has been handled. Adds the number sent to *activity. */

@@ -28,8 +28,8 @@ struct rsci_network {
     struct rsci_liveness liveness;
 
     struct rsci_pool *pool;
-    _Atomic(rsc_profiler *)
-        profiler; /* attaching releases it, and the pool, to the control thread */
+    /* Attaching releases it, and the pool, to the control thread. */
+    _Atomic(rsc_profiler *) profiler;
     struct rsci_poller poller;
     rsc_kind handling_kind;
     rsc_kind sending_kind;

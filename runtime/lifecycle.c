@@ -1,5 +1,4 @@
-/* Creating, starting and shutting down. The nodes agree on each step, so that they fail together.
- */
+/* Creating, starting and shutting down. The nodes agree on each step, and so fail together. */
 #include <stdlib.h>
 #include <sys/random.h>
 
@@ -115,9 +114,10 @@ rsc_status rsc_rt_create(int *argc, char **argv, rsc_rt **rt)
 /* A node that is shutting down instead of starting takes part too, with a failure. */
 static rsc_status agree_to_start(rsc_rt *rt, rsc_status own)
 {
-    const uint64_t shape[] = {rt->options.cpus, rt->options.utilities,
-                              rt->options.network.credit_bytes};
-    uint64_t digest = rsci_hash(rt->registry.digest, shape, sizeof shape);
+    const struct rsci_rt_options *options = &rt->options;
+    uint32_t digest = rsci_hash(rt->registry.digest, &options->cpus, sizeof options->cpus);
+    digest = rsci_hash(digest, &options->utilities, sizeof options->utilities);
+    digest = rsci_hash(digest, &options->network.credit_bytes, sizeof(uint64_t));
     if (digest != value_of_node_0(rt, digest) && own == RSC_OK)
         own = RSCI_FAIL(RSC_ERR_STATE,
                         "node %u differs from node 0 in -ll:cpu, -ll:util, -ll:credit or what it "
