@@ -28,7 +28,7 @@ static const struct scenario {
     {3, {"altered_counts"}, NULL},
     {3, {"late_subscriber"}, NULL},
     {4, {"destroyed_barrier"}, NULL},
-    {5, {"destroyed_on_trigger", "-ll:barrier_radix", "1"}, NULL},
+    {3, {"overtaken_notices", "-ll:barrier_radix", "1"}, NULL},
     {4, {"late_nodes"}, NULL},
     {3, {"barriers_without_answers"}, "without RSC_RT_BARRIER_PROFILED"},
     {3, {"operation_responses"}, NULL},

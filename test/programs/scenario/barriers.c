@@ -44,8 +44,7 @@ static struct rsc_rt_barrier later(struct rsc_rt_barrier barrier, uint32_t gener
     return barrier;
 }
 
-/* Each node waits for a different selection of generations, so the tree keeps changing shape and a
- * notice can overtake the one before. */
+/* Each node waits for a different selection of generations, so the tree keeps changing shape. */
 SCENARIO(reductions)
 {
     const uint64_t generations = 100;
@@ -90,10 +89,10 @@ SCENARIO(poisoned_generation)
     EXPECT(await_sum(first), ==, nodes);
 }
 
+/* Holds up what its sender sends next, until the flag that it names is raised. */
 MESSAGE(hold_up)
 {
-    (void)message;
-    await_flag("overtaken");
+    await_flag(message->payload.data);
 }
 
 /* Node 1 adds an arrival and hands it to node 2. The first time, that is made to reach the owner
@@ -102,7 +101,7 @@ SCENARIO(altered_counts)
 {
     struct rsc_rt_barrier barrier = barrier_of(0, 1);
     if (me == 1)
-        OK(rsc_rt_send(rt, 0, hold_up, RSC_NO_BYTES));
+        OK(rsc_rt_send(rt, 0, hold_up, RSC_BYTES("overtaken")));
     for (uint32_t i = 0; i < 50; i++, barrier = later(barrier, 1)) {
         struct rsc_rt_barrier altered = barrier;
         if (me == 1) {
@@ -158,16 +157,50 @@ SCENARIO(destroyed_barrier)
     EXPECT(rsc_rt_wait(rt, second.event), ==, RSC_ERR_POISONED);
 }
 
-/* The end comes straight from the owner, and may overtake a notice that is being relayed. */
-SCENARIO(destroyed_on_trigger)
+/* With -ll:barrier_radix 1. The owner tells nodes 1 and 2 of the first generation through one of
+ * them, and `quick` directly of what follows: the second generation, or the end. Returns, on
+ * `quick`, whether the second had to wait for the first, as it does if the other node is the relay.
+ */
+static bool overtake(uint32_t quick, bool with_the_end)
 {
-    for (uint32_t round = 0; round < 20; round++) {
-        struct rsc_rt_barrier barrier = barrier_of(0, nodes);
-        EXPECT(rsc_rt_test(rt, later(barrier, 1).event), ==, RSC_ERR_NOT_YET);
-        arrive(barrier, RSC_NO_EVENT, 1);
-        OK(rsc_rt_wait(rt, barrier.event));
-        if (me == 0)
-            OK(rsc_rt_barrier_destroy(rt, barrier));
-        EXPECT(rsc_rt_wait(rt, later(barrier, 1).event), ==, RSC_ERR_POISONED);
+    const char flag[] = {(char)('0' + quick), with_the_end ? 'e' : 'g', 0};
+    struct rsc_rt_barrier first = barrier_of(0, 1);
+    struct rsc_rt_barrier second = later(first, 1);
+    EXPECT(rsc_rt_test(rt, me == quick ? second.event : first.event), ==, RSC_ERR_NOT_YET);
+    meet();
+    if (me == 0) {
+        OK(rsc_rt_send(rt, 3 - quick, hold_up, RSC_BYTES(flag)));
+        arrive(first, RSC_NO_EVENT, 1);
+        if (with_the_end)
+            OK(rsc_rt_barrier_destroy(rt, first));
+        else
+            arrive(second, RSC_NO_EVENT, 2);
+        post(quick, RSC_BYTES(quick));
     }
+    bool overtook = false;
+    if (me == quick) {
+        FETCH(0, quick);
+        overtook = rsc_rt_test(rt, second.event) == RSC_ERR_NOT_YET;
+        raise_flag(flag);
+    }
+    if (with_the_end) {
+        OK(rsc_rt_wait(rt, first.event));
+        EXPECT(rsc_rt_wait(rt, second.event), ==, RSC_ERR_POISONED);
+    } else {
+        EXPECT(await_sum(first), ==, 1);
+        EXPECT(await_sum(second), ==, 2);
+    }
+    return overtook;
+}
+
+SCENARIO(overtaken_notices)
+{
+    uint32_t times = 0;
+    for (uint32_t quick = 1; quick <= 2; quick++) {
+        bool overtook = overtake(quick, false);
+        SHARE(quick, overtook);
+        times += overtook;
+        overtake(quick, true);
+    }
+    EXPECT(times, ==, 1);
 }

@@ -120,11 +120,13 @@ SCENARIO(chains)
     };
     rsc_event links[LAPS];
     rsc_event last = RSC_NO_EVENT;
+    uint32_t next = (me + 1) % nodes;
+    uint32_t previous = (me + nodes - 1) % nodes;
     for (uint32_t lap = 0; lap < LAPS; lap++) {
         for (uint32_t node = 0; node < nodes; node++)
             last = spawn_on(node, last, 0);
-        post((me + 1) % nodes, RSC_BYTES(last));
-        FETCH((me + nodes - 1) % nodes, links[lap]);
+        post(next, RSC_BYTES(last));
+        FETCH(previous, links[lap]);
         last = links[lap];
     }
     for (uint32_t lap = LAPS; lap-- > 0;)

@@ -122,6 +122,11 @@ TASK(send_parcels)
     return 0;
 }
 
+MESSAGE(handshake)
+{
+    (void)message;
+}
+
 MESSAGE(occupy_worker)
 {
     (void)message;
@@ -134,6 +139,10 @@ MESSAGE(occupy_worker)
 SCENARIO(credits)
 {
     const uint32_t in_flight = 16;
+    /* UCX holds a connection's first long message back for a handshake, which needs a worker. */
+    if (me == 0)
+        OK(rsc_rt_send(rt, 1, handshake, (struct rsc_bytes){parcel_bytes, KIB / 2}));
+    meet();
     meet();
     if (me == 0) {
         for (uint32_t i = 0; i < PARCELS; i++)
