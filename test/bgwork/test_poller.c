@@ -1,9 +1,9 @@
 /* A pool with a stand-in for the network. See Note [Who watches the network]. */
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "base/thread.h"
-#include "bgwork/pool.h"
+#include "bgwork/worker.h"
 #include "test/runtime/fixture.h"
 
 enum {
@@ -18,15 +18,20 @@ static struct rsci_poller poller;
 static atomic_bool pending;
 static atomic_bool armed;
 static atomic_bool refuses_arming;
+static _Atomic(struct rsci_work *) handler; /* what the next message activates */
 static sem_t received;
 
 static bool receive(struct rsci_poller *self)
 {
     (void)self;
-    bool moved = atomic_exchange(&pending, false);
-    if (moved)
+    if (!atomic_exchange(&pending, false))
+        return false;
+    struct rsci_work *work = atomic_exchange(&handler, NULL);
+    if (work)
+        rsci_work_activate(pool, work);
+    else
         sem_post(&received);
-    return moved;
+    return true;
 }
 
 static bool arm(struct rsci_poller *self)
@@ -36,11 +41,16 @@ static bool arm(struct rsci_poller *self)
     return !pending && !refuses_arming;
 }
 
-static void deliver_message(void)
+static void send_message(void)
 {
     pending = true;
     if (atomic_exchange(&armed, false))
         eventfd_write(poller.fd, 1);
+}
+
+static void deliver_message(void)
+{
+    send_message();
     rsci_semaphore_wait(&received);
 }
 
@@ -76,6 +86,16 @@ static unsigned deliver_from_item(struct rsci_work *work, const struct rsci_slic
     return RSCI_WORK_MOVED;
 }
 
+/* Until one worker watches and the others sleep with no timeout. */
+static void await_deep_sleep(void)
+{
+    for (bool asleep = false; !asleep; sched_yield()) {
+        pthread_mutex_lock(&pool->lock);
+        asleep = pool->watcher && !pool->standby && pool->searching + pool->running == 0;
+        pthread_mutex_unlock(&pool->lock);
+    }
+}
+
 /* A missed wake-up costs the watcher's whole timeout, so a pool that misses them times out. */
 START_TEST(idle_pool_sees_every_message)
 {
@@ -85,14 +105,17 @@ START_TEST(idle_pool_sees_every_message)
 }
 END_TEST
 
-START_TEST(message_is_seen_while_a_worker_is_stuck_in_an_item)
+START_TEST(message_is_seen_while_the_watcher_is_stuck_in_a_handler)
 {
     start_pool(2 + (uint64_t)_i);
     sem_init(&delivered, 0, 0);
     static struct rsci_work stuck = {.run = deliver_from_item, .numa_domain = RSCI_ANY_NUMA};
     stuck.kind = poller.kind;
     for (int i = 0; i < ROUNDS / 10; i++) {
-        rsci_work_activate(pool, &stuck);
+        if (i % 4 == 0)
+            await_deep_sleep();
+        handler = &stuck;
+        send_message();
         rsci_semaphore_wait(&delivered);
     }
 }
@@ -117,6 +140,6 @@ SUITE(bgwork_poller)
     TCase *polling = add_case(suite, "polling");
     tcase_add_checked_fixture(polling, NULL, stop_pool);
     tcase_add_loop_test(polling, idle_pool_sees_every_message, 0, 3);
-    tcase_add_loop_test(polling, message_is_seen_while_a_worker_is_stuck_in_an_item, 0, 2);
+    tcase_add_loop_test(polling, message_is_seen_while_the_watcher_is_stuck_in_a_handler, 0, 2);
     tcase_add_loop_test(polling, poke_brings_polling_although_the_descriptor_is_quiet, 0, 2);
 }

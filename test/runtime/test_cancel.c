@@ -1,5 +1,7 @@
 #include <pthread.h>
 
+#include "runtime/operation/progress.h"
+#include "runtime/state.h"
 #include "test/runtime/fixture.h"
 
 static atomic_int runs;
@@ -112,6 +114,26 @@ START_TEST(cancelled_fill_writes_nothing)
 }
 END_TEST
 
+/* The moment is too short to hit by racing, so this takes a launch's steps by hand. */
+START_TEST(cancelling_a_held_operation_leaves_its_completion_to_the_holder)
+{
+    start_runtime("");
+    struct reply *reply = WATCH(RSC_OP_STATUS);
+    rsc_op_profile *profile;
+    MUST(rsc_op_profile_create(rt->profiler, &reply->request, 1, RSC_NO_EVENT, &profile));
+    struct rsci_op_request request = {.type = RSCI_OP_RELEASE,
+                                      .after = _i ? new_event() : RSC_NO_EVENT};
+    struct rsci_op *op = rsci_op_create(rt, &request, NULL, profile);
+    MUST(rsci_event_create_finish(rt, (struct rsci_op_whereabouts){0, op}, &op->request.finish));
+    rsc_event finish = op->request.finish;
+    MUST(rsc_rt_cancel(rt, finish));
+    EXPECT(rsc_rt_test(rt, finish), RSC_ERR_NOT_YET);
+    rsci_op_admit(op);
+    EXPECT(rsc_rt_test(rt, finish), RSC_ERR_POISONED);
+    ck_assert_ended(reply, RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
+}
+END_TEST
+
 static struct racer {
     rsc_event go;
     rsc_event finish;
@@ -173,5 +195,7 @@ SUITE(rt_cancel)
     tcase_add_test(cancel, cancelling_after_the_finish_spares_the_next_user_of_the_slot);
     tcase_add_test(cancel, dependent_of_a_cancelled_task_blames_its_precondition);
     tcase_add_test(cancel, cancelled_fill_writes_nothing);
+    tcase_add_loop_test(cancel, cancelling_a_held_operation_leaves_its_completion_to_the_holder, 0,
+                        2);
     tcase_add_test(cancel, racing_cancellation_gives_one_true_response);
 }
