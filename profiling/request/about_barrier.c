@@ -27,13 +27,6 @@ struct held {
     struct answer answer;
 };
 
-bool rsci_barrier_ask(rsc_profiler *profiler, const struct rsci_question *question)
-{
-    struct query query = {question->number, question->barrier, question->generation};
-    return rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_QUERY, RSC_BYTES(query),
-                             RSC_NO_BYTES);
-}
-
 static void send_answer(rsc_profiler *profiler, const rsc_barrier_probe *probe,
                         const struct held *held)
 {
@@ -128,19 +121,33 @@ static bool hold(rsc_barrier_probe *probe, const struct held *original)
     return true;
 }
 
+static void take_query(rsc_profiler *profiler, uint32_t asker, const struct query *query)
+{
+    rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, query->barrier);
+    if (probe && !(probe->is_owner && probe->keeps_history))
+        probe = NULL;
+    struct held held = {
+        .generation = (uint32_t)query->generation, .peer = asker, .answer.number = query->number};
+    if (!probe || !hold(probe, &held))
+        send_answer(profiler, probe, &held);
+}
+
+bool rsci_barrier_ask(rsc_profiler *profiler, const struct rsci_question *question)
+{
+    struct query query = {question->number, question->barrier, question->generation};
+    if (question->node != profiler->host.node)
+        return rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_QUERY,
+                                 RSC_BYTES(query), RSC_NO_BYTES);
+    /* A letter would queue behind a destruction that came after the request. */
+    take_query(profiler, question->node, &query);
+    return true;
+}
+
 void rsci_barrier_on_query(rsc_profiler *profiler, struct rsci_control_message *message)
 {
     struct query query;
-    if (!rsci_cursor_read(&message->body, &query, sizeof query))
-        return;
-    rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, query.barrier);
-    if (probe && !(probe->is_owner && probe->keeps_history))
-        probe = NULL;
-    struct held held = {.generation = (uint32_t)query.generation,
-                        .peer = message->source,
-                        .answer.number = query.number};
-    if (!probe || !hold(probe, &held))
-        send_answer(profiler, probe, &held);
+    if (rsci_cursor_read(&message->body, &query, sizeof query))
+        take_query(profiler, message->source, &query);
 }
 
 void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message *message)

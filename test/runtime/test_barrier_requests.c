@@ -147,6 +147,19 @@ START_TEST(destroying_ends_open_requests_and_the_history)
 }
 END_TEST
 
+START_TEST(request_made_just_before_the_destruction_is_still_answered)
+{
+    start_runtime("");
+    for (int i = 0; i < 300; i++) {
+        struct rsc_rt_barrier barrier = new_barrier(1, RSC_RT_BARRIER_PROFILED);
+        arrive(barrier, RSC_NO_EVENT);
+        struct reply *reply = ask_about(barrier);
+        MUST(rsc_rt_barrier_destroy(rt, barrier));
+        ck_assert_uint_eq(facts_of(reply).generation, barrier.event);
+    }
+}
+END_TEST
+
 SUITE(rt_barrier_requests)
 {
     TCase *requests = add_runtime_case(suite, "requests");
@@ -161,4 +174,5 @@ SUITE(rt_barrier_requests)
     tcase_add_test(requests, generation_that_never_triggers_is_unfinished_at_shutdown);
     tcase_add_loop_test(requests, destroying_ends_open_requests_and_the_history, 0,
                         RSCI_COUNT_OF(with_and_without));
+    tcase_add_test(requests, request_made_just_before_the_destruction_is_still_answered);
 }
