@@ -108,13 +108,16 @@ $(BUILD)/test/suites: $(TEST_OBJECTS) $(filter-out %/main.o,$(TOOL)) $(RUNTIME) 
 $(TEST_PROGRAMS): $(BUILD)/test/%: $$(call objects,$$(wildcard test/programs/$$*/*.c)) $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES))
 
-check: all $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
-	$(Q)$(BUILD)/test/suites
+# UCX and PMIx are not built for ThreadSanitizer, so it leaves out the cases that start a job. It
+# also crashes in the hooks that UCX puts on the allocator as it is loaded.
+TEST_ENVIRONMENT := $(if $(findstring thread,$(SAN)),CK_EXCLUDE_TAGS=job UCX_MEM_EVENTS=no)
 
-# UCX and PMIx are not built for ThreadSanitizer, so it leaves out the cases that start a job.
+check: all $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
+	$(Q)$(TEST_ENVIRONMENT) $(BUILD)/test/suites
+
 sanitize: ## run the tests under the address, undefined-behaviour and thread sanitizers
 	$(Q)$(MAKE) --no-print-directory SAN=address,undefined check
-	$(Q)CK_EXCLUDE_TAGS=job $(MAKE) --no-print-directory SAN=thread check
+	$(Q)$(MAKE) --no-print-directory SAN=thread check
 
 $(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(BUILD)/obj/base.a $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES) $(call pkg_libs,jansson))
