@@ -58,7 +58,8 @@ RSC_API rsc_memory rsc_rt_system_memory(const rsc_rt *rt, uint32_t node);
 
 /* Blocks until the event has triggered: RSC_OK, RSC_ERR_POISONED, or RSC_ERR_SHUTDOWN if the job
  * ends first. A task frees its processor meanwhile. A message handler or work item may not block,
- * and gets RSC_ERR_STATE where it would have to. */
+ * and gets RSC_ERR_STATE where it would have to. RSC_ERR_SYSTEM: no thread could be started to
+ * take the processor over. */
 RSC_API RSC_CHECKED rsc_status rsc_rt_wait(rsc_rt *rt, rsc_event event);
 /* RSC_OK, RSC_ERR_POISONED, or RSC_ERR_NOT_YET as far as this node knows; it then finds out. */
 RSC_API RSC_CHECKED rsc_status rsc_rt_test(rsc_rt *rt, rsc_event event);
