@@ -49,6 +49,7 @@ rsc_status rsc_profiler_create(const struct rsc_host *host, const rsc_options *o
     }
     rsci_list_init(&made->recorders);
     rsci_list_init(&made->links);
+    rsci_list_init(&made->changed_barriers);
     rsci_list_init(&made->windows);
     rsci_monitor_init(&made->monitor);
     rsci_clock_sync_init(made);
@@ -88,6 +89,7 @@ static void settle(rsc_profiler *profiler, struct rsci_mail *mail)
 void rsc_profiler_settle(rsc_profiler *profiler)
 {
     rsc_profiler_refuse(profiler);
+    atomic_store_explicit(&profiler->ledger.refusing_attached, true, memory_order_relaxed);
     rsci_monitor_post(profiler, &profiler->ledger.settlement, settle);
 }
 

@@ -34,7 +34,8 @@ struct rsc_profiler {
     /* The monitor's own. */
     struct rsci_list recorders;
     struct rsci_list links;
-    struct rsci_map barriers;  /* by the host's id */
+    struct rsci_map barriers; /* by the host's id */
+    struct rsci_list changed_barriers;
     struct rsci_map questions; /* this node's open requests, by number */
     uint64_t questions_put;
     struct rsci_list windows; /* requests about this node that are being measured */

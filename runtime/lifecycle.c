@@ -173,10 +173,10 @@ static void wind_down(rsc_rt *rt)
     rsc_profiler_refuse(rt->profiler);
     wait_until_quiet(rt);
 
+    rsc_profiler_settle(rt->profiler);
     rsci_enter_phase(rt, RSCI_ABANDONING);
     rsci_events_abandon(rt);
     rsci_barriers_abandon(rt);
-    rsc_profiler_settle(rt->profiler);
     wait_until_quiet(rt);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/barrier/replica.h"
 #include "runtime/event/user_event.h"
 #include "runtime/operation/copy.h"
+#include "runtime/profiler_host.h"
 #include "runtime/state.h"
 
 struct message_kind {

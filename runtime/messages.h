@@ -6,23 +6,24 @@
 
 #include "network/network.h"
 
-#define RSCI_MESSAGES(X) /* NAME, name, arguments, handler */                             \
-    X(SPAWN, "spawn", rsci_op_request, rsci_op_on_request)                                \
-    X(ALLOCATE, "allocate", rsci_op_request, rsci_op_on_request)                          \
-    X(RELEASE, "release", rsci_op_request, rsci_op_on_request)                            \
-    X(COPY, "copy_request", rsci_op_request, rsci_op_on_request)                          \
-    X(FILL, "fill_request", rsci_op_request, rsci_op_on_request)                          \
-    X(OP_DONE, "operation_done", rsci_event_news, rsci_op_on_done)                        \
-    X(CANCEL, "cancel", rsci_event_news, rsci_op_on_cancel)                               \
-    X(COPY_DATA, "copy_data", rsci_copy_piece, rsci_copy_on_data)                         \
-    X(COPY_WRITTEN, "copy_written", rsci_copy_receipt, rsci_copy_on_written)              \
-    X(EVENT_SUBSCRIBE, "event_subscribe", rsci_event_news, rsci_event_on_subscribe)       \
-    X(EVENT_UPDATE, "event_update", rsci_event_news, rsci_event_on_update)                \
-    X(EVENT_TRIGGER, "event_trigger", rsci_event_news, rsci_user_event_on_trigger)        \
-    X(BARRIER_ARRIVE, "barrier_arrive", rsci_adjustment, rsci_barrier_on_adjust)          \
-    X(BARRIER_SUBSCRIBE, "barrier_subscribe", rsci_event_news, rsci_barrier_on_subscribe) \
-    X(BARRIER_TRIGGER, "barrier_trigger", rsci_barrier_notice, rsci_barrier_on_notice)    \
-    X(BARRIER_DESTROY, "barrier_destroy", rsci_event_news, rsci_barrier_on_destroy)       \
+#define RSCI_MESSAGES(X) /* NAME, name, arguments, handler */                                \
+    X(SPAWN, "spawn", rsci_op_request, rsci_op_on_request)                                   \
+    X(ALLOCATE, "allocate", rsci_op_request, rsci_op_on_request)                             \
+    X(RELEASE, "release", rsci_op_request, rsci_op_on_request)                               \
+    X(COPY, "copy_request", rsci_op_request, rsci_op_on_request)                             \
+    X(FILL, "fill_request", rsci_op_request, rsci_op_on_request)                             \
+    X(OP_DONE, "operation_done", rsci_event_news, rsci_op_on_done)                           \
+    X(RESPONSE, "profiling_response", rsci_response_address, rsci_profiler_host_on_response) \
+    X(CANCEL, "cancel", rsci_event_news, rsci_op_on_cancel)                                  \
+    X(COPY_DATA, "copy_data", rsci_copy_piece, rsci_copy_on_data)                            \
+    X(COPY_WRITTEN, "copy_written", rsci_copy_receipt, rsci_copy_on_written)                 \
+    X(EVENT_SUBSCRIBE, "event_subscribe", rsci_event_news, rsci_event_on_subscribe)          \
+    X(EVENT_UPDATE, "event_update", rsci_event_news, rsci_event_on_update)                   \
+    X(EVENT_TRIGGER, "event_trigger", rsci_event_news, rsci_user_event_on_trigger)           \
+    X(BARRIER_ARRIVE, "barrier_arrive", rsci_adjustment, rsci_barrier_on_adjust)             \
+    X(BARRIER_SUBSCRIBE, "barrier_subscribe", rsci_event_news, rsci_barrier_on_subscribe)    \
+    X(BARRIER_TRIGGER, "barrier_trigger", rsci_barrier_notice, rsci_barrier_on_notice)       \
+    X(BARRIER_DESTROY, "barrier_destroy", rsci_event_news, rsci_barrier_on_destroy)          \
     X(BARRIER_ENDED, "barrier_ended", rsci_event_news, rsci_barrier_on_ended)
 
 #define RSCI_AS_MESSAGE(NAME, name, arguments, handler) RSCI_MESSAGE_##NAME,

@@ -2,24 +2,44 @@
 
 #include <inttypes.h>
 
+#include "runtime/messages.h"
 #include "runtime/operation/task.h"
 #include "runtime/state.h"
 
-static rsc_status deliver(void *rt, rsc_processor processor, uint32_t task, int32_t priority,
+/* A message of its own, so that a profile does not show it as one of the program's spawns. */
+static rsc_status deliver(void *context, rsc_processor processor, uint32_t task, int32_t priority,
                           struct rsc_bytes response)
 {
-    return rsc_rt_spawn(rt, processor, task, response, &RSC_RT_LAUNCH(.priority = priority), NULL);
+    rsc_rt *rt = context;
+    uint32_t node = rsci_resource_node(processor);
+    if (node == rt->node)
+        return rsci_task_spawn_response(rt, processor, task, priority, response);
+    struct rsci_response_address address = {processor, task, priority};
+    struct rsci_send send = {
+        .node = node, .kind = RSCI_MESSAGE_RESPONSE, .args = &address, .payload = response};
+    return rsci_network_send(rt->network, &send);
 }
 
-static rsc_status check_destination(void *context, rsc_processor processor, uint32_t task)
+void rsci_profiler_host_on_response(void *context, const struct rsci_message *message)
+{
+    const struct rsci_response_address *to = message->args;
+    rsc_status status = deliver(context, to->processor, to->task, to->priority, message->payload);
+    if (status != RSC_OK)
+        rsci_warn("a response was lost: %s", rsc_status_text(status));
+}
+
+static rsc_status locate_destination(void *context, rsc_processor processor, uint32_t task,
+                                     uint32_t *node)
 {
     const rsc_rt *rt = context;
     if (rsci_phase_of(rt) < RSCI_RUNNING)
         return RSCI_FAIL(RSC_ERR_STATE, "a profiling request needs rsc_rt_start() first");
-    return rsci_task_check(rt, processor, task);
+    RSCI_TRY(rsci_task_check(rt, processor, task));
+    *node = rsci_resource_node(processor);
+    return RSC_OK;
 }
 
-static rsc_status send(void *rt, uint32_t node, struct rsc_bytes message)
+static rsc_status send_on_control_lane(void *rt, uint32_t node, struct rsc_bytes message)
 {
     return rsci_network_send_to_profiler(((rsc_rt *)rt)->network, node, message);
 }
@@ -48,8 +68,8 @@ rsc_status rsci_profiler_host_create(rsc_rt *rt, const rsc_options *options, uin
         .run_id = run_id,
         .context = rt,
         .deliver = deliver,
-        .check_destination = check_destination,
-        .send = rt->nodes > 1 ? send : NULL,
+        .locate_destination = locate_destination,
+        .send = rt->nodes > 1 ? send_on_control_lane : NULL,
         .locate_barrier = locate_barrier,
     };
     return rsc_profiler_create(&host, options, &rt->profiler);

@@ -15,7 +15,8 @@ extern "C" {
 #define RSC_API __attribute__((visibility("default")))
 #define RSC_CHECKED __attribute__((warn_unused_result))
 
-/* A call that is refused for its arguments also names the offending value on standard error. */
+/* A call that is refused for its arguments also names the offending value on standard error.
+ * The enum is the interface; the table that makes it may gain columns. */
 #define RSC_STATUSES(X) /* number, name, meaning */                          \
     X(0, OK, "success")                                                      \
     X(1, HELP_SHOWN, "help was asked for and printed")                       \

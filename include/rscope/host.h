@@ -35,8 +35,10 @@ struct rsc_host {
     /* Runs `task` on `processor` with a copy of the response. */
     rsc_status (*deliver)(void *context, rsc_processor processor, uint32_t task, int32_t priority,
                           struct rsc_bytes response);
-    /* Optional. Says whether deliver() would accept this destination. */
-    rsc_status (*check_destination)(void *context, rsc_processor processor, uint32_t task);
+    /* Optional. Says whether deliver() would accept this destination, and on which node it is.
+     * deliver() is then called on that node for rsc_ask(), so that no jam holds the response up. */
+    rsc_status (*locate_destination)(void *context, rsc_processor processor, uint32_t task,
+                                     uint32_t *node);
     /* Optional. The control lane: hands a copy to rsc_profiler_receive() on another node. */
     rsc_status (*send)(void *context, uint32_t node, struct rsc_bytes message);
     /* Optional. Takes a generation's event apart, or says why it cannot be asked about. */
@@ -68,8 +70,9 @@ RSC_API void rsc_profiler_receive(rsc_profiler *profiler, uint32_t source,
 
 /* To shut down, on every node: refuse; let running work end; settle; go on delivering until no
  * response is owed on any node; close the recorders; destroy. */
-RSC_API void rsc_profiler_refuse(rsc_profiler *profiler);
-RSC_API void rsc_profiler_settle(rsc_profiler *profiler); /* answers open requests as unfinished */
+RSC_API void rsc_profiler_refuse(rsc_profiler *profiler); /* rsc_ask() from now on */
+/* Answers open requests as unfinished, and refuses those attached to operations too. */
+RSC_API void rsc_profiler_settle(rsc_profiler *profiler);
 RSC_API uint64_t rsc_profiler_owed(const rsc_profiler *profiler);
 /* Finishes the log, and frees the profiler with its recorders, links and barrier probes. */
 RSC_API void rsc_profiler_destroy(rsc_profiler *profiler);
@@ -132,11 +135,7 @@ typedef struct rsc_link rsc_link;
 
 /* The host keeps this with a message until the peer has acknowledged it. */
 struct rsc_send_stamp {
-    uint64_t posted; /* 0 if the message is not being counted */
-    uint64_t backlog_bytes;
-    uint64_t bytes;
-    rsc_kind kind;
-    uint32_t reserved;
+    uint64_t opaque[6];
 };
 
 RSC_API RSC_CHECKED rsc_status rsc_link_create(rsc_profiler *profiler, uint32_t peer,
@@ -183,7 +182,8 @@ RSC_API void rsc_probe_merge(rsc_barrier_probe *probe, struct rsc_arrival *merge
                              const struct rsc_arrival *arrival);
 /* On the owner, for each generation in order, from 1. Returns the job time for the notification to
  * carry, or INT64_MIN. */
-RSC_API int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged);
+RSC_API int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged,
+                                  bool poisoned);
 /* On another node: it will be notified of all generations up to this one, or it has been. Pass
  * INT64_MIN as triggered_ns if the node had not subscribed when the generation triggered. */
 RSC_API void rsc_probe_subscribe(rsc_barrier_probe *probe, uint32_t generation);

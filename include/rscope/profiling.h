@@ -79,6 +79,8 @@ struct rsc_worker_time {
     uint64_t polling_ns; /* looking for work, and polls that moved nothing */
     uint64_t asleep_ns;
     uint64_t descheduled_ns; /* runnable, but waiting for a core */
+    /* For how many workers that can be told; with the others it lies in the other parts. */
+    uint64_t descheduled_workers;
 };
 
 struct rsc_worker_kind {
@@ -128,6 +130,7 @@ struct rsc_barrier_generation {
     struct rsc_time received;     /* by the owner */
     struct rsc_time triggered;
     struct rsc_time notified; /* on the asking node; absent if it was never notified */
+    uint64_t poisoned;        /* 1 if it triggered poisoned */
 };
 
 enum rsc_subject {
@@ -136,7 +139,8 @@ enum rsc_subject {
     RSC_SUBJECT_BARRIER = 2,
 };
 
-/* Numbers under 9000 are Realm's, with Realm's meaning. */
+/* Numbers under 9000 are Realm's, with Realm's meaning. The enum is the interface; the table that
+ * makes it may gain columns. */
 #define RSC_MEASUREMENTS(X) /* number, name, subject, row, meaning */                          \
     X(0, OP_STATUS, OPERATION, rsc_op_status, "how it ended")                                  \
     X(3, OP_TIMELINE, OPERATION, rsc_op_timeline, "when it was made, ready, begun and done")   \
@@ -219,6 +223,7 @@ struct rsc_response_info {
     uint64_t node;        /* the subject's node; for a barrier, its owner */
     struct rsc_time from; /* the span that it covers */
     struct rsc_time until;
+    struct rsc_time measured;    /* how much of it: less, if the domain was off in between */
     struct rsc_time clock_error; /* how far the measuring node's times may be from node 0's */
     struct rsc_bytes payload;    /* points into the response */
 };

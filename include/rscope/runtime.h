@@ -1,10 +1,11 @@
 /* A compact task runtime with Realm's model, and the profiler's first host.
  *
- * Unless a comment says otherwise, a call may be made from any thread between rsc_rt_start() and
- * the return of rsc_rt_shutdown(), does not block, copies what it is given, and writes its outputs
- * only on success. Any call may return RSC_ERR_ARGUMENT, RSC_ERR_HANDLE, RSC_ERR_LIMIT,
- * RSC_ERR_STATE or RSC_ERR_NO_MEMORY. A bad handle that only another node can recognise poisons the
- * event that depends on it. */
+ * Unless a comment says otherwise, a call may be made from any thread after rsc_rt_start(), does
+ * not block, copies what it is given, and writes its outputs only on success. The program's own
+ * threads must have made their last call when it calls rsc_rt_shutdown(); tasks and handlers go on.
+ * Any call may return RSC_ERR_ARGUMENT, RSC_ERR_HANDLE, RSC_ERR_LIMIT, RSC_ERR_STATE or
+ * RSC_ERR_NO_MEMORY. A bad handle that only another node can recognise poisons the event that
+ * depends on it. */
 #ifndef RSCOPE_RUNTIME_H
 #define RSCOPE_RUNTIME_H
 
@@ -28,9 +29,9 @@ RSC_API RSC_CHECKED rsc_status rsc_rt_create(int *argc, char **argv, rsc_rt **rt
 RSC_API RSC_CHECKED rsc_status rsc_rt_start(rsc_rt *rt);
 
 /* Serves the other nodes until all have made this call. Then it stops the application's work items,
- * refuses new profiling requests, and lets all work that can run finish. What still waits is given
- * up, open requests are answered, their responses run, and the runtime is freed. Also call it after
- * a failed start, or instead of starting. */
+ * refuses rsc_ask(), and lets all work that can run finish. What still waits is given up, open
+ * requests are answered, their responses run, and the runtime is freed. Also call it after a failed
+ * start, or instead of starting. */
 RSC_API RSC_CHECKED rsc_status rsc_rt_shutdown(rsc_rt *rt);
 
 /* ---- The machine: usable from rsc_rt_create() on ---- */

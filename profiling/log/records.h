@@ -83,10 +83,11 @@
 #define RSCI_FIELDS_GAP(F) F(TIME, since) F(OPTIONAL, thread) F(NUMBER, records)
 
 /* The four parts add up to the thread's wall time. They include the item still running, `current`,
- * so a part may later shrink a little, when that item proves to have been a poll or descheduled. */
+ * so a part may later shrink a little, when that item proves to have been a poll or descheduled.
+ * Where descheduled_ns is absent, that time lies in the other parts. */
 #define RSCI_FIELDS_THREAD_TIME(F) \
     F(NUMBER, thread) F(NUMBER, busy_ns) F(NUMBER, polling_ns) F(NUMBER, asleep_ns) \
-    F(NUMBER, descheduled_ns) F(KIND, current) F(OPTIONAL, current_ns)
+    F(OPTIONAL, descheduled_ns) F(KIND, current) F(OPTIONAL, current_ns)
 
 /* busy_ns of a work item includes that of the kinds inside it. */
 #define RSCI_FIELDS_KIND_TIME(F) \
@@ -147,7 +148,8 @@
 
 #define RSCI_FIELDS_GENERATION(F) \
     F(HANDLE, barrier) F(NUMBER, generation) F(OPTIONAL, last_node) F(HANDLE, precondition) \
-    F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) F(JOB_TIME, received)
+    F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) F(JOB_TIME, received) \
+    F(NUMBER, poisoned)
 
 #define RSCI_FIELDS_NOTIFIED(F) F(HANDLE, barrier) F(NUMBER, generation) F(JOB_TIME, triggered)
 /* clang-format on */

@@ -23,6 +23,8 @@ static void (*const handlers[RSCI_CONTROL_TYPES_END])(rsc_profiler *profiler,
     [RSCI_CONTROL_NODE_ANSWER] = rsci_node_on_answer,
     [RSCI_CONTROL_BARRIER_QUERY] = rsci_barrier_on_query,
     [RSCI_CONTROL_BARRIER_ANSWER] = rsci_barrier_on_answer,
+    [RSCI_CONTROL_RESPONSE] = rsci_ledger_on_response,
+    [RSCI_CONTROL_RECEIPT] = rsci_ledger_on_receipt,
 };
 
 static void open_letter(rsc_profiler *profiler, struct rsci_mail *mail)

@@ -94,6 +94,9 @@ static void notice_writer_losses(rsc_profiler *profiler, uint64_t now)
         return;
     journal->writer_losses_seen += lost;
     journal->edition++;
+    size_t cursor = 0;
+    for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
+        rsci_barrier_mark_changed(probe);
     journal->kinds_described = 0;
     if (journal->has_clock)
         add_clock(profiler);

@@ -60,12 +60,13 @@ struct rsci_thread_time_record rsci_sample_recorder(const rsc_profiler *profiler
     struct balances balances = {0};
     read_balances(recorder, kind_count, &balances);
     bool in_item = balances.running != RSCI_ACCOUNT_POLLING && balances.running < kind_count;
+    bool sees_delay = atomic_load_explicit(&recorder->sees_delay, memory_order_relaxed);
     struct rsci_thread_time_record totals = {
         .time = (int64_t)balances.now,
         .thread = recorder->thread,
         .polling_ns = balances.ns[RSCI_ACCOUNT_POLLING],
         .asleep_ns = balances.ns[RSCI_ACCOUNT_ASLEEP],
-        .descheduled_ns = balances.ns[RSCI_ACCOUNT_DESCHEDULED],
+        .descheduled_ns = sees_delay ? (int64_t)balances.ns[RSCI_ACCOUNT_DESCHEDULED] : RSCI_ABSENT,
         .current = in_item ? balances.running : RSC_NO_KIND,
         .current_ns = in_item ? (int64_t)balances.running_ns : RSCI_ABSENT,
     };

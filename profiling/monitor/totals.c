@@ -170,7 +170,8 @@ void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
 {
     struct rsci_journal *journal = profiler->journal;
     int64_t now = (int64_t)rsci_now(profiler);
-    uint64_t reached = atomic_load_explicit(&probe->reached, memory_order_acquire);
+    atomic_store_explicit(&probe->is_logged, true, memory_order_seq_cst);
+    uint64_t reached = atomic_load_explicit(&probe->reached, memory_order_seq_cst);
     uint64_t timed = rsci_counter_get(&probe->timed);
     uint64_t total_ns = rsci_counter_get(&probe->total_ns);
     uint64_t longest_ns = rsci_counter_get(&probe->longest_ns);
@@ -192,8 +193,8 @@ void rsci_totals_add(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_lev
     if (is_due(&profiler->domains[RSCI_DOMAIN_NETWORK], lowest, highest))
         add_network(profiler);
     if (is_due(&profiler->domains[RSCI_DOMAIN_BARRIER], lowest, highest)) {
-        size_t cursor = 0;
-        for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
+        for (rsc_barrier_probe *probe;
+             (probe = RSCI_LIST_POP(&profiler->changed_barriers, rsc_barrier_probe, in_changed));)
             rsci_totals_add_barrier(profiler, probe);
     }
 }

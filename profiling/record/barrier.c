@@ -23,9 +23,17 @@ static enum rsc_level logged_level(const rsc_profiler *profiler)
 
 /* ---- Life cycle ---- */
 
+void rsci_barrier_mark_changed(rsc_barrier_probe *probe)
+{
+    atomic_store_explicit(&probe->is_logged, false, memory_order_relaxed);
+    if (rsci_list_empty(&probe->in_changed))
+        rsci_list_append(&probe->profiler->changed_barriers, &probe->in_changed);
+}
+
 static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
 {
     rsc_barrier_probe *probe = RSCI_CONTAINER(mail, rsc_barrier_probe, introduction);
+    rsci_barrier_mark_changed(probe);
     if (rsci_map_put(&profiler->barriers, probe->id, probe) != RSC_OK)
         rsci_warn("out of memory: the barrier %#lx is left out of the profile", probe->id);
 }
@@ -51,6 +59,7 @@ rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier, ui
         made->is_owner ? sizeof(struct rsci_generation) : sizeof(struct notice);
     atomic_init(&made->awaited, UINT32_MAX);
     rsci_list_init(&made->queries);
+    rsci_list_init(&made->in_changed);
     rsci_monitor_post(profiler, &made->introduction, introduce);
     *probe = made;
     return RSC_OK;
@@ -72,6 +81,7 @@ static void bid_farewell(rsc_profiler *profiler, struct rsci_mail *mail)
     if (profiler->journal)
         rsci_journal_barrier_ended(profiler, probe);
     rsci_map_remove(&profiler->barriers, probe->id);
+    rsci_list_remove(&probe->in_changed);
     rsci_barrier_probe_free(probe);
 }
 
@@ -230,13 +240,16 @@ static void trace_generation(rsc_barrier_probe *probe, uint64_t now, uint32_t nu
         .first_arrived = timed ? last->first : RSCI_ABSENT,
         .arrived = timed ? last->at : RSCI_ABSENT,
         .received = timed ? last->received : RSCI_ABSENT,
+        .poisoned = last->poisoned,
     };
     rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_GENERATION, &record);
 }
 
 static void spread_news(rsc_profiler *profiler, struct rsci_mail *mail)
 {
-    rsci_barrier_queries_review(RSCI_CONTAINER(mail, rsc_barrier_probe, news), profiler->settled);
+    rsc_barrier_probe *probe = RSCI_CONTAINER(mail, rsc_barrier_probe, news);
+    rsci_barrier_mark_changed(probe);
+    rsci_barrier_queries_review(probe, profiler->settled);
 }
 
 /* A history has no holes, or a later entry would pass for the one that is missing. */
@@ -263,17 +276,19 @@ static void reach(rsc_barrier_probe *probe, uint32_t generation, const void *ent
 {
     keep(probe, entry);
     atomic_store_explicit(&probe->reached, generation, memory_order_seq_cst);
-    if (generation >= atomic_load_explicit(&probe->awaited, memory_order_seq_cst))
+    if (generation >= atomic_load_explicit(&probe->awaited, memory_order_seq_cst) ||
+        atomic_load_explicit(&probe->is_logged, memory_order_seq_cst))
         rsci_monitor_post(probe->profiler, &probe->news, spread_news);
 }
 
-int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged)
+int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *merged, bool poisoned)
 {
     if (!probe)
         return RSCI_ABSENT;
     uint32_t number = atomic_load_explicit(&probe->reached, memory_order_relaxed) + 1;
     uint64_t now = rsci_now(probe->profiler);
     struct rsci_generation generation = {contents_of(merged), rsci_job_time(probe->profiler, now)};
+    generation.last.poisoned = poisoned;
     const struct rsci_arrival *last = &generation.last;
     if (last->state == RSCI_ARRIVAL_TIMED) {
         generation.triggered = RSCI_MAX(generation.triggered, last->received);

@@ -11,13 +11,16 @@
 #include "profiling/log/records.h"
 #include "profiling/monitor/monitor.h"
 
+enum {
+    RSCI_NO_ARRIVAL,
+    RSCI_ARRIVAL_TIMED,
+    RSCI_ARRIVAL_UNTIMED, /* one of those merged had no time, so the last is unknown */
+};
+
 /* The contents of struct rsc_arrival. Times are job times. */
 struct rsci_arrival {
-    enum {
-        RSCI_NO_ARRIVAL,
-        RSCI_ARRIVAL_TIMED,
-        RSCI_ARRIVAL_UNTIMED, /* one of those merged had no time, so the last is unknown */
-    } state;
+    uint16_t state;
+    uint16_t poisoned; /* in the history only: the generation was */
     uint32_t node;
     int64_t at;
     rsc_event precondition;
@@ -54,6 +57,7 @@ struct rsc_barrier_probe {
      * consistent, so at least one of them sees the other. */
     _Atomic uint32_t reached;
     _Atomic uint32_t awaited; /* the first that a query waits for; UINT32_MAX for none */
+    _Atomic bool is_logged;   /* the journal has its totals and must hear of more; like `awaited` */
     rsci_counter subscribed;
     struct rsci_series history; /* generations on the owner, and notices elsewhere */
     _Atomic uint32_t kept;      /* how many of them; it releases them */
@@ -75,6 +79,7 @@ struct rsc_barrier_probe {
     struct rsci_mail introduction;
     struct rsci_mail news;
     struct rsci_mail farewell;
+    struct rsci_list in_changed;
     struct rsci_list queries; /* those that wait for a generation, earliest first */
     uint64_t logged;
 };
@@ -86,6 +91,10 @@ bool rsci_barrier_notified_at(const rsc_barrier_probe *probe, uint32_t generatio
 /* False if it is being written just now. */
 bool rsci_latecomer_read(const struct rsci_latecomer *latecomer,
                          struct rsci_barrier_late_record *record);
+
+/* For the monitor: the journal is to look at it in the next bin. Most barriers are idle in most
+ * bins, and there may be very many. */
+void rsci_barrier_mark_changed(rsc_barrier_probe *probe);
 
 void rsci_barrier_probe_free(void *probe);
 

@@ -2,7 +2,7 @@
 
 static void set_gate(struct rsci_domain *domain, int64_t gate)
 {
-    atomic_store_explicit(&domain->gate, gate, memory_order_relaxed);
+    atomic_store_explicit(&domain->gate, gate, memory_order_release);
 }
 
 void rsci_domain_init(struct rsci_domain *domain, enum rsc_level logged)
@@ -18,6 +18,7 @@ void rsci_domain_demand(struct rsci_domain *domain, uint64_t now)
 {
     if (domain->demands++ > 0)
         return;
+    rsci_counter_set(&domain->last_on, now);
     set_gate(domain, (int64_t)rsci_excess(now, rsci_domain_time(rsci_domain_gate(domain), now)));
     if (domain->first_on == 0)
         domain->first_on = now;

@@ -23,7 +23,8 @@ enum rsci_domain_id {
 };
 
 struct rsci_domain {
-    _Atomic int64_t gate;  /* see Note [Domain time]; it publishes nothing else */
+    _Atomic int64_t gate;  /* see Note [Domain time]; it releases last_on */
+    rsci_counter last_on;  /* local time */
     enum rsc_level logged; /* what the flags ask for */
 
     /* The monitor's own. */
@@ -38,7 +39,7 @@ void rsci_domain_release(struct rsci_domain *domain, uint64_t now);
 
 static inline int64_t rsci_domain_gate(const struct rsci_domain *domain)
 {
-    return atomic_load_explicit(&domain->gate, memory_order_relaxed);
+    return atomic_load_explicit(&domain->gate, memory_order_acquire);
 }
 
 static inline bool rsci_domain_on(const struct rsci_domain *domain)

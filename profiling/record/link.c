@@ -9,6 +9,7 @@
 
 /* With less patience, pauses of the scheduler on a crowded machine pass for congestion. */
 #define PATIENCE_NS ((uint64_t)(50 * RSCI_MS))
+#define UNTIMED UINT64_MAX
 #define FAIR_NS_PER_BYTE 2 /* 500 MB/s */
 
 static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
@@ -88,10 +89,16 @@ static bool in_episode(const rsc_link *link)
     return rsci_counter_get(&link->episode_start) != 0;
 }
 
+static uint64_t aged_from(const rsc_link *link, uint64_t posted)
+{
+    const struct rsci_domain *domain = &link->profiler->domains[RSCI_DOMAIN_NETWORK];
+    return posted == UNTIMED ? rsci_counter_get(&domain->last_on) : posted;
+}
+
 static uint64_t oldest_age(const rsc_link *link, uint64_t now)
 {
     uint64_t posted = rsci_counter_get(&link->oldest_posted);
-    return posted ? rsci_excess(now, posted) : 0;
+    return posted ? rsci_excess(now, aged_from(link, posted)) : 0;
 }
 
 /* `posted` and `backlog_bytes` are those of the overdue message. */
@@ -101,9 +108,8 @@ static void open_episode(rsc_link *link, uint64_t posted, uint64_t backlog_bytes
     if (!in_episode(link)) {
         for (struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next) {
             rsci_counter_set(&flow->before_episode.messages,
-                             rsci_counter_get(&flow->acknowledged.messages));
-            rsci_counter_set(&flow->before_episode.bytes,
-                             rsci_counter_get(&flow->acknowledged.bytes));
+                             rsci_counter_get(&flow->cleared.messages));
+            rsci_counter_set(&flow->before_episode.bytes, rsci_counter_get(&flow->cleared.bytes));
         }
         rsci_counter_set(&link->episode_peak_age_ns, 0);
         rsci_counter_set(&link->episode_peak_backlog_bytes, backlog_bytes);
@@ -128,7 +134,7 @@ static void describe_episode_locked(const rsc_link *link, uint64_t end, bool stu
         .peak_backlog_bytes = rsci_counter_get(&link->episode_peak_backlog_bytes),
     };
     for (const struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next) {
-        const struct rsci_volume *volume = stuck ? &flow->sent : &flow->acknowledged;
+        const struct rsci_volume *volume = stuck ? &flow->posted : &flow->cleared;
         const struct rsci_volume *before = &flow->before_episode;
         struct rsci_episode_kind kind = {
             flow->kind,
@@ -183,57 +189,68 @@ void rsci_link_end_episode(rsc_link *link)
 
 /* ---- Probes ---- */
 
+/* The contents of struct rsc_send_stamp. */
+enum {
+    POSTED,
+    BACKLOG_BYTES,
+    BYTES,
+    KIND
+};
+
 static void set_oldest(rsc_link *link, const struct rsc_send_stamp *stamp)
 {
-    rsci_counter_set(&link->oldest_posted, stamp ? stamp->posted : 0);
-    rsci_counter_set(&link->oldest_backlog_bytes, stamp ? stamp->backlog_bytes : 0);
+    rsci_counter_set(&link->oldest_posted, stamp ? stamp->opaque[POSTED] : 0);
+    rsci_counter_set(&link->oldest_backlog_bytes, stamp ? stamp->opaque[BACKLOG_BYTES] : 0);
 }
 
 int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes, struct rsc_send_stamp *stamp)
 {
-    if (!watched(link)) {
-        stamp->posted = 0;
-        return RSCI_ABSENT;
-    }
     struct rsci_flow *flow = flow_of(link, kind);
-    add_message(&flow->sent, bytes);
-    rsci_counter_add(&link->backlog_bytes, bytes);
+    uint64_t posted = watched(link) ? rsci_now(link->profiler) : UNTIMED;
+    uint64_t backlog_bytes = rsci_counter_get(&link->backlog_bytes) + bytes;
     *stamp = (struct rsc_send_stamp){
-        .posted = rsci_now(link->profiler),
-        .backlog_bytes = rsci_counter_get(&link->backlog_bytes),
-        .bytes = bytes,
-        .kind = flow->kind,
-    };
-    rsci_counter_raise(&link->peak_backlog_bytes, stamp->backlog_bytes);
-    if (RSCI_UNLIKELY(in_episode(link)))
-        rsci_counter_raise(&link->episode_peak_backlog_bytes, stamp->backlog_bytes);
+        {[POSTED] = posted, [BACKLOG_BYTES] = backlog_bytes, [BYTES] = bytes, [KIND] = flow->kind}};
+    add_message(&flow->posted, bytes);
+    rsci_counter_set(&link->backlog_bytes, backlog_bytes);
     if (rsci_counter_get(&link->oldest_posted) == 0)
         set_oldest(link, stamp);
-    return rsci_job_time(link->profiler, stamp->posted);
+    if (posted == UNTIMED)
+        return RSCI_ABSENT;
+
+    add_message(&flow->sent, bytes);
+    rsci_counter_raise(&link->peak_backlog_bytes, backlog_bytes);
+    if (RSCI_UNLIKELY(in_episode(link)))
+        rsci_counter_raise(&link->episode_peak_backlog_bytes, backlog_bytes);
+    return rsci_job_time(link->profiler, posted);
+}
+
+/* Returns when its handler returned. */
+static uint64_t judge_age(rsc_link *link, const struct rsc_send_stamp *stamp, uint64_t held_ns)
+{
+    uint64_t posted = aged_from(link, stamp->opaque[POSTED]);
+    uint64_t age_ns = rsci_excess(rsci_excess(rsci_now(link->profiler), held_ns), posted);
+    rsci_counter_add(&link->ages[rsci_age_bucket(age_ns)], 1);
+    rsci_counter_raise(&link->peak_age_ns, age_ns);
+    if (RSCI_UNLIKELY(overdue(age_ns, stamp->opaque[BACKLOG_BYTES])) && !in_episode(link))
+        open_episode(link, posted, stamp->opaque[BACKLOG_BYTES]);
+    /* Before the message stops being the oldest, after which the monitor may close the episode. */
+    if (RSCI_UNLIKELY(in_episode(link)))
+        rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
+    return posted + age_ns;
 }
 
 void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
                             const struct rsc_send_stamp *next, uint64_t held_ns)
 {
-    if (stamp->posted == 0) {
-        if (next && next->posted)
-            set_oldest(link, next);
-        return;
-    }
-    uint64_t handled = RSCI_MAX(rsci_excess(rsci_now(link->profiler), held_ns), stamp->posted);
-    uint64_t age_ns = handled - stamp->posted;
-    rsci_counter_add(&link->ages[rsci_age_bucket(age_ns)], 1);
-    rsci_counter_raise(&link->peak_age_ns, age_ns);
-    if (RSCI_UNLIKELY(overdue(age_ns, stamp->backlog_bytes)) && !in_episode(link) && watched(link))
-        open_episode(link, stamp->posted, stamp->backlog_bytes);
-    /* Before the message stops being the oldest, after which the monitor may close the episode. */
-    if (RSCI_UNLIKELY(in_episode(link)))
-        rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
-
-    add_message(&flow_of(link, stamp->kind)->acknowledged, stamp->bytes);
-    rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - stamp->bytes);
-    set_oldest(link, next && next->posted ? next : NULL);
-    if (RSCI_UNLIKELY(in_episode(link)) && oldest_age(link, handled) < PATIENCE_NS / 2)
+    uint64_t handled = watched(link) ? judge_age(link, stamp, held_ns) : 0;
+    uint64_t bytes = stamp->opaque[BYTES];
+    struct rsci_flow *flow = flow_of(link, (rsc_kind)stamp->opaque[KIND]);
+    add_message(&flow->cleared, bytes);
+    if (stamp->opaque[POSTED] != UNTIMED)
+        add_message(&flow->acknowledged, bytes);
+    rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - bytes);
+    set_oldest(link, next);
+    if (RSCI_UNLIKELY(in_episode(link)) && handled && oldest_age(link, handled) < PATIENCE_NS / 2)
         close_episode(link, handled, false);
 }
 

@@ -8,7 +8,8 @@
  * looks of the monitor; the monitor looks as well, because a peer that acknowledges nothing gives
  * that thread nothing to see. The monitor can be wrong, when the peer was only holding its news
  * back. Such an episode closes with a peak age within the patience: the log gets it, to replace
- * what it was told before, and responses leave it out. */
+ * what it was told before, and responses leave it out. A message that was sent while the domain was
+ * off has no time, and is aged from the moment that the domain came on. */
 #ifndef PROFILING_RECORD_LINK_H
 #define PROFILING_RECORD_LINK_H
 
@@ -32,7 +33,10 @@ struct rsci_flow {
     struct rsci_volume sent;
     struct rsci_volume acknowledged;
     struct rsci_volume handled;
-    struct rsci_volume before_episode; /* acknowledged when it opened */
+    /* These count also while the domain is off, so that a window sees the jam that it opens on. */
+    struct rsci_volume posted;
+    struct rsci_volume cleared;
+    struct rsci_volume before_episode; /* cleared when it opened */
     uint64_t logged;                   /* the journal's */
 };
 

@@ -55,6 +55,7 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, enum rsc_role role, const
 void rsc_recorder_bind(rsc_recorder *recorder)
 {
     rsci_run_delay_bind(&recorder->delay);
+    atomic_store_explicit(&recorder->sees_delay, recorder->delay.fd >= 0, memory_order_relaxed);
     recorder->delay_gate = rsci_domain_gate(recorder->domain);
 }
 

@@ -56,8 +56,9 @@ struct rsc_recorder {
     _Atomic uint64_t since; /* in domain time */
     struct rsci_item item;
     struct rsci_run_delay delay;
-    uint64_t delay_due; /* when to read it again at the latest */
-    int64_t delay_gate; /* the domain's, when it was last read */
+    _Atomic bool sees_delay; /* it has been bound, on a kernel that keeps the statistics */
+    uint64_t delay_due;      /* when to read it again at the latest */
+    int64_t delay_gate;      /* the domain's, when it was last read */
     int64_t quick_gate; /* the same if the domain was on and the clock has ticks; else no gate */
     /* The last item's duration goes into its histogram at the end of the next, or before a sleep: a
      * store whose address depends on the clock just read costs half a clock read. */

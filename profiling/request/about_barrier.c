@@ -47,7 +47,8 @@ static struct rsc_barrier_generation row_of(const rsc_barrier_probe *probe,
                                             const struct rsci_generation *facts, bool is_owner)
 {
     struct rsc_barrier_generation row = {.generation = question->event,
-                                         .triggered = rsci_time_of(facts->triggered)};
+                                         .triggered = rsci_time_of(facts->triggered),
+                                         .poisoned = facts->last.poisoned};
     if (facts->last.state == RSCI_ARRIVAL_TIMED) {
         row.last_node = facts->last.node;
         row.last_precondition = facts->last.precondition;

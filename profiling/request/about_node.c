@@ -49,6 +49,7 @@ static rsci_measurement_set describe(const rsc_profiler *profiler, const struct 
     rsci_measurement_set measured = 0;
     uint64_t from = UINT64_MAX;
     uint64_t until = 0;
+    uint64_t on_ns = UINT64_MAX; /* of the domain that has been on for the shortest time */
     enum rsc_level lowest = RSC_LEVEL_TRACE;
     EACH_SOURCE (source) {
         const struct rsci_domain *domain = &profiler->domains[source->domain];
@@ -59,12 +60,14 @@ static rsci_measurement_set describe(const rsc_profiler *profiler, const struct 
         from = RSCI_MIN(from, RSCI_MAX(window->start, domain->first_on));
         uint64_t end = rsci_domain_on(domain) ? rsci_now(profiler) : domain->last_off;
         until = RSCI_MAX(until, end);
+        on_ns = RSCI_MIN(on_ns, rsci_domain_time(rsci_domain_gate(domain), end) - 1);
         enum rsc_level needed =
             wanted & RSCI_EPISODE_MEASUREMENTS ? RSC_LEVEL_BINNED : RSC_LEVEL_SUMMARY;
         lowest = RSCI_MIN(lowest, RSCI_MAX(domain->logged, needed));
     }
     if (measured) {
         header->level = lowest;
+        header->unmeasured_ns = window->start ? 0 : rsci_excess(rsci_excess(until, from), on_ns);
         header->from = rsci_time_of(rsci_job_time(profiler, from));
         header->until = rsci_time_of(rsci_job_time(profiler, RSCI_MAX(from, until)));
     }

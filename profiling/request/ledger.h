@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/counter.h"
+#include "profiling/monitor/control.h"
 #include "profiling/monitor/monitor.h"
 #include "profiling/request/request.h"
 
@@ -15,8 +16,12 @@ struct rsci_ledger {
     rsci_counter responses;
     _Atomic uint64_t owed; /* falls only after the delivery, which it releases */
     rsci_counter open_questions;
-    _Atomic bool refusing; /* relaxed: a request that slips past it is still answered */
+    /* Relaxed: a request that slips past these is still answered. Refusing an attached request
+     * would refuse its operation, so that waits until all that can run has. */
+    _Atomic bool refusing;
+    _Atomic bool refusing_attached;
     struct rsci_mail settlement;
+    uint64_t receipts_due; /* the monitor's own */
 };
 
 /* Refuses a host that has no way to deliver. */
@@ -26,5 +31,12 @@ void rsci_ledger_accept(rsc_profiler *profiler, uint64_t requests);
 /* Adds the payload to a response that has room for it, and delivers it. */
 void rsci_ledger_respond(rsc_profiler *profiler, const struct rsci_order *order,
                          struct rsci_buffer *response, const void *payload);
+
+/* The same for a question, by the monitor. A response for another node goes there on the control
+ * lane, and is owed until that node's receipt. */
+void rsci_ledger_answer(rsc_profiler *profiler, const struct rsci_order *order,
+                        struct rsci_buffer *response, const void *payload);
+void rsci_ledger_on_response(rsc_profiler *profiler, struct rsci_control_message *message);
+void rsci_ledger_on_receipt(rsc_profiler *profiler, struct rsci_control_message *message);
 
 #endif

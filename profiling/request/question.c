@@ -27,8 +27,7 @@ void rsci_question_respond(rsc_profiler *profiler, struct rsci_question *questio
 {
     rsci_map_remove(&profiler->questions, question->number);
     rsci_timer_cancel(&question->deadline);
-    rsci_counter_add_shared(&profiler->ledger.open_questions, (uint64_t)-1);
-    rsci_ledger_respond(profiler, &question->order, &question->response, question->payload);
+    rsci_ledger_answer(profiler, &question->order, &question->response, question->payload);
     free_question(question);
 }
 

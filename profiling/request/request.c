@@ -71,7 +71,8 @@ static rsc_status check_window(const struct rsc_request *request)
     return RSC_OK;
 }
 
-static rsc_status check_delivery(const rsc_profiler *profiler, const struct rsc_request *request)
+static rsc_status check_delivery(const rsc_profiler *profiler, const struct rsc_request *request,
+                                 uint32_t *node)
 {
     const struct rsc_host *host = &profiler->host;
     if (request->payload.size > RSC_MAX_PAYLOAD_BYTES)
@@ -80,8 +81,9 @@ static rsc_status check_delivery(const rsc_profiler *profiler, const struct rsc_
     if (request->payload.size > 0 && !request->payload.data)
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "a payload of %zu bytes is NULL", request->payload.size);
     RSCI_TRY(rsci_ledger_check_host(profiler));
-    return host->check_destination
-               ? host->check_destination(host->context, request->processor, request->task)
+    *node = host->node;
+    return host->locate_destination
+               ? host->locate_destination(host->context, request->processor, request->task, node)
                : RSC_OK;
 }
 
@@ -89,14 +91,17 @@ rsc_status rsci_request_import(rsc_profiler *profiler, const struct rsc_request 
                                bool attached, struct rsc_request *ours, struct rsci_order *order)
 {
     rsci_measurement_set wanted = 0;
+    uint32_t node = 0;
     RSCI_TRY(rsci_abi_import("struct rsc_request", theirs, ours, sizeof *ours));
     RSCI_TRY(check_subject(profiler, ours, attached));
     RSCI_TRY(check_measurements(ours, &wanted));
     RSCI_TRY(check_window(ours));
-    RSCI_TRY(check_delivery(profiler, ours));
-    if (atomic_load_explicit(&profiler->ledger.refusing, memory_order_relaxed))
+    RSCI_TRY(check_delivery(profiler, ours, &node));
+    const _Atomic bool *refusing =
+        attached ? &profiler->ledger.refusing_attached : &profiler->ledger.refusing;
+    if (atomic_load_explicit(refusing, memory_order_relaxed))
         return RSC_ERR_SHUTDOWN;
-    *order = (struct rsci_order){wanted, ours->processor, ours->task, ours->priority,
-                                 ours->payload.size};
+    *order = (struct rsci_order){
+        wanted, ours->processor, ours->task, ours->priority, node, (uint32_t)ours->payload.size};
     return RSC_OK;
 }

@@ -12,7 +12,8 @@ struct rsci_order {
     rsc_processor processor;
     uint32_t task;
     int32_t priority;
-    uint64_t payload_bytes;
+    uint32_t node; /* the processor's, as far as the host has said */
+    uint32_t payload_bytes;
 };
 
 /* `attached` tells a request on an operation from one for rsc_ask(). */

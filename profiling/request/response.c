@@ -150,6 +150,9 @@ rsc_status rsc_response_info(struct rsc_bytes response, struct rsc_response_info
         .node = parts.header.node,
         .from = parts.header.from,
         .until = parts.header.until,
+        .measured = {(int64_t)((uint64_t)parts.header.until.ns - (uint64_t)parts.header.from.ns -
+                               parts.header.unmeasured_ns),
+                     parts.header.from.present && parts.header.until.present, 0},
         .clock_error = parts.header.clock_error,
         .payload = parts.payload,
     };

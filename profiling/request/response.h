@@ -18,6 +18,7 @@ struct rsci_response_header {
     uint64_t node;
     struct rsc_time from;
     struct rsc_time until;
+    uint64_t unmeasured_ns; /* between those two */
     struct rsc_time clock_error;
 };
 

@@ -31,7 +31,10 @@ void rsci_worker_reading_take(const rsc_profiler *profiler, struct rsci_worker_r
         time->busy_ns += totals.busy_ns;
         time->polling_ns += totals.polling_ns;
         time->asleep_ns += totals.asleep_ns;
-        time->descheduled_ns += totals.descheduled_ns;
+        if (totals.descheduled_ns != RSCI_ABSENT) {
+            time->descheduled_ns += (uint64_t)totals.descheduled_ns;
+            time->descheduled_workers++;
+        }
     }
     time->wall_ns = time->busy_ns + time->polling_ns + time->asleep_ns + time->descheduled_ns;
     for (rsc_kind kind = 0; kind < kind_count; kind++) {
@@ -49,6 +52,7 @@ static struct rsc_worker_time time_between(const struct rsc_worker_time *start,
 {
     struct rsc_worker_time time = {
         .workers = end->workers,
+        .descheduled_workers = end->descheduled_workers,
         .wall_ns = rsci_excess(end->wall_ns, start->wall_ns),
         .busy_ns = rsci_excess(end->busy_ns, start->busy_ns),
         .polling_ns = rsci_excess(end->polling_ns, start->polling_ns),

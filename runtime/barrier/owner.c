@@ -144,7 +144,7 @@ static void trigger_complete(rsc_rt *rt, struct rsci_barrier *barrier, struct rs
          (next = rsci_map_get(&owner->open, barrier->reached + 1)) && next->missing == 0 &&
          rsci_list_empty(&next->set_aside);) {
         rsci_map_remove(&owner->open, barrier->reached + 1);
-        triggered_ns = rsc_probe_trigger(barrier->probe, &next->merged);
+        triggered_ns = rsc_probe_trigger(barrier->probe, &next->merged, next->poisoned);
         rsci_barrier_reach_locked(rt, barrier, next->poisoned, next->value, due);
         free_generation(owner->latest);
         owner->latest = next;

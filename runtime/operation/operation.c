@@ -91,6 +91,11 @@ rsc_status rsci_op_launch(rsc_rt *rt, uint32_t node, struct rsci_op_request *req
     if (launch)
         RSCI_TRY(rsci_abi_import("struct rsc_rt_launch", launch, &options, sizeof options));
     RSCI_TRY(rsci_event_check(rt, options.after));
+    /* Otherwise responses that ask for more responses would keep the job from ever ending. */
+    request->follows_response |= rsci_current_task_follows_response();
+    if (request->follows_response && options.request_count > 0 &&
+        rsci_phase_of(rt) >= RSCI_DRAINING)
+        return RSC_ERR_SHUTDOWN;
     request->priority = options.priority;
     request->after = options.after;
     request->extra_bytes = extra.size;

@@ -26,7 +26,8 @@ enum rsci_op_type {
 
 /* What to do. It travels, followed by the extra bytes and the packed profile. */
 struct rsci_op_request {
-    uint32_t type;
+    uint16_t type;
+    uint16_t follows_response; /* it is a profiling response, or descends from one */
     int32_t priority;
     rsc_event finish;
     rsc_event after;

@@ -3,11 +3,16 @@
 #include "runtime/processor/processor.h"
 #include "runtime/state.h"
 
-static RSCI_THREAD_LOCAL rsc_event this_task;
+static RSCI_THREAD_LOCAL const struct rsci_op_request *this_task;
 
 rsc_event rsci_current_task(void)
 {
-    return this_task;
+    return this_task ? this_task->finish : RSC_NO_EVENT;
+}
+
+bool rsci_current_task_follows_response(void)
+{
+    return this_task && this_task->follows_response;
 }
 
 rsc_status rsci_task_check(const rsc_rt *rt, rsc_processor processor, uint32_t task)
@@ -29,6 +34,15 @@ rsc_status rsc_rt_spawn(rsc_rt *rt, rsc_processor processor, uint32_t task, stru
     return rsci_op_launch(rt, rsci_resource_node(processor), &request, args, launch, finish);
 }
 
+rsc_status rsci_task_spawn_response(rsc_rt *rt, rsc_processor processor, uint32_t task,
+                                    int32_t priority, struct rsc_bytes response)
+{
+    struct rsci_op_request request = {
+        .type = RSCI_OP_TASK, .follows_response = true, .task = {processor, task}};
+    return rsci_op_launch(rt, rt->node, &request, response, &RSC_RT_LAUNCH(.priority = priority),
+                          NULL);
+}
+
 void rsci_task_dispatch(struct rsci_op *op)
 {
     op->ready = (struct rsci_ready){.priority = op->request.priority};
@@ -47,10 +61,10 @@ void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder)
                                request->finish};
     if (!rsci_op_start(op, request->task.processor))
         return;
-    this_task = request->finish;
+    this_task = request;
     rsc_probe_begin(recorder, op->kind, 0);
     int32_t error_code = type->function(&task);
     rsc_probe_end(recorder, true);
-    this_task = RSC_NO_EVENT;
+    this_task = NULL;
     rsci_op_finish(op, recorder, error_code);
 }

@@ -37,7 +37,7 @@ static void arrive(uint32_t node)
 
 static int64_t trigger(void)
 {
-    int64_t triggered = rsc_probe_trigger(probes[OWNER], &merged);
+    int64_t triggered = rsc_probe_trigger(probes[OWNER], &merged, false);
     merged = (struct rsc_arrival){0};
     return triggered;
 }
@@ -312,6 +312,19 @@ START_TEST(a_barrier_that_nobody_watches_needs_no_probe)
     ck_assert_int_eq(trigger(), INT64_MIN);
 }
 
+START_TEST(a_barrier_that_was_idle_is_logged_again_when_it_moves)
+{
+    start("-prof", false);
+    for (int i = 0; i < 3; i++) {
+        arrive(0);
+        trigger();
+        sim_run(RSCI_SECOND);
+    }
+    logged_read(OWNER);
+    ck_assert_uint_eq(logged_count(RSCI_RECORD_BARRIER), 3);
+    ck_assert_uint_eq(logged_at(RSCI_RECORD_BARRIER, -1)->barrier.generations, 3);
+}
+
 SUITE(barriers)
 {
     TCase *tests = sim_add_case(suite, "barriers");
@@ -330,4 +343,5 @@ SUITE(barriers)
     tcase_add_test(tests, a_trigger_at_time_zero_is_a_trigger);
     tcase_add_test(tests, opting_in_alone_sends_nothing);
     tcase_add_test(tests, a_barrier_that_nobody_watches_needs_no_probe);
+    tcase_add_test(tests, a_barrier_that_was_idle_is_logged_again_when_it_moves);
 }

@@ -49,7 +49,7 @@ static void do_a_bit_of_everything(void)
     ck_assert_ok(rsc_barrier_probe_create(profiler, 1, 0, NULL, true, &probe));
     rsc_probe_arrive(profiler, true, 0, 0, &arrival);
     rsc_probe_merge(probe, &merged, &arrival);
-    rsc_probe_trigger(probe, &merged);
+    rsc_probe_trigger(probe, &merged, false);
 
     rsc_op_profile *profile = NULL;
     ck_assert_ok(rsc_op_profile_create(profiler, NULL, 0, 0, &profile));

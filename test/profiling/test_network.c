@@ -332,6 +332,41 @@ START_TEST(rows_beyond_the_limit_are_the_smallest_and_are_counted)
     ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, rows - 1).sent_bytes, omitted + 1);
 }
 
+START_TEST(a_window_sees_a_jam_that_began_before_it)
+{
+    start(NULL);
+    exchange(ping, 8, RSCI_SECOND);
+    post(halo, 100);
+    post(halo, 200);
+    post(ping, 8);
+    sim_run(RSCI_SECOND);
+    int64_t opened = sim.now;
+    open_window(500 * RSCI_MS);
+    sim_run(200 * RSCI_MS);
+    acknowledge(0);
+    sim_run(300 * RSCI_MS);
+    struct rsc_bytes response = sim_response(1);
+    ck_assert_uint_eq(ROWS_OF(response, RSC_TRAFFIC), 0);
+    ck_assert_uint_eq(ROWS_OF(response, RSC_CONGESTION), 1);
+    ck_assert_episode(response, 0, opened, sim.now, true);
+    ck_assert_uint_eq(ROW_OF(response, RSC_CONGESTION, 0).peak_backlog_bytes, 308);
+    ck_assert_involved(response, 0, "halo", 2, 300);
+    ck_assert_involved(response, 1, "ping", 1, 8);
+}
+
+START_TEST(so_far_says_how_much_of_its_span_was_measured)
+{
+    start(NULL);
+    for (int i = 0; i < 2; i++) {
+        open_window(50 * RSCI_MS);
+        sim_run(RSCI_SECOND);
+        ck_assert_time(INFO_OF(sim_response(i + 1)).measured, 50 * RSCI_MS);
+    }
+    struct rsc_response_info info = INFO_OF(so_far());
+    ck_assert_int_eq(info.until.ns - info.from.ns, 1050 * RSCI_MS);
+    ck_assert_time(info.measured, 100 * RSCI_MS);
+}
+
 SUITE(network)
 {
     TCase *tests = sim_add_case(suite, "network");
@@ -350,4 +385,6 @@ SUITE(network)
     tcase_add_test(tests, the_smallest_of_many_kinds_are_summed);
     tcase_add_test(tests, episodes_that_are_no_longer_kept_are_counted);
     tcase_add_test(tests, rows_beyond_the_limit_are_the_smallest_and_are_counted);
+    tcase_add_test(tests, a_window_sees_a_jam_that_began_before_it);
+    tcase_add_test(tests, so_far_says_how_much_of_its_span_was_measured);
 }

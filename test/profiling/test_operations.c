@@ -203,7 +203,7 @@ START_TEST(one_bad_request_refuses_them_all)
     ck_assert_int_eq(rsc_op_profile_create(profiler, NULL, 1, 0, &profile), RSC_ERR_ARGUMENT);
     requests[1] = ABOUT_NODE(0, RSC_MEASURE(RSC_TRAFFIC));
     ck_assert_int_eq(rsc_op_profile_create(profiler, requests, 2, 0, &profile), RSC_ERR_ARGUMENT);
-    rsc_profiler_refuse(profiler);
+    rsc_profiler_settle(profiler);
     ck_assert_int_eq(rsc_op_profile_create(profiler, requests, 1, 0, &profile), RSC_ERR_SHUTDOWN);
     ck_assert_ptr_null(profile);
     ck_assert_uint_eq(rsc_profiler_owed(profiler), 0);

@@ -216,7 +216,7 @@ START_TEST(every_request_of_a_troubled_job_gets_one_response)
         troubled->unplugged = random_below(&seed, 10) == 0;
         troubled->latency_ns = (int64_t)random_below(&seed, 300);
         if (number % 10 == 0)
-            rsc_probe_trigger(probe, &(struct rsc_arrival){0});
+            rsc_probe_trigger(probe, &(struct rsc_arrival){0}, false);
         sim_run((int64_t)random_below(&seed, 100));
     }
     for (uint32_t node = 0; node < NODES; node++)
@@ -250,7 +250,7 @@ START_TEST(a_response_that_the_host_loses_shows_in_the_audit)
     sim_create((struct sim_plan){1, "-prof", lose_responses});
     sim_ask(0, ABOUT_NODE(0, TIME, .task = 12));
     sim_finish();
-    ck_assert_contains(captured_stderr(), "a response for task 12 was lost");
+    ck_assert_contains(captured_stderr(), "a response was lost: the network failed");
     logged_read(0);
     struct rsci_audit_record audit = logged_at(RSCI_RECORD_AUDIT, -1)->audit;
     ck_assert(audit.requests == 1 && audit.responses == 0);
@@ -260,7 +260,7 @@ static void offer_the_least(struct rsc_host *host)
 {
     host->send = NULL;
     host->locate_barrier = NULL;
-    host->check_destination = NULL;
+    host->locate_destination = NULL;
 }
 
 START_TEST(a_host_without_a_control_lane_answers_only_about_itself)
@@ -327,6 +327,21 @@ START_TEST(a_damaged_answer_still_makes_one_sound_response)
         ck_assert_uint_eq(INFO_OF(sim.responses[i].bytes).payload.size, 0);
 }
 
+START_TEST(a_response_for_another_node_is_delivered_there_and_owed_until_then)
+{
+    sim_start(3, NULL);
+    sim.nodes[2].stopped = true;
+    sim_ask(0, ABOUT_NODE(1, TIME, .processor = SIM_PROCESSOR(2), .task = 7, .priority = -3));
+    ck_assert_uint_eq(sim.response_count, 0);
+    ck_assert_uint_eq(rsc_profiler_owed(sim_profiler(0)), 1);
+    sim.nodes[2].stopped = false;
+    sim_run(1);
+    ck_assert_uint_eq(INFO_OF(sim_response(1)).node, 1);
+    ck_assert(sim.responses[0].node == 2 && sim.responses[0].task == 7 &&
+              sim.responses[0].priority == -3);
+    ck_assert_uint_eq(rsc_profiler_owed(sim_profiler(0)), 0);
+}
+
 SUITE(requests)
 {
     TCase *tests = sim_add_case(suite, "requests");
@@ -346,4 +361,5 @@ SUITE(requests)
     tcase_add_test(tests, a_host_without_a_control_lane_answers_only_about_itself);
     tcase_add_test(tests, rubbish_on_the_control_lane_disturbs_nothing);
     tcase_add_test(tests, a_damaged_answer_still_makes_one_sound_response);
+    tcase_add_test(tests, a_response_for_another_node_is_delivered_there_and_owed_until_then);
 }

@@ -133,7 +133,7 @@ static void *use_every_probe(void *argument)
         rsc_probe_acknowledged(worker->link, &stamp, NULL, 0);
         rsc_probe_arrive(profilers[1], false, 0, 0, &arrival);
         rsc_probe_merge(worker->barrier, &merged, &arrival);
-        rsc_probe_trigger(worker->barrier, &merged);
+        rsc_probe_trigger(worker->barrier, &merged, false);
         rsc_probe_end(worker->recorder, true);
         rsc_probe_sleep(worker->recorder);
     }
@@ -186,7 +186,7 @@ START_TEST(a_trigger_that_races_with_its_question_is_never_missed)
         ck_assert_ok(rsc_ask(profilers[1], &ABOUT_GENERATION(BARRIER, generation)));
         for (uint32_t spins = generation % 100 * 10; spins > 0; spins--)
             rsci_cpu_relax();
-        int64_t triggered = rsc_probe_trigger(probe, &(struct rsc_arrival){0});
+        int64_t triggered = rsc_probe_trigger(probe, &(struct rsc_arrival){0}, false);
         ck_assert_time(ROW_OF(await_response(), RSC_BARRIER_GENERATION, 0).triggered, triggered);
     }
     finish();

@@ -101,6 +101,10 @@ START_TEST(poisoned_generation_names_the_poisoned_precondition)
     arrive(barrier, doomed);
     MUST(rsc_rt_poison(rt, doomed));
     ck_assert_uint_eq(facts_of(ask_about(barrier)).last_precondition, doomed);
+    ck_assert(facts_of(ask_about(barrier)).poisoned);
+    barrier = generation_after(barrier);
+    arrive(barrier, RSC_NO_EVENT);
+    ck_assert(!facts_of(ask_about(barrier)).poisoned);
 }
 END_TEST
 

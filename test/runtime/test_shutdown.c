@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <sched.h>
 
 #include "test/runtime/fixture.h"
 
@@ -150,6 +151,52 @@ START_TEST(runtime_can_be_created_again_and_again)
 }
 END_TEST
 
+static int32_t launch_a_watched_task_late(const struct rsc_rt_task *task)
+{
+    while (rsc_rt_work_activate(task->user) != RSC_ERR_SHUTDOWN)
+        sched_yield();
+    struct rsc_request request =
+        RSC_REQUEST(RSC_MEASURE(RSC_OP_STATUS), .processor = cpu(0), .task = counting_task);
+    MUST(rsc_rt_spawn(rt, cpu(0), counting_task, RSC_NO_BYTES,
+                      &RSC_RT_LAUNCH(.requests = &request, .request_count = 1), NULL));
+    return 0;
+}
+
+START_TEST(shutdown_does_not_refuse_work_for_being_watched)
+{
+    create_runtime("");
+    MUST(rsc_rt_register_task(rt, "count", count_run, &runs, &counting_task));
+    MUST(rsc_rt_start(rt));
+    run(cpu(0), launch_a_watched_task_late, new_work("poll", poll_for_ever, NULL), NULL);
+    stop_runtime();
+    ck_assert_int_eq(runs, 2);
+}
+END_TEST
+
+static int32_t ask_for_more(const struct rsc_rt_task *task)
+{
+    struct rsc_request request = RSC_REQUEST(RSC_MEASURE(RSC_OP_STATUS), .processor = cpu(0),
+                                             .task = *(const uint32_t *)task->user);
+    rsc_status status =
+        rsc_rt_spawn(rt, cpu(0), counting_task, RSC_NO_BYTES,
+                     &RSC_RT_LAUNCH(.requests = &request, .request_count = 1), NULL);
+    EXPECT(status, status == RSC_OK ? RSC_OK : RSC_ERR_SHUTDOWN);
+    return 0;
+}
+
+START_TEST(responses_that_ask_for_more_do_not_hold_up_the_end)
+{
+    uint32_t asking;
+    create_runtime("");
+    MUST(rsc_rt_register_task(rt, "count", count_run, &runs, &counting_task));
+    MUST(rsc_rt_register_task(rt, "ask", ask_for_more, &asking, &asking));
+    MUST(rsc_rt_start(rt));
+    MUST(rsc_rt_spawn(rt, cpu(0), asking, RSC_NO_BYTES, NULL, NULL));
+    stop_runtime();
+    ck_assert_int_gt(runs, 0);
+}
+END_TEST
+
 SUITE(rt_shutdown)
 {
     TCase *shutdown = add_runtime_case(suite, "shutdown");
@@ -162,4 +209,6 @@ SUITE(rt_shutdown)
     tcase_add_test(shutdown, late_requests_and_work_items_are_refused_but_late_tasks_run);
     tcase_add_loop_test(shutdown, runtime_that_never_started_shuts_down, 0, RSCI_COUNT_OF(levels));
     tcase_add_loop_test(shutdown, runtime_can_be_created_again_and_again, 0, RSCI_COUNT_OF(levels));
+    tcase_add_test(shutdown, shutdown_does_not_refuse_work_for_being_watched);
+    tcase_add_test(shutdown, responses_that_ask_for_more_do_not_hold_up_the_end);
 }

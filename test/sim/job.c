@@ -78,9 +78,10 @@ static rsc_status deliver(void *context, rsc_processor processor, uint32_t task,
     return RSC_OK;
 }
 
-static rsc_status check_destination(void *context, rsc_processor processor, uint32_t task)
+static rsc_status locate_destination(void *context, rsc_processor processor, uint32_t task,
+                                     uint32_t *node)
 {
-    (void)context, (void)processor;
+    *node = processor >= SIM_PROCESSOR(0) ? (uint32_t)processor : number_of(context);
     return task == SIM_MISSING_TASK ? RSC_ERR_HANDLE : RSC_OK;
 }
 
@@ -134,7 +135,7 @@ void sim_create(struct sim_plan plan)
             .run_id = SIM_RUN_ID,
             .context = &sim.nodes[i],
             .deliver = deliver,
-            .check_destination = check_destination,
+            .locate_destination = locate_destination,
             .send = send_message,
             .locate_barrier = locate_barrier,
             .now_ns = now_ns,

@@ -11,7 +11,8 @@
 
 #define SIM_RUN_ID 0x5151
 #define SIM_CLOCK_AT_START (1000 * RSCI_SECOND)
-#define SIM_MISSING_TASK 404 /* a destination that the host refuses */
+#define SIM_MISSING_TASK 404                             /* a destination that the host refuses */
+#define SIM_PROCESSOR(node) ((uint64_t)1 << 63 | (node)) /* any other is on the asking node */
 
 /* Barriers are numbered from 1 on each owner; this number is one that did not opt in. */
 #define SIM_UNPROFILED 255

@@ -6,6 +6,7 @@
 void rsci_time_split_add(struct rsci_time_split *total, const struct rsci_time_split *part)
 {
     total->threads += part->threads;
+    total->descheduled_threads += part->descheduled_threads;
     rsci_accumulate(&total->busy_ns, part->busy_ns);
     rsci_accumulate(&total->polling_ns, part->polling_ns);
     rsci_accumulate(&total->asleep_ns, part->asleep_ns);
@@ -15,8 +16,14 @@ void rsci_time_split_add(struct rsci_time_split *total, const struct rsci_time_s
 
 static struct rsci_time_split split_of(const struct rsci_thread_time_record *record)
 {
-    struct rsci_time_split split = {
-        1, record->busy_ns, record->polling_ns, record->asleep_ns, record->descheduled_ns, 0};
+    bool told = record->descheduled_ns >= 0;
+    struct rsci_time_split split = {1,
+                                    record->busy_ns,
+                                    record->polling_ns,
+                                    record->asleep_ns,
+                                    told ? (uint64_t)record->descheduled_ns : 0,
+                                    0,
+                                    told};
     rsci_accumulate(&split.wall_ns, split.busy_ns);
     rsci_accumulate(&split.wall_ns, split.polling_ns);
     rsci_accumulate(&split.wall_ns, split.asleep_ns);

@@ -11,6 +11,7 @@ struct rsci_time_split {
     uint64_t asleep_ns;
     uint64_t descheduled_ns;
     uint64_t wall_ns;
+    uint64_t descheduled_threads; /* for which that part was measured */
 };
 
 struct rsci_node_workers {

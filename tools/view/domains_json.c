@@ -43,7 +43,8 @@ static json_t *split_json(const struct rsci_time_split *split)
                      {"busy_ns", rsci_json_number_if(known, split->busy_ns)},
                      {"polling_ns", rsci_json_number_if(known, split->polling_ns)},
                      {"asleep_ns", rsci_json_number_if(known, split->asleep_ns)},
-                     {"descheduled_ns", rsci_json_number_if(known, split->descheduled_ns)},
+                     {"descheduled_ns",
+                      rsci_json_number_if(split->descheduled_threads > 0, split->descheduled_ns)},
                      {"wall_ns", rsci_json_number_if(known, split->wall_ns)});
 }
 

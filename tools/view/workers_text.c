@@ -21,12 +21,12 @@ static void add_node_row(struct rsci_page *page, const struct rsci_run_report *r
                          const char *label, const struct rsci_node_workers *node, double full)
 {
     const struct rsci_time_split *time = &node->time;
-    rsci_page_add(page, "%s\t%s\t%s\t%s\t%s\t%s\n", label,
-                  share_of(time->busy_ns, time->wall_ns).text,
-                  share_of(time->polling_ns, time->wall_ns).text,
-                  share_of(time->asleep_ns, time->wall_ns).text,
-                  share_of(time->descheduled_ns, time->wall_ns).text,
-                  rsci_strip_words(&node->busy, &report->axis, full).text);
+    rsci_page_add(
+        page, "%s\t%s\t%s\t%s\t%s\t%s\n", label, share_of(time->busy_ns, time->wall_ns).text,
+        share_of(time->polling_ns, time->wall_ns).text,
+        share_of(time->asleep_ns, time->wall_ns).text,
+        time->descheduled_threads ? share_of(time->descheduled_ns, time->wall_ns).text : "-",
+        rsci_strip_words(&node->busy, &report->axis, full).text);
 }
 
 /* Fills `rows` with the busiest nodes, in node order, and then the sum of the rest. */
