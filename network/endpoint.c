@@ -12,6 +12,8 @@ static struct rsci_endpoint *create(struct rsci_network *network, uint32_t node)
     }
     endpoint->network = network;
     endpoint->peer = node;
+    endpoint->is_near = node != network->launcher.node &&
+                        rsci_launcher_is_near(&network->launcher, node, &endpoint->process);
     rsci_outbox_init(endpoint);
     rsci_inbox_init(endpoint);
     atomic_store_explicit(&network->endpoints[node], endpoint, memory_order_release);

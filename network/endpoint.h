@@ -48,6 +48,8 @@ struct rsci_inbox {
 struct rsci_endpoint {
     struct rsci_network *network;
     uint32_t peer;
+    bool is_near;
+    struct rsci_process process; /* if it is near */
     rsc_link *link;
     struct rsci_outbox outbox;
     struct rsci_inbox inbox;

@@ -6,11 +6,12 @@
 
 #include "base/status.h"
 #include "base/units.h"
-#include "network/state.h"
+#include "network/endpoint.h"
 
-/* Long enough for the word to reach every node before this one's exit looks like a second death,
- * and for the profile to be flushed. */
-#define LINGER_NS (600 * RSCI_MS)
+#define LONGEST_BEAT_NS (500 * RSCI_MS)
+/* Long enough for every node to get the word, or to see the death at its own next beat, before this
+ * one's exit looks like a second death; and for the profile to be flushed. */
+#define LINGER_NS (LONGEST_BEAT_NS + 700 * RSCI_MS)
 
 enum {
     MOST_UNANSWERED_BEATS = 8, /* more would only pile up in a stopped peer's queue */
@@ -78,7 +79,7 @@ int64_t rsci_liveness_tick(struct rsci_network *network, int64_t now)
         rsci_liveness_check(network);
     if (beats) {
         uint64_t period_ns = RSCI_MIN(network->options.silence_ns / FEWEST_BEATS_IN_A_SILENCE,
-                                      (uint64_t)RSCI_SECOND);
+                                      (uint64_t)LONGEST_BEAT_NS);
         for (uint32_t i = 0; i < liveness->neighbour_count; i++)
             beat(network, &liveness->neighbours[i], period_ns);
         liveness->next_beat_ns = now + (int64_t)period_ns;
@@ -86,14 +87,20 @@ int64_t rsci_liveness_tick(struct rsci_network *network, int64_t now)
     return liveness->next_beat_ns;
 }
 
-/* Its reason is NULL if there is none. A neighbour's death comes first, since a lane may have
- * failed over a node that left because of it. */
+/* Its reason is NULL if there is none. A death comes first, since a lane may have failed over a
+ * node that left because of it. Peers are watched as well as neighbours: one that dies while
+ * writing to this node's shared-memory queue blocks it, and then no word gets through. */
 static struct rsci_lane_failure find_failure(const struct rsci_network *network)
 {
     for (uint32_t i = 0; i < network->liveness.neighbour_count; i++) {
         const struct rsci_neighbour *neighbour = &network->liveness.neighbours[i];
         if (neighbour->is_near && rsci_process_is_gone(neighbour->process))
             return (struct rsci_lane_failure){neighbour->node, "its process is gone"};
+    }
+    for (uint32_t node = 0; node < network->launcher.nodes; node++) {
+        const struct rsci_endpoint *endpoint = rsci_endpoint_find(network, node);
+        if (endpoint && endpoint->is_near && rsci_process_is_gone(endpoint->process))
+            return (struct rsci_lane_failure){node, "its process is gone"};
     }
     const struct rsci_lane_failure *failure = lane_failure(network);
     return failure ? *failure : (struct rsci_lane_failure){0};

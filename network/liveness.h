@@ -31,7 +31,7 @@ void rsci_liveness_heard(struct rsci_network *network, uint32_t node);
 /* Returns when it next needs calling. */
 int64_t rsci_liveness_tick(struct rsci_network *network, int64_t now);
 
-/* Whether no lane has failed and no neighbour's process has gone. Any thread. */
+/* Whether no lane has failed and no process that it watches has gone. Any thread. */
 bool rsci_liveness_all_is_well(const struct rsci_network *network);
 /* Ends the job otherwise. Any thread. */
 void rsci_liveness_check(struct rsci_network *network);

@@ -110,6 +110,18 @@ START_TEST(death_after_a_stop_ends_the_job)
     kill_and_expect_the_end(job, 0);
 }
 
+/* Node 0 is the only neighbour of the other two, and cannot pass the word on. */
+START_TEST(death_is_seen_by_a_peer_that_is_no_neighbour)
+{
+    use_transport(_i);
+    struct command job = running_job(3, WORDS("stay_busy"));
+    stop_node(0);
+    signal_node(2, SIGKILL);
+    command_await(&job, "node 1 ends the job: node 2 has died");
+    signal_node(0, SIGKILL);
+    ck_assert_int_eq(occurrences(command_finish(job).out, "passed"), 0);
+}
+
 START_TEST(death_with_a_full_queue_ends_the_job)
 {
     use_transport(_i);
@@ -175,6 +187,7 @@ SUITE(job_faults)
     add_test_on_each_transport(deaths, death_in_an_idle_job_reaches_both_sides_of_the_tree);
     add_test_on_each_transport(deaths, death_ends_a_shutdown_that_waits_for_it);
     add_test_on_each_transport(deaths, death_after_a_stop_ends_the_job);
+    add_test_on_each_transport(deaths, death_is_seen_by_a_peer_that_is_no_neighbour);
     add_test_on_each_transport(deaths, death_with_a_full_queue_ends_the_job);
     tcase_add_test(deaths, far_node_ends_the_job_only_by_dying);
     TCase *stops = add_job_case(suite, "stops");
