@@ -2,8 +2,9 @@
 #include <rscope/host.h>
 
 #include "base/clock.h"
-#include "base/thread.h"
 #include "bench/bench.h"
+
+#define DRAIN_TIME_NS (12 * RSCI_MS)
 
 enum {
     CLOCK_READS = 4000000,
@@ -42,6 +43,14 @@ static rsc_profiler *start_profiler(const char *profile)
     return profiler;
 }
 
+/* A core that has just slept runs everything slower for a while, and F is measured on a warm one.
+ */
+static void stay_awake(int64_t ns)
+{
+    for (int64_t end = rsci_monotonic_ns() + ns; rsci_monotonic_ns() < end;)
+        continue;
+}
+
 /* Empty spans outrun any monitor, and a dropped span is cheaper than a kept one. So they come in
  * bursts that fit the ring, with time in between for it to be drained. */
 double measure_span(const char *profile)
@@ -67,7 +76,7 @@ double measure_span(const char *profile)
             rsc_probe_end(recorder, true);
         }
         total_ns += burst < 0 ? 0 : thread_cpu_ns() - start;
-        rsci_pause(12 * RSCI_MS);
+        stay_awake(DRAIN_TIME_NS);
     }
     rsc_recorder_close(recorder);
     rsc_profiler_destroy(profiler);

@@ -6,15 +6,10 @@
 #include "base/macros.h"
 #include "profiling/log/records.h"
 
+/* For values under 2^63. The extra bit spares a branch for zero. */
 static inline unsigned rsci_bit_length(uint64_t value)
 {
-    /* A double's exponent, which unlike a bit scan is quick on every processor. Values past 2^52
-     * may round up, and lie beyond every histogram's last bucket anyway. */
-    union {
-        double number;
-        uint64_t bits;
-    } odd = {(double)(int64_t)((value << 1 | 1) & INT64_MAX)};
-    return (unsigned)(odd.bits >> 52) - 1023;
+    return 63U ^ (unsigned)__builtin_clzl(value << 1 | 1);
 }
 
 static inline unsigned rsci_duration_bucket(uint64_t ns)

@@ -14,8 +14,6 @@
 #include "base/macros.h"
 #include "profiling/log/records.h"
 
-#define RSCI_RING_LOOKAHEAD_CELLS 64
-
 /* All zero is a ring without room, which counts every record as dropped. */
 struct rsci_ring {
     uint64_t *cells;
@@ -46,8 +44,6 @@ static inline void *rsci_ring_reserve(struct rsci_ring *ring, enum rsci_record_t
         }
     }
     uint64_t *cells = ring->cells + (head & (ring->capacity - 1));
-    /* The reader had these lines last, so ask for them back well before they are needed. */
-    __builtin_prefetch(cells + RSCI_RING_LOOKAHEAD_CELLS, 1);
     cells[0] = type;
     return cells + 1;
 }
