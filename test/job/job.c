@@ -1,7 +1,10 @@
 #include "test/job/job.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     MOST_WORDS = 32
@@ -33,12 +36,16 @@ struct command job_start(unsigned nodes, const char *const *words)
     return command_start(line);
 }
 
-bool may_unshare(const char *option)
+bool may_unshare(int namespace_flag, const char *test)
 {
-    if (RUN("unshare", option, "true").status == 0)
-        return true;
-    printf("skipped, since unshare %s is not permitted: a test of %s\n", option, tcase_name());
     fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(unshare(namespace_flag) != 0);
+    int status = 1;
+    if (child > 0 && waitpid(child, &status, 0) == child && status == 0)
+        return true;
+    printf("skipped, since it may not make a namespace: %s\n", test);
     return false;
 }
 

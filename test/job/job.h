@@ -31,8 +31,8 @@ void assert_passed(struct command job, unsigned nodes);
 void assert_passed_quietly(struct command job, unsigned nodes);
 #define ck_assert_scenario(nodes, ...) assert_passed_quietly(JOB(nodes, __VA_ARGS__), nodes)
 
-/* Whether `unshare` may make that namespace here. If not, it says that the test is skipped. */
-bool may_unshare(const char *option);
+/* Ask before adding the test, so that a skip is printed and never counts as a pass. */
+bool may_unshare(int namespace_flag, const char *test);
 
 unsigned occurrences(const char *text, const char *part);
 

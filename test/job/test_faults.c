@@ -1,5 +1,6 @@
 /* Nodes that die, and nodes that are only stopped. */
 #include <glob.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,8 +149,6 @@ static struct command running_job_with_a_far_node(void)
 
 START_TEST(far_node_ends_the_job_only_by_dying)
 {
-    if (!may_unshare("--uts"))
-        return;
     struct command job = running_job_with_a_far_node();
     kill_and_expect_the_end(job, 1);
     job = running_job_with_a_far_node();
@@ -189,7 +188,8 @@ SUITE(job_faults)
     add_test_on_each_transport(deaths, death_after_a_stop_ends_the_job);
     add_test_on_each_transport(deaths, death_is_seen_by_a_peer_that_is_no_neighbour);
     add_test_on_each_transport(deaths, death_with_a_full_queue_ends_the_job);
-    tcase_add_test(deaths, far_node_ends_the_job_only_by_dying);
+    if (may_unshare(CLONE_NEWUTS, "a far node"))
+        tcase_add_test(deaths, far_node_ends_the_job_only_by_dying);
     TCase *stops = add_job_case(suite, "stops");
     add_test_on_each_transport(stops, stopped_node_is_reported_and_the_job_goes_on);
     add_test_on_each_transport(stops, request_to_a_stopped_node_is_answered_as_silent);

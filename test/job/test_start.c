@@ -1,4 +1,5 @@
 /* Jobs whose nodes are not alike. */
+#include <sched.h>
 #include <stdio.h>
 
 #include "test/job/job.h"
@@ -59,8 +60,6 @@ START_TEST(one_profiled_node_works_with_the_others)
 
 START_TEST(job_time_bridges_clock_offsets)
 {
-    if (!may_unshare("--time"))
-        return;
     use_transport(_i);
     const char *program = scenario_program();
     assert_passed_quietly(RUN(source_path("scripts/on-loopback"), "-n", "1", program,
@@ -78,5 +77,6 @@ SUITE(job_start)
     tcase_add_test(start, different_processors_fail_all);
     tcase_add_test(start, node_that_shuts_down_instead_fails_the_start);
     tcase_add_test(start, one_profiled_node_works_with_the_others);
-    add_test_on_each_transport(start, job_time_bridges_clock_offsets);
+    if (may_unshare(CLONE_NEWTIME, "clock offsets"))
+        add_test_on_each_transport(start, job_time_bridges_clock_offsets);
 }
