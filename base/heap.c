@@ -50,6 +50,13 @@ void rsci_heap_insert(struct rsci_heap *heap, struct rsci_heap_entry *entry, uin
     point(&heap->least, meld(heap->least, entry));
 }
 
+void rsci_heap_insert_behind(struct rsci_heap *heap, struct rsci_heap_entry *earlier,
+                             struct rsci_heap_entry *entry, uint64_t key)
+{
+    *entry = (struct rsci_heap_entry){.key = key, .turn = heap->insertions++};
+    meld(earlier, entry);
+}
+
 void rsci_heap_remove(struct rsci_heap_entry *entry)
 {
     struct rsci_heap_entry *heir = meld_siblings(entry->child);

@@ -19,6 +19,11 @@ struct rsci_heap {
 };
 
 void rsci_heap_insert(struct rsci_heap *heap, struct rsci_heap_entry *entry, uint64_t key);
+/* The same, for a key that is no less than that of `earlier`, which is in the heap. Entries that
+ * are added this way, each behind the one before, form a plain list and leave at a constant cost.
+ */
+void rsci_heap_insert_behind(struct rsci_heap *heap, struct rsci_heap_entry *earlier,
+                             struct rsci_heap_entry *entry, uint64_t key);
 /* Takes any entry out of the heap that it is in. */
 void rsci_heap_remove(struct rsci_heap_entry *entry);
 

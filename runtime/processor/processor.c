@@ -16,7 +16,7 @@ struct rsci_runner *rsci_current_runner(void)
 /* Finds a holder for a processor that has none. Unlocks, and wakes it. */
 static void dispatch_and_unlock(struct rsci_processor *processor)
 {
-    struct rsci_ready *first = processor->holder ? NULL : processor->ready.first;
+    struct rsci_ready *first = processor->holder ? NULL : rsci_ready_first(&processor->ready);
     struct rsci_runner *chosen = NULL;
     if (first && first->resumes) {
         chosen = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_runner, resumption);
@@ -41,7 +41,7 @@ void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready 
 static void let_go_and_unlock(struct rsci_processor *processor)
 {
     processor->holder = NULL;
-    processor->asleep = !processor->ready.first;
+    processor->asleep = !rsci_ready_first(&processor->ready);
     if (processor->asleep)
         rsc_probe_sleep(processor->recorder);
     dispatch_and_unlock(processor);
@@ -83,7 +83,8 @@ static void *run_tasks(void *argument)
             return NULL;
         take_hold(processor);
         pthread_mutex_lock(&processor->lock);
-        while (processor->ready.first && !processor->ready.first->resumes) {
+        for (const struct rsci_ready *first;
+             (first = rsci_ready_first(&processor->ready)) && !first->resumes;) {
             runner->op = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_op, ready);
             pthread_mutex_unlock(&processor->lock);
             rsci_task_run(runner->op, processor->recorder);
@@ -197,7 +198,7 @@ bool rsci_processors_idle(rsc_rt *rt, uint64_t *activity)
         struct rsci_processor *processor = &rt->processors[i];
         pthread_mutex_lock(&processor->lock);
         idle &= !processor->holder;
-        *activity += processor->ready.arrivals;
+        *activity += processor->ready.heap.insertions;
         pthread_mutex_unlock(&processor->lock);
     }
     return idle;
