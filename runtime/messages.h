@@ -28,7 +28,7 @@
 
 #define RSCI_AS_MESSAGE(NAME, name, arguments, handler) RSCI_MESSAGE_##NAME,
 enum rsci_rt_message {
-    RSCI_MESSAGES(RSCI_AS_MESSAGE) RSCI_RUNTIME_MESSAGES
+    RSCI_MESSAGES(RSCI_AS_MESSAGE)
 };
 
 /* Comes before any other registration, so that the numbers above are the network's. */
