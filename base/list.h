@@ -3,6 +3,7 @@
 #define BASE_LIST_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/macros.h"
 
@@ -33,6 +34,18 @@ static inline void rsci_list_insert_after(struct rsci_list *position, struct rsc
 static inline void rsci_list_append(struct rsci_list *list, struct rsci_list *link)
 {
     rsci_list_insert_after(list->previous, link);
+}
+
+/* For a list in rising order of key; equals keep their order. It searches from the back, where
+ * things that come nearly in order belong. */
+static inline void rsci_list_insert_sorted(struct rsci_list *list, struct rsci_list *link,
+                                           uint64_t (*key_of)(const struct rsci_list *link))
+{
+    uint64_t key = key_of(link);
+    struct rsci_list *before = list->previous;
+    while (before != list && key_of(before) > key)
+        before = before->previous;
+    rsci_list_insert_after(before, link);
 }
 
 /* Removing a link twice is harmless. */

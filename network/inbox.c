@@ -8,6 +8,11 @@ static const struct rsci_wire_header *header_of(const struct rsci_packet *packet
     return (const void *)packet->header;
 }
 
+static uint64_t sequence_of(const struct rsci_list *link)
+{
+    return header_of(RSCI_CONTAINER(link, struct rsci_packet, link))->sequence;
+}
+
 static bool is_sound(const struct rsci_network *network, const struct rsci_packet *packet)
 {
     const struct rsci_wire_header *header = header_of(packet);
@@ -27,11 +32,7 @@ void rsci_inbox_accept(struct rsci_network *network, struct rsci_packet *packet)
     struct rsci_inbox *inbox = &endpoint->inbox;
     uint64_t sequence = header_of(packet)->sequence;
     pthread_mutex_lock(&inbox->lock);
-    struct rsci_list *before = inbox->packets.previous;
-    while (before != &inbox->packets &&
-           header_of(RSCI_CONTAINER(before, struct rsci_packet, link))->sequence > sequence)
-        before = before->previous;
-    rsci_list_insert_after(before, &packet->link);
+    rsci_list_insert_sorted(&inbox->packets, &packet->link, sequence_of);
     bool is_next = sequence == inbox->next_sequence;
     pthread_mutex_unlock(&inbox->lock);
     if (is_next)

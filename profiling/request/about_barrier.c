@@ -106,6 +106,11 @@ void rsci_barrier_queries_review(rsc_barrier_probe *probe, bool end)
     }
 }
 
+static uint64_t generation_of(const struct rsci_list *link)
+{
+    return RSCI_CONTAINER(link, struct held, in_probe)->generation;
+}
+
 /* False if there is no memory for it. */
 static bool hold(rsc_barrier_probe *probe, const struct held *original)
 {
@@ -113,11 +118,7 @@ static bool hold(rsc_barrier_probe *probe, const struct held *original)
     if (!held)
         return false;
     *held = *original;
-    struct rsci_list *before = probe->queries.previous;
-    while (before != &probe->queries &&
-           RSCI_CONTAINER(before, struct held, in_probe)->generation > held->generation)
-        before = before->previous;
-    rsci_list_insert_after(before, &held->in_probe);
+    rsci_list_insert_sorted(&probe->queries, &held->in_probe, generation_of);
     rsci_barrier_queries_review(probe, probe->profiler->settled);
     return true;
 }

@@ -45,17 +45,18 @@ static void apply_locked(rsc_rt *rt, struct rsci_barrier *barrier,
     rsc_probe_notified(barrier->probe, barrier->reached, notice->triggered_ns);
 }
 
+static uint64_t first_of(const struct rsci_list *link)
+{
+    return RSCI_CONTAINER(link, struct early_notice, link)->notice.first;
+}
+
 static void keep_locked(rsc_rt *rt, struct rsci_barrier *barrier,
                         const struct rsci_barrier_notice *notice, struct rsc_bytes entries)
 {
     struct early_notice *early = rsci_must_have(rt, malloc(sizeof *early + entries.size));
     early->notice = *notice;
     memcpy(early->entries, entries.data, entries.size);
-    struct rsci_list *before = barrier->early_notices.previous;
-    while (before != &barrier->early_notices &&
-           RSCI_CONTAINER(before, struct early_notice, link)->notice.first > notice->first)
-        before = before->previous;
-    rsci_list_insert_after(before, &early->link);
+    rsci_list_insert_sorted(&barrier->early_notices, &early->link, first_of);
 }
 
 void rsci_barrier_on_notice(void *context, const struct rsci_message *message)

@@ -10,14 +10,15 @@ enum {
 static RSCI_THREAD_LOCAL unsigned cascade_depth;
 static RSCI_THREAD_LOCAL unsigned cascade_fired;
 
+static uint64_t generation_of(const struct rsci_list *link)
+{
+    return RSCI_CONTAINER(link, struct rsci_waiter, link)->generation;
+}
+
 void rsci_waiters_add(struct rsci_list *list, struct rsci_waiter *waiter, uint32_t generation)
 {
-    struct rsci_list *before = list->previous;
-    while (before != list &&
-           RSCI_CONTAINER(before, struct rsci_waiter, link)->generation > generation)
-        before = before->previous;
     waiter->generation = generation;
-    rsci_list_insert_after(before, &waiter->link);
+    rsci_list_insert_sorted(list, &waiter->link, generation_of);
 }
 
 void rsci_waiters_release(struct rsci_list *list, uint32_t last, enum rsci_outcome outcome,

@@ -40,6 +40,11 @@ static void wake(void *context)
     ((struct sim_node *)context)->next_poll = INT64_MIN;
 }
 
+static uint64_t due_of(const struct rsci_list *link)
+{
+    return (uint64_t)RSCI_CONTAINER(link, struct message, in_flight)->due;
+}
+
 static rsc_status send_message(void *context, uint32_t target, struct rsc_bytes bytes)
 {
     const struct sim_node *node = context;
@@ -54,11 +59,7 @@ static rsc_status send_message(void *context, uint32_t target, struct rsc_bytes 
     memcpy(message->bytes, bytes.data, bytes.size);
     if (sim.tamper)
         sim.tamper(message->source, message->bytes, &message->size);
-    struct rsci_list *before = in_flight.previous;
-    while (before != &in_flight &&
-           RSCI_CONTAINER(before, struct message, in_flight)->due > message->due)
-        before = before->previous;
-    rsci_list_insert_after(before, &message->in_flight);
+    rsci_list_insert_sorted(&in_flight, &message->in_flight, due_of);
     sim.messages_sent++;
     return RSC_OK;
 }
