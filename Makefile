@@ -6,7 +6,7 @@ Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
 
 PACKAGES := build-essential pkg-config libucx-dev libpmix-dev openmpi-bin libhwloc-dev \
-            libzstd-dev libjansson-dev check
+            libzstd-dev libdw-dev libunwind8 libjansson-dev check
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck
 
 .DEFAULT_GOAL := all
@@ -33,7 +33,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 SANITIZE := $(if $(SAN),-fsanitize=$(SAN) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 pkg_libs = $(shell pkg-config --libs $(1))
-CORE_NEEDS := libzstd
+CORE_NEEDS := libzstd libdw
 RUNTIME_NEEDS := ucx pmix hwloc
 TOOL_NEEDS := $(CORE_NEEDS) jansson
 TEST_NEEDS := $(TOOL_NEEDS) $(RUNTIME_NEEDS) check

@@ -4,6 +4,7 @@
 #define BASE_COUNTER_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/macros.h"
@@ -35,6 +36,39 @@ static inline void rsci_counter_raise(rsci_counter *counter, uint64_t value)
 static inline uint64_t rsci_counter_add_shared(rsci_counter *counter, uint64_t amount)
 {
     return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+}
+
+/* The most that something has been: ever, and since the reader last cut its windows. A value that
+ * races with a cut counts on one side of it or the other. */
+struct rsci_peak {
+    rsci_counter recent;
+    rsci_counter ever;
+};
+
+static inline void rsci_peak_raise(struct rsci_peak *peak, uint64_t value)
+{
+    if (RSCI_UNLIKELY(value > rsci_counter_get(&peak->recent))) {
+        rsci_counter_set(&peak->recent, value);
+        rsci_counter_raise(&peak->ever, value);
+    }
+}
+
+/* With `cut`, gives the recent peak and starts the next one from zero; else the peak ever. */
+static inline uint64_t rsci_peak_read(struct rsci_peak *peak, bool cut)
+{
+    return cut ? atomic_exchange_explicit(&peak->recent, 0, memory_order_relaxed)
+               : rsci_counter_get(&peak->ever);
+}
+
+/* The same for a level, such as a queue's length. The next peak starts from where it stands. */
+static inline uint64_t rsci_peak_read_level(struct rsci_peak *peak, const rsci_counter *level,
+                                            bool cut)
+{
+    if (!cut)
+        return rsci_counter_get(&peak->ever);
+    uint64_t standing = rsci_counter_get(level);
+    uint64_t recent = atomic_exchange_explicit(&peak->recent, standing, memory_order_relaxed);
+    return RSCI_MAX(recent, standing);
 }
 
 /* How far `later` is past `earlier`, or 0 if a race or a clock put it before. */

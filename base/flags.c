@@ -1,5 +1,6 @@
 #include "base/flags.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,15 @@ static const struct rsci_flag *find_flag(const struct rsci_flag_family *family, 
     return NULL;
 }
 
+/* A name that spells out a flag's abbreviation, or shortens its word, is as near as a typing slip.
+ */
+static unsigned distance(const struct rsci_flag_family *family, const char *name, const char *flag)
+{
+    size_t shorter = RSCI_MIN(strlen(name), strlen(flag));
+    bool is_start = shorter > strlen(family->stem) + 3 && strncmp(name, flag, shorter) == 0;
+    return RSCI_MIN(rsci_text_distance(name, flag), is_start ? 2 : UINT_MAX);
+}
+
 /* A name that is not in the table asks for help, or is a mistake. */
 static rsc_status help_or_refuse(const struct rsci_flag_family *family, const char *name)
 {
@@ -55,7 +65,7 @@ static rsc_status help_or_refuse(const struct rsci_flag_family *family, const ch
         return show_help(family);
     const char *nearest = help;
     for (size_t i = 0; i < family->count; i++) {
-        if (rsci_text_distance(name, family->flags[i].name) <= rsci_text_distance(name, nearest))
+        if (distance(family, name, family->flags[i].name) <= distance(family, name, nearest))
             nearest = family->flags[i].name;
     }
     return RSCI_FAIL(RSC_ERR_FLAG, "unknown flag %s; the nearest is %s (%s lists them all)", name,

@@ -61,7 +61,8 @@ double measure_span(const char *profile)
         MUST(rsc_kind_register(profiler, RSC_KIND_WORK, (char[]){(char)('a' + i), 0}, RSC_NO_KIND,
                                &kinds[i]));
     rsc_recorder *recorder;
-    MUST(rsc_recorder_create(profiler, RSC_ROLE_WORKER, "bench", &recorder));
+    MUST(rsc_recorder_create(profiler, &RSC_RECORDER(.role = RSC_ROLE_WORKER, .name = "bench"),
+                             &recorder));
     rsc_recorder_bind(recorder);
     rsc_probe_wake(recorder);
 

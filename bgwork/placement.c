@@ -12,6 +12,15 @@ struct rsci_placement {
     hwloc_bitmap_t allowed; /* what the launcher or the user bound the process to */
 };
 
+/* Every node reads the topology, for its location sets, so hwloc is kept from moving the calling
+ * thread from core to core as it otherwise does. */
+static int load_topology(hwloc_topology_t topology)
+{
+    if (hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) != 0)
+        return -1;
+    return hwloc_topology_load(topology);
+}
+
 rsc_status rsci_placement_create(struct rsci_placement **placement)
 {
     struct rsci_placement *made = calloc(1, sizeof *made);
@@ -19,7 +28,7 @@ rsc_status rsci_placement_create(struct rsci_placement **placement)
         return RSC_ERR_NO_MEMORY;
     made->allowed = hwloc_bitmap_alloc();
     if (!made->allowed || hwloc_topology_init(&made->topology) != 0 ||
-        hwloc_topology_load(made->topology) != 0 ||
+        load_topology(made->topology) != 0 ||
         hwloc_get_cpubind(made->topology, made->allowed, HWLOC_CPUBIND_THREAD) != 0) {
         rsci_warn("hwloc cannot read this machine's topology: %s", strerror(errno));
         rsci_placement_destroy(made);

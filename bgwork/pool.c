@@ -24,8 +24,9 @@ static rsc_status add_workers(struct rsci_pool *pool, uint64_t count, int32_t do
 static rsc_status lay_out(struct rsci_pool *pool)
 {
     const struct rsci_pool_options *options = &pool->options;
-    if (options->pin || options->workers_per_numa_domain)
-        RSCI_TRY(rsci_placement_create(&pool->placement));
+    rsc_status status = rsci_placement_create(&pool->placement);
+    if (status != RSC_OK && (options->pin || options->workers_per_numa_domain))
+        return status;
     if (options->workers_per_numa_domain)
         pool->domains = rsci_placement_domains(pool->placement);
     uint64_t most_workers = options->workers + pool->domains * options->workers_per_numa_domain;
@@ -73,7 +74,10 @@ static rsc_status start_worker(struct rsci_pool *pool, uint32_t index)
     struct rsci_worker *worker = &pool->workers[index];
     char name[RSC_NAME_BYTES];
     snprintf(name, sizeof name, "worker %u", index);
-    RSCI_TRY(rsc_recorder_create(pool->profiler, RSC_ROLE_WORKER, name, &worker->recorder));
+    RSCI_TRY(rsc_recorder_create(
+        pool->profiler,
+        &RSC_RECORDER(.role = RSC_ROLE_WORKER, .name = name, .slice_ns = pool->options.slice_ns),
+        &worker->recorder));
     RSCI_TRY(rsci_thread_start(name, pool->options.stack_bytes, rsci_worker_main, worker,
                                &worker->thread));
     worker->started = true;
@@ -82,6 +86,16 @@ static rsc_status start_worker(struct rsci_pool *pool, uint32_t index)
     if (has_domain || pin)
         rsci_placement_bind(pool->placement, worker->thread, worker->numa_domain, pin,
                             pool->local_rank * pool->worker_count + index);
+    return RSC_OK;
+}
+
+static rsc_status join_numa_sets(const struct rsci_pool *pool)
+{
+    uint32_t domains = pool->placement ? rsci_placement_domains(pool->placement) : 0;
+    for (uint32_t domain = 0; domain < domains; domain++) {
+        if (rsci_placement_can_use(pool->placement, (int32_t)domain))
+            RSCI_TRY(rsc_profiler_join_numa(pool->profiler, domain));
+    }
     return RSC_OK;
 }
 
@@ -95,7 +109,7 @@ rsc_status rsci_pool_start(struct rsci_pool *pool, rsc_profiler *profiler,
     pthread_mutex_unlock(&pool->lock);
     for (uint32_t i = 0; i < pool->worker_count; i++)
         RSCI_TRY(start_worker(pool, i));
-    return RSC_OK;
+    return join_numa_sets(pool);
 }
 
 void rsci_pool_stop(struct rsci_pool *pool)

@@ -40,7 +40,7 @@ struct rsci_worker {
 struct rsci_pool {
     struct rsci_pool_options options;
     uint32_t local_rank;
-    struct rsci_placement *placement; /* NULL unless the options need it */
+    struct rsci_placement *placement; /* NULL if hwloc failed, and the options do not need it */
     struct rsci_poller *poller;
     uint32_t domains;
     struct rsci_work_queue *queues; /* the common one, then one for each domain */

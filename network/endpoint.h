@@ -10,18 +10,33 @@
 #ifndef NETWORK_ENDPOINT_H
 #define NETWORK_ENDPOINT_H
 
+#include <string.h>
+
 #include "network/state.h"
 
 #define RSCI_CREDIT_MESSAGES 1024
 
 struct rsci_wire_header {
     uint32_t source;
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t timed;
     uint64_t sequence;
-    int64_t sent_ns;
+    int64_t queued_ns;
 };
 _Static_assert(sizeof(struct rsci_wire_header) + RSCI_MAX_ARGS_BYTES <= RSCI_LANE_HEADER_BYTES,
                "the arguments travel in the header");
+
+/* Call with -1 when a message starts to wait, and with 1 when it stops. See rsci_send.timed. */
+static inline void rsci_time_wait(struct rsci_wire_header *header, int sign)
+{
+    if (RSCI_LIKELY(!header->timed))
+        return;
+    int64_t waited_ns;
+    char *args = (char *)header + sizeof *header;
+    memcpy(&waited_ns, args, sizeof waited_ns);
+    waited_ns += sign * rsci_monotonic_ns();
+    memcpy(args, &waited_ns, sizeof waited_ns);
+}
 
 struct rsci_outbox {
     pthread_mutex_t lock;

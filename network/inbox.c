@@ -31,7 +31,10 @@ void rsci_inbox_accept(struct rsci_network *network, struct rsci_packet *packet)
 
     struct rsci_inbox *inbox = &endpoint->inbox;
     uint64_t sequence = header_of(packet)->sequence;
+    rsci_time_wait((void *)packet->header, -1);
     pthread_mutex_lock(&inbox->lock);
+    rsc_probe_received(endpoint->link, network->kinds[header_of(packet)->kind].profiled_as,
+                       packet->header_bytes + packet->payload_bytes);
     rsci_list_insert_sorted(&inbox->packets, &packet->link, sequence_of);
     bool is_next = sequence == inbox->next_sequence;
     pthread_mutex_unlock(&inbox->lock);
@@ -98,11 +101,12 @@ static int64_t handle(struct rsci_endpoint *endpoint, struct rsci_packet *packet
     const struct rsci_message_kind *kind = &endpoint->network->kinds[header->kind];
     struct rsci_message message = {
         header->source, header + 1, {packet->payload, packet->payload_bytes}};
+    rsci_time_wait((void *)packet->header, 1);
     rsc_probe_step(recorder, kind->profiled_as);
     kind->handler(kind->context, &message);
     int64_t ended = rsci_monotonic_ns();
     rsc_probe_handled(endpoint->link, recorder, kind->profiled_as,
-                      packet->header_bytes + packet->payload_bytes, header->sent_ns,
+                      packet->header_bytes + packet->payload_bytes, header->queued_ns,
                       (uint64_t)(ended - started));
     free(packet);
     return ended;

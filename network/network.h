@@ -71,6 +71,9 @@ struct rsci_send {
     struct rsc_bytes payload;
     struct rsc_bytes more_payload; /* follows it */
     bool borrow;                   /* no copy is made: `payload` must last until it is handled */
+    /* Its arguments start with an int64_t, to which the nanoseconds that it waits are added: for
+     * credit here, and for its handler there. */
+    bool timed;
 };
 
 /* Never blocks and calls no handler. It fails only for lack of memory. */

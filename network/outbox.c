@@ -39,8 +39,8 @@ static struct message *compose(const struct rsci_network *network, const struct 
     if (!message)
         return NULL;
     atomic_init(&message->holders, 1);
-    message->header =
-        (struct rsci_wire_header){.source = network->launcher.node, .kind = send->kind};
+    message->header = (struct rsci_wire_header){
+        .source = network->launcher.node, .kind = (uint16_t)send->kind, .timed = send->timed};
     message->outgoing = (struct rsci_outgoing){
         .header = {&message->header, sizeof message->header + args_bytes},
         .payload = send->borrow ? send->payload : (struct rsc_bytes){message->payload, copied},
@@ -53,6 +53,7 @@ static struct message *compose(const struct rsci_network *network, const struct 
     if (copied > send->payload.size)
         memcpy(message->payload + send->payload.size, send->more_payload.data,
                send->more_payload.size);
+    rsci_time_wait(&message->header, -1);
     return message;
 }
 
@@ -75,6 +76,8 @@ static struct message *admit_locked(struct rsci_endpoint *endpoint)
     rsci_list_append(&outbox->in_flight, &message->in_outbox);
     outbox->messages_in_flight++;
     outbox->bytes_in_flight += wire_bytes(message);
+    rsci_time_wait(&message->header, 1);
+    rsc_probe_sent(endpoint->link, &message->stamp);
     return message;
 }
 
@@ -103,8 +106,9 @@ rsc_status rsci_network_send(struct rsci_network *network, const struct rsci_sen
     struct rsci_outbox *outbox = &endpoint->outbox;
     pthread_mutex_lock(&outbox->lock);
     message->header.sequence = outbox->sent++;
-    message->header.sent_ns = rsc_probe_sent(endpoint->link, network->kinds[send->kind].profiled_as,
-                                             wire_bytes(message), &message->stamp);
+    message->header.queued_ns =
+        rsc_probe_queued(endpoint->link, network->kinds[send->kind].profiled_as,
+                         wire_bytes(message), &message->stamp);
     outbox->backlog_bytes += wire_bytes(message);
     rsci_list_append(&outbox->waiting, &message->in_outbox);
     struct message *admitted = admit_locked(endpoint);

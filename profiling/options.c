@@ -21,27 +21,28 @@ struct choice {
 struct choices {
     const char *what;
     const char *listed;
-    struct choice choices[4];
+    struct choice choices[RSCI_LEVELS];
 };
 
 static const struct choices levels = {"level",
-                                      "off, summary, binned, trace",
+                                      "off, summary, binned, sampled, trace",
                                       {{"off", RSC_LEVEL_OFF},
                                        {"summary", RSC_LEVEL_SUMMARY},
                                        {"binned", RSC_LEVEL_BINNED},
+                                       {"sampled", RSC_LEVEL_SAMPLED},
                                        {"trace", RSC_LEVEL_TRACE}}};
 
 static const struct choices domains = {"domain",
                                        "ops, bgwork, network, barrier",
-                                       {{"ops", RSCI_DOMAIN_OPS},
-                                        {"bgwork", RSCI_DOMAIN_BGWORK},
-                                        {"network", RSCI_DOMAIN_NETWORK},
-                                        {"barrier", RSCI_DOMAIN_BARRIER}}};
+                                       {{"ops", RSC_DOMAIN_OPS},
+                                        {"bgwork", RSC_DOMAIN_BGWORK},
+                                        {"network", RSC_DOMAIN_NETWORK},
+                                        {"barrier", RSC_DOMAIN_BARRIER}}};
 
 static const struct choice *nearest(const struct choices *among, const char *word)
 {
     const struct choice *best = among->choices;
-    for (size_t i = 0; i < RSCI_COUNT_OF(among->choices); i++) {
+    for (size_t i = 0; i < RSCI_COUNT_OF(among->choices) && among->choices[i].name; i++) {
         const struct choice *choice = &among->choices[i];
         if (strcasecmp(word, choice->name) == 0)
             return choice;
@@ -147,6 +148,9 @@ static rsc_status parse_meta(void *settings, const char *value)
     size_t key_length = strcspn(value, "=");
     if (key_length == 0 || !value[key_length])
         return RSCI_FAIL(RSC_ERR_FLAG, "-prof:meta takes KEY=VALUE, not '%s'", value);
+    if (key_length >= RSC_NAME_BYTES)
+        return RSCI_FAIL(RSC_ERR_FLAG, "-prof:meta takes a key of at most %d bytes",
+                         RSC_NAME_BYTES - 1);
     if (meta->size + strlen(value) >= MOST_META_BYTES)
         return RSCI_FAIL(RSC_ERR_FLAG, "-prof:meta takes at most 64 KiB in all");
     size_t start = meta->size;
@@ -158,16 +162,22 @@ static rsc_status parse_meta(void *settings, const char *value)
 }
 
 static const struct rsci_flag flags[] = {
-    {"-prof", "LEVEL", "write a profile: off, summary, binned (the default) or trace",
+    {"-prof", "LEVEL", "write a profile: off, summary, binned (the default), sampled or trace",
      .parse = parse_prof, .value_is_optional = true, .check_next_word = warn_if_level},
     {"-prof:level", "LEVELS", "LEVEL or DOMAIN=LEVEL,... for ops, bgwork, network, barrier",
      .parse = parse_levels},
     {"-prof:dir", "PATH", "where the run goes (default rscope-PROGRAM)", .parse = parse_directory},
-    {"-prof:interval", "TIME", "the width of a bin", offsetof(rsc_options, interval_ns), RSCI_TIME,
-     .least = RSCI_MS, .most = 3600 * RSCI_SECOND, .fallback = 100 * RSCI_MS},
+    {"-prof:interval", "TIME", "the width of a bin, and of a snapshot",
+     offsetof(rsc_options, interval_ns), RSCI_TIME, .least = RSCI_MS, .most = 3600 * RSCI_SECOND,
+     .fallback = 100 * RSCI_MS},
     {"-prof:buffer", "SIZE", "a node's memory for records not yet written",
      offsetof(rsc_options, buffer_bytes), RSCI_SIZE, .bare_unit = 1, .least = 64 * RSCI_KIB,
      .most = 64 * RSCI_GIB, .fallback = 12 * RSCI_MIB},
+    {"-prof:threshold", "TIME", "at sampled, keep every item that takes this long",
+     offsetof(rsc_options, threshold_ns), RSCI_TIME, .most = 3600 * RSCI_SECOND,
+     .fallback = RSCI_MS},
+    {"-prof:sample", "N", "at sampled, keep a random one in N of the other items",
+     offsetof(rsc_options, one_in), RSCI_PLAIN, .least = 1, .most = RSCI_GIB, .fallback = 100},
     {"-prof:nodes", "LIST", "nodes with detail, such as 0,4-7; the rest stop at summary",
      .parse = parse_nodes},
     {"-prof:meta", "KEY=VALUE", "a note to keep with the run; may be repeated",
@@ -193,17 +203,20 @@ rsc_status rsc_options_parse(int *argc, char **argv, rsc_options **options)
     return status;
 }
 
-void rsc_options_destroy(rsc_options *options)
+void rsci_options_fini(rsc_options *options)
 {
-    if (!options)
-        return;
     rsci_buffer_fini(&options->detailed_nodes);
     rsci_buffer_fini(&options->meta);
+}
+
+void rsc_options_destroy(rsc_options *options)
+{
+    if (options)
+        rsci_options_fini(options);
     free(options);
 }
 
-enum rsc_level rsci_options_level(const rsc_options *options, uint32_t node,
-                                  enum rsci_domain_id domain)
+static enum rsc_level level_on(const rsc_options *options, uint32_t node, enum rsc_domain domain)
 {
     if (!options->given)
         return RSC_LEVEL_OFF;
@@ -215,7 +228,7 @@ enum rsc_level rsci_options_level(const rsc_options *options, uint32_t node,
     return RSCI_MIN(options->levels[domain], detailed ? RSC_LEVEL_TRACE : RSC_LEVEL_SUMMARY);
 }
 
-rsc_status rsci_options_check(const rsc_options *options, uint32_t nodes)
+static rsc_status check_nodes(const rsc_options *options, uint32_t nodes)
 {
     const uint64_t *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, uint64_t);
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, uint64_t); i += 2) {
@@ -224,4 +237,26 @@ rsc_status rsci_options_check(const rsc_options *options, uint32_t nodes)
                              ranges[i], nodes - 1);
     }
     return RSC_OK;
+}
+
+rsc_status rsci_options_copy(const rsc_options *options, const struct rsc_host *host,
+                             rsc_options *copy)
+{
+    *copy = *options;
+    copy->detailed_nodes = copy->meta = (struct rsci_buffer){0};
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        copy->levels[domain] = level_on(options, host->node, domain);
+    rsci_buffer_append(&copy->meta, options->meta.data, options->meta.size);
+    return copy->meta.failed ? RSC_ERR_NO_MEMORY : check_nodes(options, host->nodes);
+}
+
+bool rsci_options_next_note(const rsc_options *options, size_t *cursor, const char **key,
+                            const char **value)
+{
+    if (*cursor >= options->meta.size)
+        return false;
+    *key = options->meta.data + *cursor;
+    *value = *key + strlen(*key) + 1;
+    *cursor += strlen(*key) + strlen(*value) + 2;
+    return true;
 }

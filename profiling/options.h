@@ -15,15 +15,26 @@ struct rsc_options {
     char directory[PATH_MAX];
     uint64_t interval_ns;
     uint64_t buffer_bytes;
+    uint64_t threshold_ns; /* these two are for RSC_LEVEL_SAMPLED */
+    uint64_t one_in;
     struct rsci_buffer detailed_nodes; /* pairs of uint64_t, first and last; empty for all */
     struct rsci_buffer meta;           /* key, NUL, value, NUL, and so on */
 };
 
-/* The level at which this node logs a domain. */
-enum rsc_level rsci_options_level(const rsc_options *options, uint32_t node,
-                                  enum rsci_domain_id domain);
+/* Makes one node's copy, in which the levels are its own. Refuses what only the job's size shows to
+ * be wrong. Call fini on the copy even if this fails. */
+RSC_CHECKED rsc_status rsci_options_copy(const rsc_options *options, const struct rsc_host *host,
+                                         rsc_options *copy);
+void rsci_options_fini(rsc_options *options);
 
-/* Refuses what only the job's size shows to be wrong. */
-RSC_CHECKED rsc_status rsci_options_check(const rsc_options *options, uint32_t nodes);
+/* The log's queue gets a third of the buffer, and the rings the rest. */
+static inline uint64_t rsci_options_queue_bytes(const rsc_options *options)
+{
+    return options->buffer_bytes / 3;
+}
+
+/* Visits the -prof:meta pairs, from *cursor == 0 until it returns false. */
+bool rsci_options_next_note(const rsc_options *options, size_t *cursor, const char **key,
+                            const char **value);
 
 #endif

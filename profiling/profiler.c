@@ -4,28 +4,73 @@
 
 #include "base/abi.h"
 #include "base/status.h"
+#include "profiling/gather/member.h"
+#include "profiling/gather/relay.h"
 #include "profiling/monitor/journal.h"
-#include "profiling/options.h"
 #include "profiling/record/barrier.h"
 #include "profiling/record/link.h"
+#include "profiling/record/memory.h"
 #include "profiling/record/recorder.h"
 #include "profiling/request/about_barrier.h"
-#include "profiling/request/about_node.h"
 #include "profiling/request/question.h"
 
 static void release(rsc_profiler *profiler)
 {
     rsci_questions_fini(profiler);
+    rsci_relays_fini(profiler);
+    rsci_members_fini(profiler);
     rsci_map_fini(&profiler->barriers, rsci_barrier_probe_free);
     RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler)
         rsci_link_free(link);
     RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler)
         rsci_recorder_free(recorder);
+    RSCI_LIST_EACH (probe, &profiler->memories, rsc_memory_probe, in_profiler)
+        free(probe);
     rsci_monitor_fini(&profiler->monitor);
+    rsci_batcher_fini(&profiler->batcher);
+    rsci_stacks_fini(&profiler->stacks);
+    rsci_location_sets_fini(&profiler->sets);
+    rsci_barrier_names_fini(&profiler->barrier_names);
     rsci_detail_fini(&profiler->detail);
     rsci_episodes_fini(&profiler->episodes);
+    rsci_snapshots_fini(&profiler->snapshots);
+    rsci_levels_fini(&profiler->levels);
     rsci_kinds_fini(&profiler->kinds);
+    rsci_options_fini(&profiler->options);
     free(profiler);
+}
+
+/* Whatever fails, it leaves all parts fit to be released. */
+static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
+{
+    const struct rsc_host *host = &profiler->host;
+    rsc_status copied = rsci_options_copy(options, host, &profiler->options);
+    rsci_clock_init(&profiler->clock, host->now_ns, host->context);
+    rsci_metadata_init(&profiler->metadata, rsci_now(profiler));
+    rsci_list_init(&profiler->recorders);
+    rsci_list_init(&profiler->links);
+    rsci_list_init(&profiler->memories);
+    rsci_list_init(&profiler->changed_barriers);
+    rsci_list_init(&profiler->open_questions);
+    for (enum rsci_slot slot = 0; slot < RSCI_SLOTS; slot++)
+        rsci_list_init(&profiler->marks[slot]);
+    rsci_monitor_init(&profiler->monitor);
+    rsci_levels_init(profiler);
+    rsci_clock_sync_init(profiler);
+    rsci_kinds_init(&profiler->kinds);
+    rsci_episodes_init(&profiler->episodes);
+    rsci_detail_init(&profiler->detail, options->buffer_bytes - rsci_options_queue_bytes(options),
+                     host);
+    profiler->drain.dice = ~profiler->detail.dice;
+    rsci_barrier_names_init(&profiler->barrier_names);
+    rsci_stacks_init(&profiler->stacks);
+    rsci_batcher_init(&profiler->batcher);
+    RSCI_TRY(rsci_location_sets_init(profiler));
+    RSCI_TRY(copied);
+    rsci_drain_review(profiler);
+    rsci_snapshots_review(profiler);
+    bool logs = rsci_any_level(profiler->options.levels, RSC_LEVEL_SUMMARY);
+    return logs ? rsci_journal_open(profiler) : RSC_OK;
 }
 
 rsc_status rsc_profiler_create(const struct rsc_host *host, const rsc_options *options,
@@ -35,33 +80,12 @@ rsc_status rsc_profiler_create(const struct rsc_host *host, const rsc_options *o
     RSCI_TRY(rsci_abi_import("struct rsc_host", host, &ours, sizeof ours));
     RSCI_REQUIRE(options != NULL && profiler != NULL);
     RSCI_REQUIRE(ours.node < ours.nodes && ours.nodes <= RSC_MAX_NODES);
-    RSCI_TRY(rsci_options_check(options, ours.nodes));
-
+    RSCI_REQUIRE(!(ours.flags & ~(uint64_t)RSC_HOST_QUEUES_RESPONSES));
     rsc_profiler *made = calloc(1, sizeof *made);
     if (!made)
         return RSC_ERR_NO_MEMORY;
     made->host = ours;
-    rsci_clock_init(&made->clock, ours.now_ns, ours.context);
-    enum rsc_level highest = RSC_LEVEL_OFF;
-    for (enum rsci_domain_id domain = 0; domain < RSCI_DOMAINS; domain++) {
-        rsci_domain_init(&made->domains[domain], rsci_options_level(options, ours.node, domain));
-        highest = RSCI_MAX(highest, made->domains[domain].logged);
-    }
-    rsci_list_init(&made->recorders);
-    rsci_list_init(&made->links);
-    rsci_list_init(&made->changed_barriers);
-    rsci_list_init(&made->windows);
-    rsci_monitor_init(&made->monitor);
-    rsci_clock_sync_init(made);
-    rsci_kinds_init(&made->kinds);
-    rsci_episodes_init(&made->episodes);
-
-    /* The rings get two thirds of the buffer, and the log's queue the rest. */
-    uint64_t queue_bytes = options->buffer_bytes / 3;
-    uint64_t ring_bytes = highest == RSC_LEVEL_TRACE ? options->buffer_bytes - queue_bytes : 0;
-    rsci_detail_init(&made->detail, ring_bytes, ours.recorders);
-    rsc_status status =
-        highest == RSC_LEVEL_OFF ? RSC_OK : rsci_journal_open(made, options, queue_bytes);
+    rsc_status status = assemble(made, options);
     if (status == RSC_OK)
         *profiler = made;
     else
@@ -81,7 +105,6 @@ static void settle(rsc_profiler *profiler, struct rsci_mail *mail)
 {
     (void)mail;
     profiler->settled = true;
-    rsci_windows_settle(profiler);
     rsci_barrier_queries_settle(profiler);
     rsci_questions_settle(profiler);
 }
@@ -102,6 +125,14 @@ void rsc_profiler_destroy(rsc_profiler *profiler)
     if (profiler->journal)
         rsci_journal_close(profiler);
     release(profiler);
+}
+
+rsc_status rsci_node_check(const rsc_profiler *profiler, uint32_t node)
+{
+    if (node >= profiler->host.nodes)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "there is no node %u; the last is %u", node,
+                         profiler->host.nodes - 1);
+    return RSC_OK;
 }
 
 int64_t rsc_job_time_ns(const rsc_profiler *profiler)

@@ -3,7 +3,7 @@
  * Note [Who touches what]
  * Probes run on the host's threads and write counters that only they write. Everything else happens
  * in the monitor, which other threads reach by posting mail, so its lists need no lock. The few
- * locks that there are (mailbox, kinds, episodes, shared ring, log queue) are never nested. */
+ * locks that there are each guard one part, and are never nested. */
 #ifndef PROFILING_PROFILER_H
 #define PROFILING_PROFILER_H
 
@@ -12,36 +12,61 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "profiling/monitor/clock_sync.h"
+#include "profiling/monitor/drain.h"
+#include "profiling/monitor/levels.h"
+#include "profiling/monitor/metadata.h"
 #include "profiling/monitor/monitor.h"
+#include "profiling/monitor/snapshots.h"
+#include "profiling/options.h"
+#include "profiling/record/barrier_names.h"
 #include "profiling/record/detail.h"
 #include "profiling/record/domain.h"
 #include "profiling/record/episodes.h"
 #include "profiling/record/kinds.h"
+#include "profiling/record/location_sets.h"
+#include "profiling/record/stacks.h"
+#include "profiling/request/batcher.h"
 #include "profiling/request/ledger.h"
 
 struct rsc_profiler {
     struct rsc_host host;
     struct rsci_clock clock;
     struct rsci_domain domains[RSCI_DOMAINS];
+    struct rsci_levels levels;
     struct rsci_clock_sync sync;
-    struct rsci_kinds kinds;
+    struct rsci_snapshots snapshots;
     struct rsci_episodes episodes;
     struct rsci_detail detail;
+    struct rsci_barrier_names barrier_names;
+    struct rsci_location_sets sets;
+    struct rsci_stacks stacks;
     struct rsci_ledger ledger;
+    struct rsci_batcher batcher;
     struct rsci_monitor monitor;
     rsci_counter recorders_made;
+    rsc_options options;
+    struct rsci_metadata metadata;
+    struct rsci_kinds kinds;
 
     /* The monitor's own. */
     struct rsci_list recorders;
     struct rsci_list links;
+    struct rsci_list memories;
     struct rsci_map barriers; /* by the host's id */
     struct rsci_list changed_barriers;
-    struct rsci_map questions; /* this node's open requests, by number */
-    uint64_t questions_put;
-    struct rsci_list windows; /* requests about this node that are being measured */
+    struct rsci_list open_questions; /* this node's requests */
+    struct rsci_map questions;       /* the same, by ticket */
+    struct rsci_map members;         /* its part in any node's requests, by ticket */
+    struct rsci_map relays;
+    uint64_t relays_started;
+    struct rsci_list marks[RSCI_SLOTS]; /* see Note [Marks] */
+    struct rsci_drain drain;
     bool settled;
     struct rsci_journal *journal; /* NULL without -prof */
 };
+
+/* Refuses a number that is no node of the job. */
+RSC_CHECKED rsc_status rsci_node_check(const rsc_profiler *profiler, uint32_t node);
 
 static inline uint64_t rsci_now(const rsc_profiler *profiler)
 {

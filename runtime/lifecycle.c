@@ -51,6 +51,7 @@ static rsc_status destroy(rsc_rt *rt)
     rsci_events_fini(&rt->events);
     rsci_waiters_fini(&rt->waiters);
     rsci_registry_fini(&rt->registry);
+    rsci_clogged_processors_fini(&rt->clogged);
     free(rt);
     return status;
 }
@@ -64,6 +65,7 @@ static rsc_status assemble(rsc_rt *rt, const rsc_options *profiling, uint64_t ru
     RSCI_TRY(rsci_network_attach(rt->network, rt->pool, rt->profiler));
     RSCI_TRY(rsci_messages_register(rt));
     RSCI_TRY(rsci_waiters_register(rt));
+    RSCI_TRY(rsci_memory_register(rt));
     return rsci_operations_register(rt);
 }
 
@@ -80,6 +82,7 @@ static rsc_status create(const struct rsci_rt_options *options, const rsc_option
     made->options = *options;
     made->node = rsci_network_launcher(made->network)->node;
     made->nodes = rsci_network_launcher(made->network)->nodes;
+    rsci_clogged_processors_init(&made->clogged);
     rsci_registry_init(&made->registry);
     rsci_waiters_init(&made->waiters);
     rsci_events_init(&made->events);
@@ -177,6 +180,7 @@ static void wind_down(rsc_rt *rt)
     rsci_enter_phase(rt, RSCI_ABANDONING);
     rsci_events_abandon(rt);
     rsci_barriers_abandon(rt);
+    rsci_memory_abandon(rt);
     wait_until_quiet(rt);
 }
 

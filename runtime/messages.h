@@ -14,6 +14,7 @@
     X(FILL, "fill_request", rsci_op_request, rsci_op_on_request)                             \
     X(OP_DONE, "operation_done", rsci_event_news, rsci_op_on_done)                           \
     X(RESPONSE, "profiling_response", rsci_response_address, rsci_profiler_host_on_response) \
+    X(RESPONSE_BACKLOG, "response_backlog", rsci_event_news, rsci_response_backlog_on_news)  \
     X(CANCEL, "cancel", rsci_event_news, rsci_op_on_cancel)                                  \
     X(COPY_DATA, "copy_data", rsci_copy_piece, rsci_copy_on_data)                            \
     X(COPY_WRITTEN, "copy_written", rsci_copy_receipt, rsci_copy_on_written)                 \

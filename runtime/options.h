@@ -8,6 +8,7 @@ struct rsci_rt_options {
     uint64_t cpus;
     uint64_t utilities;
     uint64_t memory_bytes;
+    uint64_t response_bytes;
     uint64_t stack_bytes;
     uint64_t barrier_radix;
     struct rsci_pool_options pool;

@@ -31,10 +31,11 @@ void rsci_profiler_host_on_response(void *context, const struct rsci_message *me
 static rsc_status locate_destination(void *context, rsc_processor processor, uint32_t task,
                                      uint32_t *node)
 {
-    const rsc_rt *rt = context;
+    rsc_rt *rt = context;
     if (rsci_phase_of(rt) < RSCI_RUNNING)
         return RSCI_FAIL(RSC_ERR_STATE, "a profiling request needs rsc_rt_start() first");
     RSCI_TRY(rsci_task_check(rt, processor, task));
+    RSCI_TRY(rsci_response_backlog_check(rt, processor));
     *node = rsci_resource_node(processor);
     return RSC_OK;
 }
@@ -66,6 +67,7 @@ rsc_status rsci_profiler_host_create(rsc_rt *rt, const rsc_options *options, uin
         .nodes = rt->nodes,
         .recorders = rsci_processor_count(rt) + rsci_pool_workers(rt->pool),
         .run_id = run_id,
+        .flags = RSC_HOST_QUEUES_RESPONSES,
         .context = rt,
         .deliver = deliver,
         .locate_destination = locate_destination,

@@ -15,6 +15,7 @@
 #include "runtime/operation/memory.h"
 #include "runtime/operation/operation.h"
 #include "runtime/options.h"
+#include "runtime/processor/response_backlog.h"
 #include "runtime/registry.h"
 
 enum rsci_phase {
@@ -34,6 +35,7 @@ struct rsc_rt {
     struct rsci_pool *pool;
     struct rsci_network *network;
     struct rsci_processor *processors; /* CPUs, then utility processors */
+    struct rsci_clogged_processors clogged;
     struct rsci_registry registry;
     struct rsci_waiters waiters;
     struct rsci_events events;

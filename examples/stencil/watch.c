@@ -21,11 +21,13 @@ void watch_ask(rsc_rt *rt, const struct watch *watch, rsc_event generation, uint
                  &RSC_REQUEST(RSC_MEASURE(RSC_WORKER_TIME, RSC_WORKER_KINDS, RSC_TRAFFIC),
                               .subject = RSC_SUBJECT_NODE, .node = (node + 1) % rsc_rt_nodes(rt),
                               .window = RSC_WINDOW_NEXT, .window_ns = WINDOW_NS,
-                              .processor = listener(rt, node), .task = watch->on_node)));
+                              .processor = listener(rt, node), .task = watch->on_node),
+                 NULL));
     MUST(rsc_ask(rsc_rt_profiler(rt),
                  &RSC_REQUEST(RSC_MEASURE(RSC_BARRIER_GENERATION), .subject = RSC_SUBJECT_BARRIER,
                               .barrier = generation, .payload = RSC_BYTES(step),
-                              .processor = listener(rt, node), .task = watch->on_barrier)));
+                              .processor = listener(rt, node), .task = watch->on_barrier),
+                 NULL));
 }
 
 struct rsc_request watch_sweep_request(rsc_rt *rt, const struct watch *watch)
@@ -57,7 +59,7 @@ static int32_t on_node(const struct rsc_rt_task *task)
     struct rsc_traffic row;
     for (uint32_t i = 0; rsc_response_get(task->args, RSC_TRAFFIC, i, &row, sizeof row) == RSC_OK;
          i++)
-        sent += row.sent;
+        sent += row.queued.messages;
     printf("node %u: in %.0f ms node %" PRIu64 " sent %" PRIu64
            " messages; its workers were %.1f%% busy, most with %s\n",
            rsc_rt_node(task->rt), microseconds(info.from, info.until) / 1e3, info.node, sent,

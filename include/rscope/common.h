@@ -38,7 +38,8 @@ extern "C" {
     X(17, ERR_NOT_REQUESTED, "the request did not ask for this measurement") \
     X(18, ERR_NOT_MEASURED, "profiling was off for this domain")             \
     X(19, ERR_NOT_REACHED, "the subject never got that far")                 \
-    X(20, ERR_SILENT, "the node did not answer in time")
+    X(20, ERR_SILENT, "the node did not answer in time")                     \
+    X(21, ERR_NORMAL, "nothing abnormal happened")
 
 #define RSC_STATUS_AS_ENUM(number, name, meaning) RSC_##name = (number),
 typedef enum rsc_status {
@@ -49,9 +50,14 @@ typedef enum rsc_status {
 /* The meaning of a status, as a static string. Never NULL. */
 RSC_API const char *rsc_status_text(rsc_status status);
 
+/* One node's profiler. The host runtime hands it out, as rsc_rt_profiler() does. */
+typedef struct rsc_profiler rsc_profiler;
+
 /* Handles are plain numbers that mean the same on every node. */
 typedef uint64_t rsc_event;
 typedef uint64_t rsc_processor;
+typedef uint64_t rsc_memory;
+typedef uint64_t rsc_instance;
 #define RSC_NO_EVENT ((rsc_event)0) /* as a precondition: nothing to wait for */
 
 /* Bytes that somebody else owns. */
@@ -64,6 +70,7 @@ struct rsc_bytes {
 
 #define RSC_NAME_BYTES 64 /* room for any name, with its terminator */
 #define RSC_MAX_NODES 65535
+#define RSC_ALL_NODES 0xffffffffu
 
 #ifdef __cplusplus
 }

@@ -24,22 +24,28 @@ RSC_API void rsc_options_destroy(rsc_options *options);
 
 /* ---- Life cycle ---- */
 
+/* deliver() only queues a response, and the host calls rsc_profiler_consumed() once it has been
+ * read. A subscription then waits for its subscriber. */
+#define RSC_HOST_QUEUES_RESPONSES 1u
+
 struct rsc_host {
     uint32_t size; /* sizeof(struct rsc_host), as the host compiled it */
     uint32_t node;
     uint32_t nodes;
     uint32_t recorders; /* how many the host will create: they share -prof:buffer */
     uint64_t run_id;    /* the same on every node, and different for every run */
+    uint64_t flags;     /* RSC_HOST_* */
     void *context;      /* the first argument of each operation; none of them may block */
 
-    /* Runs `task` on `processor` with a copy of the response. */
+    /* Runs `task` on `processor` with a copy of the response, or of a batch. Any thread. */
     rsc_status (*deliver)(void *context, rsc_processor processor, uint32_t task, int32_t priority,
                           struct rsc_bytes response);
     /* Optional. Says whether deliver() would accept this destination, and on which node it is.
      * deliver() is then called on that node for rsc_ask(), so that no jam holds the response up. */
     rsc_status (*locate_destination)(void *context, rsc_processor processor, uint32_t task,
                                      uint32_t *node);
-    /* Optional. The control lane: hands a copy to rsc_profiler_receive() on another node. */
+    /* Optional. The control lane: hands a copy to rsc_profiler_receive() on another node, in the
+     * order sent. */
     rsc_status (*send)(void *context, uint32_t node, struct rsc_bytes message);
     /* Optional. Takes a generation's event apart, or says why it cannot be asked about. */
     rsc_status (*locate_barrier)(void *context, rsc_event event, uint64_t *barrier,
@@ -68,13 +74,21 @@ RSC_API uint64_t rsc_profiler_poll(rsc_profiler *profiler);
 RSC_API void rsc_profiler_receive(rsc_profiler *profiler, uint32_t source,
                                   struct rsc_bytes message);
 
+/* Any thread. See RSC_HOST_QUEUES_RESPONSES. */
+RSC_API void rsc_profiler_consumed(rsc_profiler *profiler, struct rsc_bytes response);
+
+/* Puts the node into the location set of one of its host's NUMA domains. */
+RSC_API RSC_CHECKED rsc_status rsc_profiler_join_numa(rsc_profiler *profiler, uint32_t domain);
+
 /* To shut down, on every node: refuse; let running work end; settle; go on delivering until no
  * response is owed on any node; close the recorders; destroy. */
-RSC_API void rsc_profiler_refuse(rsc_profiler *profiler); /* rsc_ask() from now on */
+
+/* Refuses rsc_ask() from now on, holds subscriptions back, and delivers the batches. */
+RSC_API void rsc_profiler_refuse(rsc_profiler *profiler);
 /* Answers open requests as unfinished, and refuses those attached to operations too. */
 RSC_API void rsc_profiler_settle(rsc_profiler *profiler);
 RSC_API uint64_t rsc_profiler_owed(const rsc_profiler *profiler);
-/* Finishes the log, and frees the profiler with its recorders, links and barrier probes. */
+/* Finishes the log, and frees the profiler with its recorders, links and probes. */
 RSC_API void rsc_profiler_destroy(rsc_profiler *profiler);
 
 /* ---- Kinds: the names under which time and traffic are counted ---- */
@@ -106,8 +120,19 @@ enum rsc_role {
     RSC_ROLE_PROCESSOR = 2,
 };
 
-RSC_API RSC_CHECKED rsc_status rsc_recorder_create(rsc_profiler *profiler, enum rsc_role role,
-                                                   const char *name, rsc_recorder **recorder);
+struct rsc_recorder_options {
+    uint32_t size; /* sizeof(struct rsc_recorder_options), as the host compiled it */
+    uint32_t role; /* enum rsc_role */
+    const char *name;
+    rsc_processor processor; /* a processor's handle */
+    uint64_t slice_ns;       /* how long a worker's items should run; 0 for no limit */
+};
+#define RSC_RECORDER(...) \
+    ((struct rsc_recorder_options){.size = sizeof(struct rsc_recorder_options), __VA_ARGS__})
+
+RSC_API RSC_CHECKED rsc_status rsc_recorder_create(rsc_profiler *profiler,
+                                                   const struct rsc_recorder_options *options,
+                                                   rsc_recorder **recorder);
 /* From now on, time that the calling thread spends waiting for a core counts as descheduled. */
 RSC_API void rsc_recorder_bind(rsc_recorder *recorder);
 /* Ends its wall time. No probe may follow. */
@@ -126,10 +151,22 @@ RSC_API uint64_t rsc_probe_pause(rsc_recorder *recorder);
 RSC_API void rsc_probe_resume(rsc_recorder *recorder, rsc_kind kind, uint64_t paused);
 RSC_API void rsc_probe_sleep(rsc_recorder *recorder);
 RSC_API void rsc_probe_wake(rsc_recorder *recorder);
+/* Whenever the length of a processor's ready queue changes. Any thread, but one at a time. */
+RSC_API void rsc_probe_ready_tasks(rsc_recorder *recorder, uint64_t tasks);
+
+/* ---- Memories ---- */
+
+typedef struct rsc_memory_probe rsc_memory_probe;
+
+RSC_API RSC_CHECKED rsc_status rsc_memory_probe_create(rsc_profiler *profiler, rsc_memory memory,
+                                                       const char *name, uint64_t capacity_bytes,
+                                                       rsc_memory_probe **probe);
+/* Whenever either changes. The host serialises the calls on one probe. */
+RSC_API void rsc_probe_memory_use(rsc_memory_probe *probe, uint64_t bytes, uint64_t instances);
 
 /* ---- Endpoints ----
- * A link is the traffic with one peer. The host serialises its sent and acknowledged probes, and,
- * separately, its handled probes. */
+ * A link is the traffic with one peer. The host serialises its queued, sent and acknowledged
+ * probes; separately, its received probes; and separately again, its handled probes. */
 
 typedef struct rsc_link rsc_link;
 
@@ -143,19 +180,23 @@ RSC_API RSC_CHECKED rsc_status rsc_link_create(rsc_profiler *profiler, uint32_t 
 
 /* At the send call, before any wait for credit. Returns the job time for the message to carry, or
  * INT64_MIN if the network domain is off. */
-RSC_API int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes,
-                               struct rsc_send_stamp *stamp);
+RSC_API int64_t rsc_probe_queued(rsc_link *link, rsc_kind kind, uint64_t bytes,
+                                 struct rsc_send_stamp *stamp);
+/* When it is given to the transport. */
+RSC_API void rsc_probe_sent(rsc_link *link, const struct rsc_send_stamp *stamp);
 /* For each message, oldest first, once its handler is known to have returned. `held_ns` is how long
  * the peer sat on that news; `next` is the oldest message still unacknowledged, or NULL. */
 RSC_API void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
                                     const struct rsc_send_stamp *next, uint64_t held_ns);
-/* After a handler, which ran as a step on `recorder`. `sent_ns` is what the message carried. */
+/* When a message from the peer has arrived whole. */
+RSC_API void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes);
+/* After a handler, which ran as a step on `recorder`. `queued_ns` is what the message carried. */
 RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
-                               uint64_t bytes, int64_t sent_ns, uint64_t handler_ns);
+                               uint64_t bytes, int64_t queued_ns, uint64_t handler_ns);
 
 /* ---- Barriers ----
  * A barrier has a probe on each node that owns it or waits for it. The host serialises the calls
- * on one probe. All of them accept NULL, which stands for a barrier that nobody is watching. */
+ * on one probe. All of them accept NULL, which stands for a probe that could not be made. */
 
 typedef struct rsc_barrier_probe rsc_barrier_probe;
 
@@ -165,8 +206,8 @@ struct rsc_arrival {
     uint64_t opaque[7];
 };
 
-/* Sets *probe to NULL if the barrier needs none. `name` may be NULL. A barrier that keeps its
- * history can be asked about until its probe is destroyed. */
+/* `name` may be NULL. A barrier that keeps its history can be asked about until its probe is
+ * destroyed. */
 RSC_API RSC_CHECKED rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier,
                                                         uint32_t owner, const char *name,
                                                         bool keeps_history,
@@ -201,10 +242,18 @@ RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arr
 
 typedef struct rsc_op_profile rsc_op_profile;
 
+enum rsc_op_type {
+    RSC_OP_TYPE_TASK = 1,
+    RSC_OP_TYPE_COPY = 2,
+    RSC_OP_TYPE_FILL = 3,
+    RSC_OP_TYPE_ALLOCATION = 4, /* of an instance */
+    RSC_OP_TYPE_OTHER = 5,
+};
+
 /* Checks the requests as rsc_ask() does; they lie requests->size bytes apart. Sets *profile to NULL
  * if the operation needs none. Follow with rsc_probe_op_launch() here, or send the packed form and
  * destroy this one. */
-RSC_API RSC_CHECKED rsc_status rsc_op_profile_create(rsc_profiler *profiler,
+RSC_API RSC_CHECKED rsc_status rsc_op_profile_create(rsc_profiler *profiler, enum rsc_op_type type,
                                                      const struct rsc_request *requests,
                                                      uint32_t request_count, rsc_event creator,
                                                      rsc_op_profile **profile);
@@ -219,18 +268,31 @@ RSC_API void rsc_op_profile_destroy(rsc_op_profile *profile);
 /* On the node that will run it. From here on its responses are owed. */
 RSC_API void rsc_probe_op_launch(rsc_op_profile *profile, rsc_kind kind, rsc_event finish,
                                  rsc_event precondition);
+/* For an operation on instances, before it starts: the one that it reads, if any, and the one that
+ * it writes, makes or destroys. */
+RSC_API void rsc_probe_op_source(rsc_op_profile *profile, rsc_instance instance, rsc_memory memory);
+RSC_API void rsc_probe_op_target(rsc_op_profile *profile, rsc_instance instance, rsc_memory memory,
+                                 uint64_t bytes, uint32_t hops);
 RSC_API void rsc_probe_op_ready(rsc_op_profile *profile);
 /* `processor` is 0 for an operation that runs on none. */
 RSC_API void rsc_probe_op_start(rsc_op_profile *profile, rsc_processor processor);
+/* On the thread that is about to block, or to fail. These two take its stack, if that is wanted. */
+RSC_API void rsc_probe_op_fail(rsc_op_profile *profile);
 RSC_API void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event);
 RSC_API void rsc_probe_op_unblock(rsc_op_profile *profile);
 RSC_API void rsc_probe_op_resume(rsc_op_profile *profile, rsc_recorder *recorder);
 /* Only for an operation whose effects outlast its time on a processor or worker. */
 RSC_API void rsc_probe_op_end(rsc_op_profile *profile);
+/* Of a copy or fill, before it completes. The rest of its time since it was ready was queued. */
+RSC_API void rsc_probe_op_spent(rsc_op_profile *profile, uint64_t wire_ns, uint64_t worker_ns);
 /* Sends the responses still owed and frees the profile. `recorder` is the calling thread's, or
  * NULL. */
 RSC_API void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *recorder,
                                    enum rsc_op_result result, int32_t error_code);
+/* Instead, for an allocation that has succeeded. Returns the instance's profile, which is NULL if
+ * nothing more is wanted. End it when the instance is freed, or else at shutdown. */
+RSC_API rsc_op_profile *rsc_probe_instance_made(rsc_op_profile *profile, rsc_recorder *recorder);
+RSC_API void rsc_probe_instance_end(rsc_op_profile *profile, bool freed);
 
 #ifdef __cplusplus
 }

@@ -36,9 +36,6 @@ RSC_API RSC_CHECKED rsc_status rsc_rt_shutdown(rsc_rt *rt);
 
 /* ---- The machine: usable from rsc_rt_create() on ---- */
 
-typedef uint64_t rsc_memory;
-typedef uint64_t rsc_instance;
-
 enum rsc_processor_kind {
     RSC_PROCESSOR_CPU = 0,
     RSC_PROCESSOR_UTILITY = 1,
@@ -104,6 +101,9 @@ struct rsc_rt_task {
 };
 /* Any result but 0 fails the task: it is the error code, and the finish event is poisoned. */
 typedef int32_t (*rsc_rt_task_fn)(const struct rsc_rt_task *task);
+/* For `return rsc_rt_fail(task, code)`: gives the code back, and puts the caller's stack into the
+ * task's RSC_OP_BACKTRACE as the place where it failed. */
+RSC_API int32_t rsc_rt_fail(const struct rsc_rt_task *task, int32_t error_code);
 
 RSC_API RSC_CHECKED rsc_status rsc_rt_register_task(rsc_rt *rt, const char *name,
                                                     rsc_rt_task_fn function, void *user,
@@ -113,7 +113,7 @@ RSC_API RSC_CHECKED rsc_status rsc_rt_spawn(rsc_rt *rt, rsc_processor processor,
                                             const struct rsc_rt_launch *launch, rsc_event *finish);
 
 /* Zeroed bytes in any node's memory, usable once `ready` has triggered. It is poisoned if they do
- * not fit. */
+ * not fit. Requests about the instance are attached here. */
 RSC_API RSC_CHECKED rsc_status rsc_rt_instance_create(rsc_rt *rt, rsc_memory memory, uint64_t bytes,
                                                       const struct rsc_rt_launch *launch,
                                                       rsc_instance *instance, rsc_event *ready);

@@ -7,16 +7,12 @@
 #ifndef PROFILING_LOG_RECORDS_H
 #define PROFILING_LOG_RECORDS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <rscope/measurements.h>
 
 /* A JOB_TIME, TIME or OPTIONAL field that has no value. */
 #define RSCI_ABSENT INT64_MIN
 
-/* Bucket 0 counts zero, and bucket b durations from 2^(b-1) up to 2^b ns; the last has no top. */
-#define RSCI_DURATION_BUCKETS 40
-/* Bucket 0 counts ages under 2^12 ns, and each later one reaches four times as far. */
-#define RSCI_AGE_BUCKETS 12
+/* Histograms have the buckets that rscope/measurements.h describes; those of ages are coarse. */
 #define RSCI_AGE_FIRST_BITS 12
 
 #define RSCI_FIELD_TYPES(X) /* number, name, C type */                                 \
@@ -38,6 +34,7 @@
     X(6, THREAD, thread, "names a worker or processor")                                          \
     X(7, AUDIT, audit, "the profiler's account of itself")                                       \
     X(8, GAP, gap, "detail that was dropped")                                                    \
+    X(9, LEVEL, level, "a domain's standing level has changed")                                  \
     X(10, THREAD_TIME, thread_time, "a worker's or processor's time by state")                   \
     X(11, KIND_TIME, kind_time, "the node's time in one kind")                                   \
     X(12, TRAFFIC, traffic, "messages of one kind, to and from one peer")                        \
@@ -47,22 +44,35 @@
     X(16, BARRIER_LATE, barrier_late, "how often one node was last at a barrier")                \
     X(17, BARRIER_NOTICES, barrier_notices, "how long a barrier's triggers took to get here")    \
     X(18, BARRIER_UNFINISHED, barrier_unfinished, "a generation left with part of its arrivals") \
+    X(19, MESSAGE_TIME, message_time, "the latencies and handler times of one kind of message")  \
+    X(20, MEMORY, memory, "a memory's bytes in use")                                             \
+    X(21, REGION_TIME, region_time, "the node's time in one of the application's regions")       \
+    X(22, COUNTER, counter, "the value of one of the application's counters")                    \
+    X(23, SET, set, "a change to a location set")                                                \
     X(30, SPAN, span, "one work item, or one stretch of a task")                                 \
     X(31, OPERATION, operation, "one task, copy, fill or allocation")                            \
     X(32, WAIT, wait, "one time that a task blocked")                                            \
     X(33, MESSAGE, message, "one message, on its receiver")                                      \
     X(34, GENERATION, generation, "one generation of a barrier, on its owner")                   \
-    X(35, NOTIFIED, notified, "news of a generation, on another node")
+    X(35, NOTIFIED, notified, "news of a generation, on another node")                           \
+    X(36, REGION, region, "one pass through one of the application's regions")
+
+/* The types from here on are single items, which travel through rings. */
+#define RSCI_FIRST_ITEM_RECORD RSCI_RECORD_SPAN
+#define RSCI_ITEM_RECORD_TYPES (RSCI_RECORD_TYPES_END - RSCI_FIRST_ITEM_RECORD)
 
 /* clang-format off */
 #define RSCI_FIELDS_SCHEMA(F) \
     F(NUMBER, record) F(TEXT, record_name) F(NUMBER, column) F(TEXT, field) F(NUMBER, type)
 
-/* The levels are this node's, as enum rsc_level. started_unix_ns is the wall clock at `time`. */
+/* The levels are this node's at the start, as enum rsc_level. started_unix_ns is the wall clock at `time`. */
 #define RSCI_FIELDS_RUN(F) \
     F(NUMBER, nodes) F(NUMBER, started_unix_ns) F(TEXT, program) F(TEXT, command) F(TEXT, host) \
     F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
     F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level)
+
+/* `domain` is an enum rsc_domain. While one is off, the threads' totals in it stand still. */
+#define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
 
 #define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value)
 
@@ -70,14 +80,18 @@
  * it. error_ns bounds its distance from node 0's clock at `time`. */
 #define RSCI_FIELDS_CLOCK(F) F(OPTIONAL, offset_ns) F(OPTIONAL, error_ns)
 
-/* kind_class is an enum rsc_kind_class, and role an enum rsc_role. */
+/* kind_class is an enum rsc_kind_class or one of these, and role an enum rsc_role. */
+enum {
+    RSCI_KIND_REGION = 5,
+    RSCI_KIND_COUNTER = 6
+};
 #define RSCI_FIELDS_KIND(F) F(NUMBER, id) F(NUMBER, kind_class) F(KIND, inside) F(TEXT, name)
-#define RSCI_FIELDS_THREAD(F) F(NUMBER, thread) F(NUMBER, role) F(TEXT, name)
+#define RSCI_FIELDS_THREAD(F) F(NUMBER, thread) F(NUMBER, role) F(TEXT, name) F(HANDLE, processor)
 
 /* A log is complete if it has an audit with `final` set. */
 #define RSCI_FIELDS_AUDIT(F) \
     F(NUMBER, requests) F(NUMBER, responses) F(NUMBER, records_lost) F(NUMBER, own_cpu_ns) \
-    F(NUMBER, final)
+    F(NUMBER, final) F(NUMBER, waived)
 
 /* `thread` is absent if the records were not one thread's. */
 #define RSCI_FIELDS_GAP(F) F(TIME, since) F(OPTIONAL, thread) F(NUMBER, records)
@@ -87,16 +101,24 @@
  * Where descheduled_ns is absent, that time lies in the other parts. */
 #define RSCI_FIELDS_THREAD_TIME(F) \
     F(NUMBER, thread) F(NUMBER, busy_ns) F(NUMBER, polling_ns) F(NUMBER, asleep_ns) \
-    F(OPTIONAL, descheduled_ns) F(KIND, current) F(OPTIONAL, current_ns)
+    F(OPTIONAL, descheduled_ns) F(KIND, current) F(OPTIONAL, current_ns) \
+    F(NUMBER, ready_tasks) F(NUMBER, peak_ready_tasks)
 
 /* busy_ns of a work item includes that of the kinds inside it. */
 #define RSCI_FIELDS_KIND_TIME(F) \
     F(KIND, kind) F(NUMBER, count) F(NUMBER, busy_ns) F(NUMBER, longest_ns) F(NUMBER, wait_ns) \
-    F(NUMBER, longest_wait_ns) F(NUMBER, empty_polls) F(LIST, durations)
+    F(NUMBER, longest_wait_ns) F(NUMBER, empty_polls) F(LIST, durations) F(NUMBER, overruns) \
+    F(NUMBER, overrun_ns)
 
+/* The stages are those of struct rsc_traffic. */
 #define RSCI_FIELDS_TRAFFIC(F) \
-    F(NUMBER, peer) F(KIND, kind) F(NUMBER, sent) F(NUMBER, sent_bytes) F(NUMBER, acknowledged) \
-    F(NUMBER, acknowledged_bytes) F(NUMBER, handled) F(NUMBER, handled_bytes)
+    F(NUMBER, peer) F(KIND, kind) F(NUMBER, queued) F(NUMBER, queued_bytes) F(NUMBER, sent) \
+    F(NUMBER, sent_bytes) F(NUMBER, acknowledged) F(NUMBER, acknowledged_bytes) \
+    F(NUMBER, received) F(NUMBER, received_bytes) F(NUMBER, handled) F(NUMBER, handled_bytes)
+
+#define RSCI_FIELDS_MESSAGE_TIME(F) \
+    F(KIND, kind) F(NUMBER, latency_ns) F(LIST, latencies) F(NUMBER, handler_ns) \
+    F(LIST, handler_times)
 
 /* An age runs from the send call until the handler has returned. */
 #define RSCI_FIELDS_LINK(F) \
@@ -129,29 +151,56 @@
 #define RSCI_FIELDS_BARRIER_UNFINISHED(F) \
     F(HANDLE, barrier) F(NUMBER, generation) F(NUMBER, missing_arrivals) F(LIST, absent_nodes)
 
-/* In the records of single items, `time` is the item's end. */
+#define RSCI_FIELDS_MEMORY(F) \
+    F(HANDLE, memory) F(TEXT, name) F(NUMBER, capacity_bytes) F(NUMBER, used_bytes) \
+    F(NUMBER, peak_used_bytes) F(NUMBER, instances)
+
+/* total_ns includes the passes that are still going on. */
+#define RSCI_FIELDS_REGION_TIME(F) \
+    F(KIND, kind) F(NUMBER, count) F(NUMBER, total_ns) F(NUMBER, longest_ns) F(LIST, durations)
+
+#define RSCI_FIELDS_COUNTER(F) F(KIND, kind) F(OPTIONAL, value)
+
+/* set_type is an enum rsc_set_type. `processor` is 0 for the node itself; it and `rank` belong to a
+ * join or a leave. A creation or a join may be repeated. */
+enum rsci_set_change {
+    RSCI_SET_CREATED,
+    RSCI_SET_JOINED,
+    RSCI_SET_LEFT,
+    RSCI_SET_DELETED
+};
+#define RSCI_FIELDS_SET(F) \
+    F(TEXT, name) F(NUMBER, set_type) F(NUMBER, change) F(HANDLE, processor) F(NUMBER, rank)
+
+/* In the records of single items, `time` is the item's end. The next field is always the weight: how
+ * many items of its like it stands for. */
 #define RSCI_FIELDS_SPAN(F) \
-    F(NUMBER, thread) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, wait_ns) \
+    F(NUMBER, weight) F(NUMBER, thread) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, wait_ns) \
     F(NUMBER, descheduled_ns)
 
 /* `result` is an enum rsc_op_result; `creator` is the finish event of the launching task. */
 #define RSCI_FIELDS_OPERATION(F) \
-    F(KIND, kind) F(HANDLE, finish) F(HANDLE, precondition) F(HANDLE, creator) \
+    F(NUMBER, weight) F(KIND, kind) F(HANDLE, finish) F(HANDLE, precondition) F(HANDLE, creator) \
     F(HANDLE, processor) F(NUMBER, result) F(OPTIONAL, error_code) F(JOB_TIME, created) \
     F(TIME, ready) F(TIME, started) F(TIME, ended)
 
-#define RSCI_FIELDS_WAIT(F) F(HANDLE, operation) F(HANDLE, event) F(TIME, blocked) F(TIME, ready)
+#define RSCI_FIELDS_WAIT(F) \
+    F(NUMBER, weight) F(HANDLE, operation) F(HANDLE, event) F(TIME, blocked) F(TIME, ready)
 
 #define RSCI_FIELDS_MESSAGE(F) \
-    F(NUMBER, thread) F(NUMBER, source) F(KIND, kind) F(NUMBER, bytes) F(JOB_TIME, sent) \
-    F(NUMBER, handler_ns)
+    F(NUMBER, weight) F(NUMBER, thread) F(NUMBER, source) F(KIND, kind) F(NUMBER, bytes) \
+    F(JOB_TIME, queued) F(NUMBER, handler_ns)
 
 #define RSCI_FIELDS_GENERATION(F) \
-    F(HANDLE, barrier) F(NUMBER, generation) F(OPTIONAL, last_node) F(HANDLE, precondition) \
-    F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) F(JOB_TIME, received) \
-    F(NUMBER, poisoned)
+    F(NUMBER, weight) F(HANDLE, barrier) F(NUMBER, generation) F(OPTIONAL, last_node) \
+    F(HANDLE, precondition) F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) \
+    F(JOB_TIME, received) F(NUMBER, poisoned)
 
-#define RSCI_FIELDS_NOTIFIED(F) F(HANDLE, barrier) F(NUMBER, generation) F(JOB_TIME, triggered)
+#define RSCI_FIELDS_NOTIFIED(F) \
+    F(NUMBER, weight) F(HANDLE, barrier) F(NUMBER, generation) F(JOB_TIME, triggered)
+
+/* `os_thread` is the kernel's id of the thread that ended the pass. */
+#define RSCI_FIELDS_REGION(F) F(NUMBER, weight) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, os_thread)
 /* clang-format on */
 
 #define RSCI_AS_FIELD_TYPE(number, name, type) RSCI_FIELD_##name = (number),
@@ -210,5 +259,8 @@ struct rsci_schema {
 
 /* NULL for a type that this version does not know. */
 const struct rsci_schema *rsci_schema_of(uint64_t type);
+
+/* A copy of the type's struct. Its text and lists are shared. */
+struct rsci_record rsci_record_of(enum rsci_record_type type, const void *record);
 
 #endif

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/status.h"
+#include "profiling/gather/member.h"
+#include "profiling/gather/relay.h"
 #include "profiling/profiler.h"
 #include "profiling/request/about_barrier.h"
-#include "profiling/request/about_node.h"
 
-#define MOST_MESSAGE_BYTES (4 * RSCI_MIB)
+#define MOST_MESSAGE_BYTES ((RSCI_SLOTS + 1) * (uint64_t)RSC_MAX_TABLE_BYTES)
 
 struct letter {
     struct rsci_mail mail;
@@ -19,12 +21,18 @@ static void (*const handlers[RSCI_CONTROL_TYPES_END])(rsc_profiler *profiler,
                                                       struct rsci_control_message *message) = {
     [RSCI_CONTROL_PING] = rsci_clock_sync_on_ping,
     [RSCI_CONTROL_PONG] = rsci_clock_sync_on_pong,
-    [RSCI_CONTROL_NODE_QUERY] = rsci_node_on_query,
-    [RSCI_CONTROL_NODE_ANSWER] = rsci_node_on_answer,
+    [RSCI_CONTROL_NODE_QUERY] = rsci_relay_on_query,
+    [RSCI_CONTROL_NODE_PART] = rsci_relay_on_part,
+    [RSCI_CONTROL_NODE_DISMISSAL] = rsci_member_on_dismissal,
     [RSCI_CONTROL_BARRIER_QUERY] = rsci_barrier_on_query,
     [RSCI_CONTROL_BARRIER_ANSWER] = rsci_barrier_on_answer,
+    [RSCI_CONTROL_BARRIER_WITHDRAWAL] = rsci_barrier_on_withdrawal,
     [RSCI_CONTROL_RESPONSE] = rsci_ledger_on_response,
     [RSCI_CONTROL_RECEIPT] = rsci_ledger_on_receipt,
+    [RSCI_CONTROL_CONSUMED] = rsci_question_on_consumed,
+    [RSCI_CONTROL_END] = rsci_question_on_end,
+    [RSCI_CONTROL_LOAD_QUESTION] = rsci_snapshots_on_question,
+    [RSCI_CONTROL_LOAD_ANSWER] = rsci_snapshots_on_answer,
 };
 
 static void open_letter(rsc_profiler *profiler, struct rsci_mail *mail)
@@ -69,4 +77,20 @@ bool rsci_control_send(rsc_profiler *profiler, uint32_t node, enum rsci_control_
         sent = host->send(host->context, node, rsci_buffer_bytes(&message)) == RSC_OK;
     rsci_buffer_fini(&message);
     return sent;
+}
+
+bool rsci_control_post(rsc_profiler *profiler, enum rsci_control_type type, uint64_t number)
+{
+    char message[RSCI_VARINT_MAX_BYTES + sizeof number];
+    char *body = memcpy(rsci_varint_put(message, type), &number, sizeof number);
+    return post_letter(profiler, profiler->host.node,
+                       (struct rsc_bytes){message, (size_t)(body - message) + sizeof number});
+}
+
+rsc_status rsci_control_check(const rsc_profiler *profiler, uint32_t node)
+{
+    if (node != profiler->host.node && !profiler->host.send)
+        return RSCI_FAIL(RSC_ERR_UNSUPPORTED, "this host has no control lane to ask node %u on",
+                         node);
+    return RSC_OK;
 }

@@ -10,11 +10,17 @@ enum rsci_control_type {
     RSCI_CONTROL_PING = 1,
     RSCI_CONTROL_PONG,
     RSCI_CONTROL_NODE_QUERY,
-    RSCI_CONTROL_NODE_ANSWER,
+    RSCI_CONTROL_NODE_PART,
+    RSCI_CONTROL_NODE_DISMISSAL,
     RSCI_CONTROL_BARRIER_QUERY,
     RSCI_CONTROL_BARRIER_ANSWER,
+    RSCI_CONTROL_BARRIER_WITHDRAWAL,
     RSCI_CONTROL_RESPONSE,
     RSCI_CONTROL_RECEIPT,
+    RSCI_CONTROL_CONSUMED,
+    RSCI_CONTROL_END,
+    RSCI_CONTROL_LOAD_QUESTION,
+    RSCI_CONTROL_LOAD_ANSWER,
     RSCI_CONTROL_TYPES_END,
 };
 
@@ -28,5 +34,10 @@ struct rsci_control_message {
 /* The monitor only. The message is `head` and then `tail`. False if it could not be sent. */
 bool rsci_control_send(rsc_profiler *profiler, uint32_t node, enum rsci_control_type type,
                        struct rsc_bytes head, struct rsc_bytes tail);
+/* Any thread. A message to this node that holds one number. False if memory ran out. */
+bool rsci_control_post(rsc_profiler *profiler, enum rsci_control_type type, uint64_t number);
+
+/* Refuses another node if the host has no lane to reach it on. */
+RSC_CHECKED rsc_status rsci_control_check(const rsc_profiler *profiler, uint32_t node);
 
 #endif

@@ -1,23 +1,17 @@
 #include "profiling/monitor/journal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/status.h"
 #include "profiling/monitor/preamble.h"
 #include "profiling/monitor/totals.h"
-#include "profiling/options.h"
 #include "profiling/profiler.h"
 #include "profiling/record/barrier.h"
 #include "profiling/record/recorder.h"
 
 #define FLUSH_PERIOD_NS (500 * RSCI_MS)
 #define FIRST_CHECKPOINT_NS (250 * RSCI_MS)
-#define SHORTEST_DRAIN_NS ((uint64_t)(200 * RSCI_US))
-#define LONGEST_DRAIN_NS ((uint64_t)(5 * RSCI_MS))
-
-enum {
-    AIMED_FILL_PERCENT = 10
-};
 
 void rsci_journal_add(struct rsci_journal *journal, enum rsci_record_type type, const void *record)
 {
@@ -42,15 +36,7 @@ bool rsci_journal_is_news(const struct rsci_journal *journal, uint64_t *logged, 
     return is_news;
 }
 
-static bool any_domain_reaches(const rsc_profiler *profiler, enum rsc_level level)
-{
-    bool reaches = false;
-    for (int domain = 0; domain < RSCI_DOMAINS; domain++)
-        reaches |= profiler->domains[domain].logged >= level;
-    return reaches;
-}
-
-static void add_names(rsc_profiler *profiler, int64_t now)
+void rsci_journal_add_names(rsc_profiler *profiler, int64_t now)
 {
     struct rsci_journal *journal = profiler->journal;
     for (uint32_t count = rsci_kinds_count(&profiler->kinds);
@@ -61,7 +47,8 @@ static void add_names(rsc_profiler *profiler, int64_t now)
         rsci_journal_add(journal, RSCI_RECORD_KIND, &record);
     }
     RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
-        struct rsci_thread_record record = {now, recorder->thread, recorder->role, recorder->name};
+        struct rsci_thread_record record = {now, recorder->thread, recorder->role, recorder->name,
+                                            recorder->processor};
         if (rsci_journal_is_news(journal, &recorder->described, 1))
             rsci_journal_add(journal, RSCI_RECORD_THREAD, &record);
     }
@@ -80,9 +67,27 @@ static void add_clock(rsc_profiler *profiler)
 
 void rsci_journal_clock_changed(rsc_profiler *profiler)
 {
-    if (!profiler->journal->has_clock || any_domain_reaches(profiler, RSC_LEVEL_BINNED))
+    if (!profiler->journal->has_clock ||
+        rsci_any_level(profiler->journal->levels, RSC_LEVEL_BINNED))
         add_clock(profiler);
     profiler->journal->has_clock = true;
+}
+
+static void add_level(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level)
+{
+    struct rsci_level_record record = {(int64_t)rsci_now(profiler), domain, level};
+    profiler->journal->levels[domain] = level;
+    rsci_journal_add(profiler->journal, RSCI_RECORD_LEVEL, &record);
+}
+
+static void add_set_change(void *journal, const struct rsci_set_record *record)
+{
+    rsci_journal_add(journal, RSCI_RECORD_SET, record);
+}
+
+static void add_set_changes(rsc_profiler *profiler, bool afresh)
+{
+    rsci_location_sets_take_changes(profiler, afresh, add_set_change, profiler->journal);
 }
 
 /* See Note [Editions]. */
@@ -100,69 +105,54 @@ static void notice_writer_losses(rsc_profiler *profiler, uint64_t now)
     journal->kinds_described = 0;
     if (journal->has_clock)
         add_clock(profiler);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        add_level(profiler, domain, journal->levels[domain]);
+    add_set_changes(profiler, true);
     struct rsci_gap_record gap = {(int64_t)now, (int64_t)journal->last_flush, RSCI_ABSENT, lost};
     rsci_journal_add(journal, RSCI_RECORD_GAP, &gap);
 }
 
-static void add_from_ring(void *journal, enum rsci_record_type type, const void *record)
+struct rsci_audit_record rsci_journal_audit(const rsc_profiler *profiler)
 {
-    rsci_journal_add(journal, type, record);
-}
-
-static unsigned drain_ring(rsc_profiler *profiler, struct rsci_ring *ring, int64_t thread)
-{
-    struct rsci_journal *journal = profiler->journal;
-    unsigned fill_percent = rsci_ring_drain(ring, add_from_ring, journal);
-    rsci_journal_add_gap(journal, (struct rsci_gap_record){(int64_t)rsci_now(profiler),
-                                                           (int64_t)journal->last_drain, thread,
-                                                           rsci_ring_take_drops(ring)});
-    return fill_percent;
-}
-
-/* Comes back as soon as the fullest ring needs it to. */
-static void drain(rsc_profiler *profiler, struct rsci_timer *timer)
-{
-    struct rsci_journal *journal = profiler->journal;
-    uint64_t now = rsci_now(profiler);
-    add_names(profiler, (int64_t)journal->last_drain);
-    unsigned fullest = drain_ring(profiler, &profiler->detail.shared, RSCI_ABSENT);
-    RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
-        unsigned fill_percent = drain_ring(profiler, &recorder->ring, (int64_t)recorder->thread);
-        fullest = RSCI_MAX(fullest, fill_percent);
-    }
-    uint64_t rest_ns = rsci_excess(now, journal->last_drain) * AIMED_FILL_PERCENT / (fullest + 1);
-    rest_ns = RSCI_MAX(RSCI_MIN(rest_ns, LONGEST_DRAIN_NS), SHORTEST_DRAIN_NS);
-    journal->last_drain = now;
-    rsci_timer_set(profiler, timer, now + rest_ns, drain);
-}
-
-static void add_audit(rsc_profiler *profiler, bool final)
-{
-    struct rsci_journal *journal = profiler->journal;
+    const struct rsci_journal *journal = profiler->journal;
     struct rsci_audit_record record = {
         .time = (int64_t)rsci_now(profiler),
         .requests = rsci_counter_get(&profiler->ledger.requests),
         .responses = rsci_counter_get(&profiler->ledger.responses),
-        .records_lost = journal->other_losses + rsci_writer_records_lost(journal->writer),
-        .own_cpu_ns = profiler->monitor.cpu_ns + rsci_writer_cpu_ns(journal->writer),
-        .final = final,
+        .waived = rsci_counter_get(&profiler->ledger.waived),
+        .own_cpu_ns = profiler->monitor.cpu_ns,
     };
-    rsci_journal_add(journal, RSCI_RECORD_AUDIT, &record);
+    if (journal) {
+        record.records_lost = journal->other_losses + rsci_writer_records_lost(journal->writer);
+        record.own_cpu_ns += rsci_writer_cpu_ns(journal->writer);
+    }
+    return record;
+}
+
+static void add_audit(rsc_profiler *profiler, bool final)
+{
+    struct rsci_audit_record record = rsci_journal_audit(profiler);
+    record.final = final;
+    rsci_journal_add(profiler->journal, RSCI_RECORD_AUDIT, &record);
 }
 
 static void add_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
 {
-    add_names(profiler, (int64_t)rsci_now(profiler));
+    rsci_journal_add_names(profiler, (int64_t)rsci_now(profiler));
     rsci_totals_add(profiler, lowest, highest);
 }
 
 /* A late monitor makes one wider bin, and then is back on the grid. */
+static uint64_t end_of_bin(const rsc_profiler *profiler)
+{
+    return RSCI_ROUND_UP(rsci_now(profiler) + 1, profiler->options.interval_ns);
+}
+
 static void end_bin(rsc_profiler *profiler, struct rsci_timer *timer)
 {
-    uint64_t interval_ns = profiler->journal->interval_ns;
     add_totals(profiler, RSC_LEVEL_BINNED, RSC_LEVEL_TRACE);
     add_audit(profiler, false);
-    rsci_timer_set(profiler, timer, RSCI_ROUND_UP(rsci_now(profiler) + 1, interval_ns), end_bin);
+    rsci_timer_set(profiler, timer, end_of_bin(profiler), end_bin);
 }
 
 /* A summary must not grow with the run, yet a killed run should leave one: so each checkpoint comes
@@ -178,6 +168,7 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
 {
     struct rsci_journal *journal = profiler->journal;
     uint64_t now = rsci_now(profiler);
+    add_set_changes(profiler, false);
     rsci_writer_submit(journal->writer, &journal->batch);
     notice_writer_losses(profiler, now);
     journal->last_flush = now;
@@ -186,7 +177,7 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
 
 void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe)
 {
-    if (profiler->domains[RSCI_DOMAIN_BARRIER].logged == RSC_LEVEL_OFF)
+    if (profiler->journal->levels[RSC_DOMAIN_BARRIER] == RSC_LEVEL_OFF)
         return;
     rsci_totals_add_barrier(profiler, probe);
     struct rsci_barrier_unfinished_record record = {
@@ -209,39 +200,83 @@ static void release(rsc_profiler *profiler)
     profiler->journal = NULL;
 }
 
+static void review_bins(rsc_profiler *profiler)
+{
+    struct rsci_timer *bin = &profiler->journal->bin;
+    if (!rsci_any_level(profiler->journal->levels, RSC_LEVEL_BINNED))
+        rsci_timer_cancel(bin);
+    else if (!rsci_timer_is_set(bin))
+        rsci_timer_set(profiler, bin, end_of_bin(profiler), end_bin);
+}
+
 /* The first chunk is written here and now, so that a disk that takes nothing is found at once. */
-static rsc_status begin_file(rsc_profiler *profiler, const rsc_options *options,
-                             uint64_t queue_bytes)
+static rsc_status begin_file(rsc_profiler *profiler)
 {
     struct rsci_journal *journal = profiler->journal;
+    const rsc_options *options = &profiler->options;
     RSCI_TRY(rsci_writer_create(options->directory, profiler->host.run_id, profiler->host.node,
-                                queue_bytes, &journal->writer));
-    rsci_preamble_add(profiler, options);
+                                rsci_options_queue_bytes(options), &journal->writer));
+    rsci_preamble_add(profiler);
+    add_set_changes(profiler, false);
     rsci_writer_submit(journal->writer, &journal->batch);
     if (rsci_writer_records_lost(journal->writer) > 0)
         return RSC_ERR_SYSTEM;
     return profiler->host.wake ? RSC_OK : rsci_writer_start(journal->writer);
 }
 
-rsc_status rsci_journal_open(rsc_profiler *profiler, const rsc_options *options,
-                             uint64_t queue_bytes)
+rsc_status rsci_journal_open(rsc_profiler *profiler)
 {
     struct rsci_journal *journal = profiler->journal = calloc(1, sizeof *journal);
     if (!journal)
         return RSC_ERR_NO_MEMORY;
-    journal->interval_ns = options->interval_ns;
-    rsc_status status = begin_file(profiler, options, queue_bytes);
+    memcpy(journal->levels, profiler->options.levels, sizeof journal->levels);
+    rsc_status status = begin_file(profiler);
     if (status != RSC_OK) {
         release(profiler);
         return status;
     }
     rsci_timer_set(profiler, &journal->flush, FLUSH_PERIOD_NS, flush);
     rsci_timer_set(profiler, &journal->checkpoint, FIRST_CHECKPOINT_NS, checkpoint);
-    if (any_domain_reaches(profiler, RSC_LEVEL_BINNED))
-        rsci_timer_set(profiler, &journal->bin, journal->interval_ns, end_bin);
-    if (any_domain_reaches(profiler, RSC_LEVEL_TRACE))
-        rsci_timer_set(profiler, &journal->drain, SHORTEST_DRAIN_NS, drain);
+    review_bins(profiler);
     return RSC_OK;
+}
+
+static void open_late(rsc_profiler *profiler)
+{
+    if (rsci_journal_open(profiler) == RSC_OK) {
+        rsci_journal_clock_changed(profiler);
+        return;
+    }
+    profiler->options.given = false; /* it has been said why, and once is enough */
+    rsci_location_sets_forget_changes(&profiler->sets);
+}
+
+static void take_levels(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS])
+{
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        if (levels[domain] != profiler->journal->levels[domain])
+            add_level(profiler, domain, levels[domain]);
+    }
+}
+
+void rsci_journal_change_levels(rsc_profiler *profiler, const enum rsc_level highest[RSCI_DOMAINS],
+                                const enum rsc_level standing[RSCI_DOMAINS])
+{
+    if (!profiler->journal && profiler->options.given && rsci_any_level(highest, RSC_LEVEL_SUMMARY))
+        open_late(profiler);
+    if (!profiler->journal)
+        return;
+    take_levels(profiler, highest);
+    rsci_drain_now(profiler);
+    add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
+    take_levels(profiler, standing);
+    review_bins(profiler);
+}
+
+enum rsc_level rsci_journal_item_level(const rsc_profiler *profiler, enum rsc_domain domain)
+{
+    enum rsc_level unheard = (enum rsc_level)rsci_counter_get(&profiler->levels.highest[domain]);
+    return profiler->journal ? RSCI_MAX(profiler->journal->levels[domain], unheard) : RSC_LEVEL_OFF;
 }
 
 void rsci_journal_close(rsc_profiler *profiler)
@@ -249,7 +284,8 @@ void rsci_journal_close(rsc_profiler *profiler)
     struct rsci_journal *journal = profiler->journal;
     rsci_writer_lift_bound(journal->writer);
     notice_writer_losses(profiler, rsci_now(profiler));
-    drain(profiler, &journal->drain);
+    rsci_drain_now(profiler);
+    add_set_changes(profiler, false);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
     size_t cursor = 0;
     for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)

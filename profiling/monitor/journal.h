@@ -1,4 +1,4 @@
-/* Keeps the log: decides when the rings are drained, the totals taken and the file flushed. */
+/* Keeps the log: decides when the totals are taken and the file flushed. */
 #ifndef PROFILING_MONITOR_JOURNAL_H
 #define PROFILING_MONITOR_JOURNAL_H
 
@@ -6,14 +6,14 @@
 
 #include "profiling/log/writer.h"
 #include "profiling/monitor/monitor.h"
+#include "profiling/record/domain.h"
 
 struct rsci_journal {
     struct rsci_writer *writer;
     struct rsci_batch batch;
-    uint64_t interval_ns;
+    enum rsc_level levels[RSCI_DOMAINS]; /* the standing ones, as far as it has heard */
     struct rsci_timer bin;
     struct rsci_timer checkpoint;
-    struct rsci_timer drain;
     struct rsci_timer flush;
 
     /* Note [Editions]
@@ -22,23 +22,32 @@ struct rsci_journal {
     uint64_t edition;
     uint64_t writer_losses_seen;
     uint64_t last_flush;
-    uint64_t last_drain;
     uint64_t other_losses;
     bool has_clock;
     uint32_t kinds_described;
     uint64_t episodes_logged;
     uint64_t kind_logged[RSC_MAX_KINDS];
+    uint64_t state_logged[RSC_MAX_KINDS];
 };
 
-RSC_CHECKED rsc_status rsci_journal_open(rsc_profiler *profiler, const rsc_options *options,
-                                         uint64_t queue_bytes);
+RSC_CHECKED rsc_status rsci_journal_open(rsc_profiler *profiler);
 void rsci_journal_close(rsc_profiler *profiler);
+
+/* Logs what was measured at the highest levels, and goes on at the standing ones. Under -prof=off
+ * the first level that is raised opens the log. */
+void rsci_journal_change_levels(rsc_profiler *profiler, const enum rsc_level highest[RSCI_DOMAINS],
+                                const enum rsc_level standing[RSCI_DOMAINS]);
+/* The level at which a domain's items go into the log; off if there is none. */
+enum rsc_level rsci_journal_item_level(const rsc_profiler *profiler, enum rsc_domain domain);
+/* Also works without a log. */
+struct rsci_audit_record rsci_journal_audit(const rsc_profiler *profiler);
 
 void rsci_journal_clock_changed(rsc_profiler *profiler);
 void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe);
 
 /* For the files that make the records. */
 void rsci_journal_add(struct rsci_journal *journal, enum rsci_record_type type, const void *record);
+void rsci_journal_add_names(rsc_profiler *profiler, int64_t now);
 void rsci_journal_add_gap(struct rsci_journal *journal, struct rsci_gap_record gap);
 /* Whether totals whose running sum is `sum` have yet to be written; notes that they now will be. */
 bool rsci_journal_is_news(const struct rsci_journal *journal, uint64_t *logged, uint64_t sum);

@@ -101,10 +101,9 @@ static uint64_t thread_cpu_ns(void)
 
 uint64_t rsc_profiler_poll(rsc_profiler *profiler)
 {
-    uint64_t before = profiler->journal ? thread_cpu_ns() : 0;
+    uint64_t before = thread_cpu_ns();
     uint64_t rest_ns = run_once(profiler);
-    if (profiler->journal)
-        profiler->monitor.cpu_ns += thread_cpu_ns() - before;
+    profiler->monitor.cpu_ns += thread_cpu_ns() - before;
     return rest_ns;
 }
 

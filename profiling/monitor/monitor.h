@@ -52,4 +52,9 @@ void rsci_timer_set(rsc_profiler *profiler, struct rsci_timer *timer, uint64_t d
                     rsci_timer_handler handler);
 void rsci_timer_cancel(struct rsci_timer *timer);
 
+static inline bool rsci_timer_is_set(const struct rsci_timer *timer)
+{
+    return timer->handler != NULL;
+}
+
 #endif

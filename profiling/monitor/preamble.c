@@ -1,12 +1,8 @@
 #include "profiling/monitor/preamble.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "profiling/monitor/journal.h"
-#include "profiling/options.h"
 #include "profiling/profiler.h"
 
 static void add_schema(struct rsci_journal *journal, int64_t now)
@@ -21,55 +17,33 @@ static void add_schema(struct rsci_journal *journal, int64_t now)
     }
 }
 
-/* As the process was started, with the flags that have since been taken out of argv. */
-static void read_command_line(char *line, size_t size)
-{
-    FILE *file = fopen("/proc/self/cmdline", "re");
-    size_t length = file ? fread(line, 1, size - 1, file) : 0;
-    if (file)
-        fclose(file);
-    line[length] = 0;
-    for (size_t i = 0; i + 1 < length; i++) {
-        if (line[i] == 0)
-            line[i] = ' ';
-    }
-}
-
 static void add_run(rsc_profiler *profiler, int64_t now)
 {
-    char command[4096];
-    char host[HOST_NAME_MAX + 1] = "";
-    uint64_t unix_ns = (uint64_t)rsci_system_time_ns(CLOCK_REALTIME);
-    read_command_line(command, sizeof command);
-    gethostname(host, sizeof host - 1);
+    const enum rsc_level *levels = profiler->journal->levels;
     struct rsci_run_record record = {
         .time = now,
         .nodes = profiler->host.nodes,
-        .started_unix_ns = unix_ns,
-        .program = program_invocation_short_name,
-        .command = command,
-        .host = host,
+        .started_unix_ns = (uint64_t)(profiler->metadata.started_unix_ns + now),
+        .program = profiler->metadata.program,
+        .command = profiler->metadata.command,
+        .host = profiler->metadata.host,
         .process = (uint64_t)getpid(),
         .version = RSC_VERSION,
-        .interval_ns = profiler->journal->interval_ns,
-        .ops_level = profiler->domains[RSCI_DOMAIN_OPS].logged,
-        .bgwork_level = profiler->domains[RSCI_DOMAIN_BGWORK].logged,
-        .network_level = profiler->domains[RSCI_DOMAIN_NETWORK].logged,
-        .barrier_level = profiler->domains[RSCI_DOMAIN_BARRIER].logged,
+        .interval_ns = profiler->options.interval_ns,
+        .ops_level = levels[RSC_DOMAIN_OPS],
+        .bgwork_level = levels[RSC_DOMAIN_BGWORK],
+        .network_level = levels[RSC_DOMAIN_NETWORK],
+        .barrier_level = levels[RSC_DOMAIN_BARRIER],
     };
     rsci_journal_add(profiler->journal, RSCI_RECORD_RUN, &record);
 }
 
-void rsci_preamble_add(rsc_profiler *profiler, const rsc_options *options)
+void rsci_preamble_add(rsc_profiler *profiler)
 {
     int64_t now = (int64_t)rsci_now(profiler);
     add_run(profiler, now);
     add_schema(profiler->journal, now);
-    for (size_t at = 0; at < options->meta.size;) {
-        const char *key = options->meta.data + at;
-        const char *value = key + strlen(key) + 1;
-        rsci_journal_add(profiler->journal, RSCI_RECORD_META,
-                         &(struct rsci_meta_record){now, key, value});
-        at += strlen(key) + strlen(value) + 2;
-    }
+    struct rsci_meta_record note = {.time = now};
+    for (size_t at = 0; rsci_options_next_note(&profiler->options, &at, &note.key, &note.value);)
+        rsci_journal_add(profiler->journal, RSCI_RECORD_META, &note);
 }

@@ -4,6 +4,6 @@
 
 #include <rscope/host.h>
 
-void rsci_preamble_add(rsc_profiler *profiler, const rsc_options *options);
+void rsci_preamble_add(rsc_profiler *profiler);
 
 #endif

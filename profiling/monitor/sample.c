@@ -38,25 +38,28 @@ static void read_balances(const rsc_recorder *recorder, uint32_t kind_count,
     }
 }
 
-static void add_account(struct rsci_kind_sample *sample, const struct rsci_account *account)
+static void add_account(struct rsci_kind_sample *sample, struct rsci_account *account, bool cut)
 {
     sample->empty_polls += rsci_counter_get(&account->empty_polls);
     uint64_t count = rsci_counter_get(&account->count);
     if (count == 0)
         return;
+    uint64_t longest_ns = rsci_peak_read(&account->longest_ns, cut);
+    uint64_t longest_wait_ns = rsci_peak_read(&account->longest_wait_ns, cut);
     sample->count += count;
-    sample->longest_ns = RSCI_MAX(sample->longest_ns, rsci_counter_get(&account->longest_ns));
+    sample->longest_ns = RSCI_MAX(sample->longest_ns, longest_ns);
     sample->wait_ns += rsci_counter_get(&account->wait_ns);
-    sample->longest_wait_ns =
-        RSCI_MAX(sample->longest_wait_ns, rsci_counter_get(&account->longest_wait_ns));
-    rsci_histogram_add(sample->durations, account->durations, RSCI_DURATION_BUCKETS);
+    sample->longest_wait_ns = RSCI_MAX(sample->longest_wait_ns, longest_wait_ns);
+    sample->overruns += rsci_counter_get(&account->overruns);
+    sample->overrun_ns += rsci_counter_get(&account->overrun_ns);
+    rsci_histogram_add(sample->durations, account->durations, RSC_BUCKETS);
 }
 
-struct rsci_thread_time_record rsci_sample_recorder(const rsc_profiler *profiler,
-                                                    const rsc_recorder *recorder,
-                                                    struct rsci_kind_sample *kinds,
-                                                    uint32_t kind_count)
+struct rsci_thread_time_record rsci_sample_recorder(rsc_recorder *recorder,
+                                                    const struct rsci_kind_samples *kinds)
 {
+    const struct rsci_kinds *names = &recorder->profiler->kinds;
+    uint32_t kind_count = kinds ? kinds->count : rsci_kinds_count(names);
     struct balances balances = {0};
     read_balances(recorder, kind_count, &balances);
     bool in_item = balances.running != RSCI_ACCOUNT_POLLING && balances.running < kind_count;
@@ -69,14 +72,17 @@ struct rsci_thread_time_record rsci_sample_recorder(const rsc_profiler *profiler
         .descheduled_ns = sees_delay ? (int64_t)balances.ns[RSCI_ACCOUNT_DESCHEDULED] : RSCI_ABSENT,
         .current = in_item ? balances.running : RSC_NO_KIND,
         .current_ns = in_item ? (int64_t)balances.running_ns : RSCI_ABSENT,
+        .ready_tasks = rsci_counter_get(&recorder->ready_tasks),
+        .peak_ready_tasks = rsci_peak_read(&recorder->peak_ready_for_row, false),
     };
     for (rsc_kind kind = 1; kind < kind_count; kind++) {
-        rsc_kind inside = profiler->kinds.entries[kind].inside;
         totals.busy_ns += balances.ns[kind];
-        kinds[kind].busy_ns += balances.ns[kind];
-        if (inside != RSC_NO_KIND)
-            kinds[inside].busy_ns += balances.ns[kind];
-        add_account(&kinds[kind], &recorder->accounts[kind]);
+        if (!kinds)
+            continue;
+        kinds->of[kind].busy_ns += balances.ns[kind];
+        if (names->entries[kind].inside != RSC_NO_KIND)
+            kinds->of[names->entries[kind].inside].busy_ns += balances.ns[kind];
+        add_account(&kinds->of[kind], &recorder->accounts[kind], kinds->cut);
     }
     return totals;
 }

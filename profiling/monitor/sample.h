@@ -13,13 +13,27 @@ struct rsci_kind_sample {
     uint64_t wait_ns;
     uint64_t longest_wait_ns;
     uint64_t empty_polls;
-    uint64_t durations[1 + RSCI_DURATION_BUCKETS]; /* a list, as in the log */
+    uint64_t overruns;
+    uint64_t overrun_ns;
+    uint64_t durations[1 + RSC_BUCKETS]; /* a list, as in the log */
 };
 
-/* Gives the thread's totals, and adds its share to each of the first `kind_count` kinds. */
-struct rsci_thread_time_record rsci_sample_recorder(const rsc_profiler *profiler,
-                                                    const rsc_recorder *recorder,
-                                                    struct rsci_kind_sample *kinds,
-                                                    uint32_t kind_count);
+/* The sums of some recorders, for each of the first `count` kinds. */
+struct rsci_kind_samples {
+    struct rsci_kind_sample *of;
+    uint32_t count;
+    bool cut; /* see rsci_peak_read() */
+};
+
+/* Gives the thread's totals, and adds its share to `kinds` unless that is NULL. */
+struct rsci_thread_time_record rsci_sample_recorder(rsc_recorder *recorder,
+                                                    const struct rsci_kind_samples *kinds);
+
+static inline uint64_t rsci_wall_ns(const struct rsci_thread_time_record *totals)
+{
+    uint64_t descheduled_ns =
+        totals->descheduled_ns == RSCI_ABSENT ? 0 : (uint64_t)totals->descheduled_ns;
+    return totals->busy_ns + totals->polling_ns + totals->asleep_ns + descheduled_ns;
+}
 
 #endif

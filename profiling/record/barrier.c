@@ -16,9 +16,9 @@ struct notice {
     int64_t time;
 };
 
-static enum rsc_level logged_level(const rsc_profiler *profiler)
+static enum rsc_level level_of(const rsc_profiler *profiler)
 {
-    return profiler->domains[RSCI_DOMAIN_BARRIER].logged;
+    return rsci_domain_level(&profiler->domains[RSC_DOMAIN_BARRIER]);
 }
 
 /* ---- Life cycle ---- */
@@ -43,10 +43,6 @@ rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier, ui
 {
     RSCI_REQUIRE(profiler != NULL && probe != NULL);
     RSCI_REQUIRE(barrier != 0 && owner < profiler->host.nodes);
-    if (!keeps_history && logged_level(profiler) == RSC_LEVEL_OFF) {
-        *probe = NULL;
-        return RSC_OK;
-    }
     rsc_barrier_probe *made = calloc(1, sizeof *made);
     if (!made)
         return RSC_ERR_NO_MEMORY;
@@ -116,7 +112,7 @@ void rsc_probe_arrive(const rsc_profiler *profiler, bool keeps_history, rsc_even
                       rsc_event operation, struct rsc_arrival *arrival)
 {
     struct rsci_arrival contents = {.state = RSCI_ARRIVAL_UNTIMED};
-    if (keeps_history || logged_level(profiler) != RSC_LEVEL_OFF) {
+    if (keeps_history || level_of(profiler) != RSC_LEVEL_OFF) {
         int64_t now = rsc_job_time_ns(profiler);
         contents = (struct rsci_arrival){
             .state = RSCI_ARRIVAL_TIMED,
@@ -186,6 +182,11 @@ static struct rsci_latecomer *latecomer_of(rsc_barrier_probe *probe, uint32_t no
     return latecomer;
 }
 
+static uint64_t lead_of(const struct rsci_arrival *last)
+{
+    return last->runner_up == RSCI_ABSENT ? 0 : (uint64_t)(last->at - last->runner_up);
+}
+
 static void count_latecomer(rsc_barrier_probe *probe, uint32_t number,
                             const struct rsci_generation *generation)
 {
@@ -194,7 +195,7 @@ static void count_latecomer(rsc_barrier_probe *probe, uint32_t number,
     if (!latecomer)
         return;
     struct rsci_barrier_late_record *record = &latecomer->record;
-    uint64_t lead_ns = last->runner_up == RSCI_ABSENT ? 0 : (uint64_t)(last->at - last->runner_up);
+    uint64_t lead_ns = lead_of(last);
     record->times_last++;
     record->lead_ns += lead_ns;
     if (lead_ns >= record->longest_lead_ns) {
@@ -226,12 +227,34 @@ bool rsci_latecomer_read(const struct rsci_latecomer *latecomer,
     return before > 0 && before % 2 == 0 && before == rsci_counter_get(&latecomer->sequence);
 }
 
-static void trace_generation(rsc_barrier_probe *probe, uint64_t now, uint32_t number,
-                             const struct rsci_arrival *last)
+static void count_by_name(rsc_barrier_probe *probe, const struct rsci_arrival *last)
+{
+    struct rsci_barrier_names *names = &probe->profiler->barrier_names;
+    pthread_mutex_lock(&names->lock);
+    if (!probe->namesakes)
+        probe->namesakes = rsci_barrier_name_locked(names, probe->name);
+    struct rsci_barrier_name *name = probe->namesakes;
+    struct rsci_lateness *lateness = NULL;
+    if (name)
+        name->generations++;
+    if (name && last->state == RSCI_ARRIVAL_TIMED) {
+        rsci_delays_add_locked(&name->spreads, (uint64_t)(last->at - last->first));
+        lateness = rsci_barrier_lateness_locked(name, last->node);
+    }
+    if (lateness) {
+        lateness->times_last++;
+        lateness->lead_ns += lead_of(last);
+    }
+    pthread_mutex_unlock(&names->lock);
+}
+
+static void keep_generation_item(rsc_barrier_probe *probe, uint64_t now, uint32_t number,
+                                 const struct rsci_arrival *last)
 {
     bool timed = last->state == RSCI_ARRIVAL_TIMED;
     struct rsci_generation_record record = {
         .time = (int64_t)now,
+        .weight = 1,
         .barrier = probe->id,
         .generation = number,
         .last_node = timed ? (int64_t)last->node : RSCI_ABSENT,
@@ -242,7 +265,7 @@ static void trace_generation(rsc_barrier_probe *probe, uint64_t now, uint32_t nu
         .received = timed ? last->received : RSCI_ABSENT,
         .poisoned = last->poisoned,
     };
-    rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_GENERATION, &record);
+    rsci_detail_put(probe->profiler, NULL, RSC_DOMAIN_BARRIER, RSCI_RECORD_GENERATION, &record);
 }
 
 static void spread_news(rsc_profiler *profiler, struct rsci_mail *mail)
@@ -255,7 +278,7 @@ static void spread_news(rsc_profiler *profiler, struct rsci_mail *mail)
 /* A history has no holes, or a later entry would pass for the one that is missing. */
 static void keep(rsc_barrier_probe *probe, const void *entry)
 {
-    if (!probe->keeps_history || probe->out_of_room)
+    if (!entry || !probe->keeps_history || probe->out_of_room)
         return;
     uint32_t count = atomic_load_explicit(&probe->kept, memory_order_relaxed);
     void *room = rsci_series_make(&probe->history, count);
@@ -271,7 +294,7 @@ static uint32_t kept_count(const rsc_barrier_probe *probe)
     return atomic_load_explicit(&probe->kept, memory_order_acquire);
 }
 
-/* `entry` is what the history keeps of it. */
+/* `entry` is what the history keeps of it, and may be NULL if there is no history. */
 static void reach(rsc_barrier_probe *probe, uint32_t generation, const void *entry)
 {
     keep(probe, entry);
@@ -286,18 +309,26 @@ int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *me
     if (!probe)
         return RSCI_ABSENT;
     uint32_t number = atomic_load_explicit(&probe->reached, memory_order_relaxed) + 1;
+    enum rsc_level level = level_of(probe->profiler);
+    if (level == RSC_LEVEL_OFF && !probe->keeps_history) {
+        reach(probe, number, NULL);
+        return RSCI_ABSENT;
+    }
     uint64_t now = rsci_now(probe->profiler);
     struct rsci_generation generation = {contents_of(merged), rsci_job_time(probe->profiler, now)};
     generation.last.poisoned = poisoned;
     const struct rsci_arrival *last = &generation.last;
     if (last->state == RSCI_ARRIVAL_TIMED) {
         generation.triggered = RSCI_MAX(generation.triggered, last->received);
-        count_timed(probe, (uint64_t)(last->at - last->first));
-        if (logged_level(probe->profiler) >= RSC_LEVEL_BINNED)
+        if (level >= RSC_LEVEL_SUMMARY)
+            count_timed(probe, (uint64_t)(last->at - last->first));
+        if (level >= RSC_LEVEL_BINNED)
             count_latecomer(probe, number, &generation);
     }
-    if (logged_level(probe->profiler) == RSC_LEVEL_TRACE)
-        trace_generation(probe, now, number, last);
+    if (level >= RSC_LEVEL_SUMMARY)
+        count_by_name(probe, last);
+    if (level >= RSC_LEVEL_SAMPLED)
+        keep_generation_item(probe, now, number, last);
     reach(probe, number, &generation);
     return generation.triggered;
 }
@@ -317,17 +348,27 @@ void rsc_probe_subscribe(rsc_barrier_probe *probe, uint32_t generation)
         rsci_counter_raise(&probe->subscribed, generation);
 }
 
+static void count_notice(rsc_barrier_probe *probe, uint64_t delay_ns)
+{
+    struct rsci_barrier_names *names = &probe->profiler->barrier_names;
+    count_timed(probe, delay_ns);
+    pthread_mutex_lock(&names->lock);
+    rsci_delays_add_locked(&names->notices, delay_ns);
+    pthread_mutex_unlock(&names->lock);
+}
+
 void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation, int64_t triggered_ns)
 {
-    if (!probe)
+    enum rsc_level level = probe ? level_of(probe->profiler) : RSC_LEVEL_OFF;
+    if (!probe || (level == RSC_LEVEL_OFF && !probe->keeps_history))
         return;
     uint64_t now = rsci_now(probe->profiler);
     int64_t time = RSCI_MAX(rsci_job_time(probe->profiler, now), triggered_ns);
-    if (triggered_ns != RSCI_ABSENT)
-        count_timed(probe, (uint64_t)(time - triggered_ns));
-    if (logged_level(probe->profiler) == RSC_LEVEL_TRACE) {
-        struct rsci_notified_record record = {(int64_t)now, probe->id, generation, triggered_ns};
-        rsci_detail_put(probe->profiler, NULL, RSCI_RECORD_NOTIFIED, &record);
+    if (level >= RSC_LEVEL_SUMMARY && triggered_ns != RSCI_ABSENT)
+        count_notice(probe, (uint64_t)(time - triggered_ns));
+    if (level >= RSC_LEVEL_SAMPLED) {
+        struct rsci_notified_record record = {(int64_t)now, 1, probe->id, generation, triggered_ns};
+        rsci_detail_put(probe->profiler, NULL, RSC_DOMAIN_BARRIER, RSCI_RECORD_NOTIFIED, &record);
     }
     /* News that later news has overtaken tells nothing new. */
     if (generation > atomic_load_explicit(&probe->reached, memory_order_relaxed))

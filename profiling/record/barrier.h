@@ -69,7 +69,8 @@ struct rsc_barrier_probe {
     rsci_counter total_ns;
     rsci_counter longest_ns;
     _Atomic(struct rsci_latecomer *) latecomers; /* only grows; a push releases the new one */
-    struct rsci_map latecomer_of_node;           /* the host's index into them */
+    struct rsci_barrier_name *namesakes; /* the host's; NULL until it has been counted there */
+    struct rsci_map latecomer_of_node;   /* the host's index into them */
 
     /* Set once, before the farewell. */
     uint64_t missing_arrivals;

@@ -1,11 +1,12 @@
-/* A domain, and whether it is being measured.
+/* A domain, and the level at which it is being measured.
  *
  * Note [Domain time]
  * A domain has a clock that runs only while the domain is on, and recorders time their spans by it.
  * A span that straddles a switch, such as a long sleep, then counts exactly the part that was
  * measured, and the thread need not hear of the switch. One word holds the whole clock, so a probe
  * never sees half a switch: while on it is the total time spent off, and while off it is the
- * complement of the time at which the clock stands. */
+ * complement of the time at which the clock stands. An item gets a record only if it began after
+ * the domain last came on, so that no record is of half an item. */
 #ifndef PROFILING_RECORD_DOMAIN_H
 #define PROFILING_RECORD_DOMAIN_H
 
@@ -14,28 +15,39 @@
 #include "base/clock.h"
 #include "base/counter.h"
 
-enum rsci_domain_id {
-    RSCI_DOMAIN_OPS,
-    RSCI_DOMAIN_BGWORK,
-    RSCI_DOMAIN_NETWORK,
-    RSCI_DOMAIN_BARRIER,
-    RSCI_DOMAINS,
-};
+#define RSCI_DOMAINS 4
+#define RSCI_LEVEL_STEP 10 /* between the levels' numbers */
+#define RSCI_LEVELS (RSC_LEVEL_TRACE / RSCI_LEVEL_STEP + 1)
 
+/* Written under the lock of struct rsci_levels. The gate releases the times. */
 struct rsci_domain {
-    _Atomic int64_t gate;  /* see Note [Domain time]; it releases last_on */
-    rsci_counter last_on;  /* local time */
-    enum rsc_level logged; /* what the flags ask for */
-
-    /* The monitor's own. */
-    uint64_t demands;  /* the log, and each open window */
-    uint64_t first_on; /* local times; 0 for never */
-    uint64_t last_off;
+    _Atomic int64_t gate;     /* see Note [Domain time] */
+    rsci_counter whole_from;  /* domain time: items that began since are whole */
+    rsci_counter traced_from; /* the same at RSC_LEVEL_TRACE, and otherwise never */
+    rsci_counter level;       /* the highest demanded */
+    rsci_counter first_on;    /* local times; 0 for never */
+    rsci_counter last_on;
+    rsci_counter last_off;
+    uint64_t demands[RSCI_LEVELS];
 };
 
-void rsci_domain_init(struct rsci_domain *domain, enum rsc_level logged);
-void rsci_domain_demand(struct rsci_domain *domain, uint64_t now);
-void rsci_domain_release(struct rsci_domain *domain, uint64_t now);
+static inline bool rsci_is_level(uint64_t number)
+{
+    return number <= RSC_LEVEL_TRACE && number % RSCI_LEVEL_STEP == 0;
+}
+
+static inline bool rsci_any_level(const enum rsc_level levels[RSCI_DOMAINS], enum rsc_level least)
+{
+    bool reaches = false;
+    for (int domain = 0; domain < RSCI_DOMAINS; domain++)
+        reaches |= levels[domain] >= least;
+    return reaches;
+}
+
+void rsci_domain_init(struct rsci_domain *domain);
+/* Replaces a demand for one level with a demand for another. Off is no demand. */
+void rsci_domain_change(struct rsci_domain *domain, enum rsc_level from, enum rsc_level to,
+                        uint64_t now);
 
 static inline int64_t rsci_domain_gate(const struct rsci_domain *domain)
 {
@@ -45,6 +57,16 @@ static inline int64_t rsci_domain_gate(const struct rsci_domain *domain)
 static inline bool rsci_domain_on(const struct rsci_domain *domain)
 {
     return rsci_domain_gate(domain) >= 0;
+}
+
+static inline enum rsc_level rsci_domain_level(const struct rsci_domain *domain)
+{
+    return (enum rsc_level)rsci_counter_get(&domain->level);
+}
+
+static inline bool rsci_domain_keeps_items(const struct rsci_domain *domain)
+{
+    return rsci_domain_level(domain) >= RSC_LEVEL_SAMPLED;
 }
 
 /* Never 0. */

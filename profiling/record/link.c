@@ -69,7 +69,7 @@ static void add_message(struct rsci_volume *volume, uint64_t bytes)
 
 static bool watched(const rsc_link *link)
 {
-    return rsci_domain_on(&link->profiler->domains[RSCI_DOMAIN_NETWORK]);
+    return rsci_domain_on(&link->profiler->domains[RSC_DOMAIN_NETWORK]);
 }
 
 /* ---- See Note [Episodes]. ---- */
@@ -91,7 +91,7 @@ static bool in_episode(const rsc_link *link)
 
 static uint64_t aged_from(const rsc_link *link, uint64_t posted)
 {
-    const struct rsci_domain *domain = &link->profiler->domains[RSCI_DOMAIN_NETWORK];
+    const struct rsci_domain *domain = &link->profiler->domains[RSC_DOMAIN_NETWORK];
     return posted == UNTIMED ? rsci_counter_get(&domain->last_on) : posted;
 }
 
@@ -203,7 +203,8 @@ static void set_oldest(rsc_link *link, const struct rsc_send_stamp *stamp)
     rsci_counter_set(&link->oldest_backlog_bytes, stamp ? stamp->opaque[BACKLOG_BYTES] : 0);
 }
 
-int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes, struct rsc_send_stamp *stamp)
+int64_t rsc_probe_queued(rsc_link *link, rsc_kind kind, uint64_t bytes,
+                         struct rsc_send_stamp *stamp)
 {
     struct rsci_flow *flow = flow_of(link, kind);
     uint64_t posted = watched(link) ? rsci_now(link->profiler) : UNTIMED;
@@ -211,17 +212,34 @@ int64_t rsc_probe_sent(rsc_link *link, rsc_kind kind, uint64_t bytes, struct rsc
     *stamp = (struct rsc_send_stamp){
         {[POSTED] = posted, [BACKLOG_BYTES] = backlog_bytes, [BYTES] = bytes, [KIND] = flow->kind}};
     add_message(&flow->posted, bytes);
+    rsci_peak_raise(&link->peak_backlog_bytes, backlog_bytes);
     rsci_counter_set(&link->backlog_bytes, backlog_bytes);
     if (rsci_counter_get(&link->oldest_posted) == 0)
         set_oldest(link, stamp);
     if (posted == UNTIMED)
         return RSCI_ABSENT;
 
-    add_message(&flow->sent, bytes);
-    rsci_counter_raise(&link->peak_backlog_bytes, backlog_bytes);
+    add_message(&flow->queued, bytes);
     if (RSCI_UNLIKELY(in_episode(link)))
         rsci_counter_raise(&link->episode_peak_backlog_bytes, backlog_bytes);
     return rsci_job_time(link->profiler, posted);
+}
+
+void rsc_probe_sent(rsc_link *link, const struct rsc_send_stamp *stamp)
+{
+    if (watched(link))
+        add_message(&flow_of(link, (rsc_kind)stamp->opaque[KIND])->sent, stamp->opaque[BYTES]);
+}
+
+static struct rsci_message_times *times_of(const rsc_link *link, uint64_t kind)
+{
+    return rsci_kinds_state(&link->profiler->kinds, (rsc_kind)kind, RSC_KIND_MESSAGE);
+}
+
+static void add_timing(struct rsci_timings *timings, uint64_t ns)
+{
+    rsci_counter_add_shared(&timings->total_ns, ns);
+    rsci_counter_add_shared(&timings->buckets[rsci_duration_bucket(ns)], 1);
 }
 
 /* Returns when its handler returned. */
@@ -230,7 +248,10 @@ static uint64_t judge_age(rsc_link *link, const struct rsc_send_stamp *stamp, ui
     uint64_t posted = aged_from(link, stamp->opaque[POSTED]);
     uint64_t age_ns = rsci_excess(rsci_excess(rsci_now(link->profiler), held_ns), posted);
     rsci_counter_add(&link->ages[rsci_age_bucket(age_ns)], 1);
-    rsci_counter_raise(&link->peak_age_ns, age_ns);
+    rsci_peak_raise(&link->peak_age_ns, age_ns);
+    struct rsci_message_times *times = times_of(link, stamp->opaque[KIND]);
+    if (times)
+        add_timing(&times->latencies, age_ns);
     if (RSCI_UNLIKELY(overdue(age_ns, stamp->opaque[BACKLOG_BYTES])) && !in_episode(link))
         open_episode(link, posted, stamp->opaque[BACKLOG_BYTES]);
     /* Before the message stops being the oldest, after which the monitor may close the episode. */
@@ -246,7 +267,7 @@ void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
     uint64_t bytes = stamp->opaque[BYTES];
     struct rsci_flow *flow = flow_of(link, (rsc_kind)stamp->opaque[KIND]);
     add_message(&flow->cleared, bytes);
-    if (stamp->opaque[POSTED] != UNTIMED)
+    if (handled)
         add_message(&flow->acknowledged, bytes);
     rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - bytes);
     set_oldest(link, next);
@@ -254,22 +275,33 @@ void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
         close_episode(link, handled, false);
 }
 
-void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,
-                       int64_t sent_ns, uint64_t handler_ns)
+void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes)
 {
+    if (watched(link))
+        add_message(&flow_of(link, kind)->received, bytes);
+}
+
+void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,
+                       int64_t queued_ns, uint64_t handler_ns)
+{
+    rsci_counter_add(&link->ever_handled, 1);
     if (!watched(link))
         return;
     add_message(&flow_of(link, kind)->handled, bytes);
-    if (link->profiler->domains[RSCI_DOMAIN_NETWORK].logged != RSC_LEVEL_TRACE)
+    struct rsci_message_times *times = times_of(link, kind);
+    if (times)
+        add_timing(&times->handlers, handler_ns);
+    if (!rsci_domain_keeps_items(&link->profiler->domains[RSC_DOMAIN_NETWORK]))
         return;
     struct rsci_message_record record = {
         .time = (int64_t)rsci_now(link->profiler),
+        .weight = 1,
         .thread = recorder->thread,
         .source = link->peer,
         .kind = kind,
         .bytes = bytes,
-        .sent = sent_ns,
+        .queued = queued_ns,
         .handler_ns = handler_ns,
     };
-    rsci_ring_put(&recorder->ring, RSCI_RECORD_MESSAGE, &record);
+    rsci_detail_put(link->profiler, recorder, RSC_DOMAIN_NETWORK, RSCI_RECORD_MESSAGE, &record);
 }

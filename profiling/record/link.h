@@ -30,8 +30,10 @@ struct rsci_volume {
 struct rsci_flow {
     struct rsci_flow *next;
     rsc_kind kind;
+    struct rsci_volume queued;
     struct rsci_volume sent;
     struct rsci_volume acknowledged;
+    struct rsci_volume received;
     struct rsci_volume handled;
     /* These count also while the domain is off, so that a window sees the jam that it opens on. */
     struct rsci_volume posted;
@@ -48,11 +50,13 @@ struct rsc_link {
 
     /* The sending side's. */
     rsci_counter backlog_bytes;
-    rsci_counter peak_backlog_bytes;
-    rsci_counter peak_age_ns;
+    struct rsci_peak peak_backlog_bytes;
+    struct rsci_peak peak_age_ns;
     rsci_counter oldest_posted; /* 0 if nothing is outstanding */
     rsci_counter oldest_backlog_bytes;
-    rsci_counter ages[RSCI_AGE_BUCKETS];
+    rsci_counter ages[RSC_COARSE_BUCKETS];
+
+    rsci_counter ever_handled; /* the handling side's; it counts also while the domain is off */
 
     rsci_counter episode_start;    /* 0 outside an episode; changes under the episodes' lock */
     uint64_t previous_episode_end; /* under the same lock */
@@ -68,6 +72,12 @@ struct rsc_link {
 static inline struct rsci_flow *rsci_link_flows(const rsc_link *link)
 {
     return atomic_load_explicit(&link->flows, memory_order_acquire);
+}
+
+static inline struct rsc_volume rsci_volume_read(const struct rsci_volume *volume)
+{
+    return (struct rsc_volume){rsci_counter_get(&volume->messages),
+                               rsci_counter_get(&volume->bytes)};
 }
 
 /* False for an episode that proved to be none. */

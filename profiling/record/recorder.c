@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/abi.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "profiling/profiler.h"
@@ -24,22 +25,30 @@ static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
                      &RSCI_CONTAINER(mail, rsc_recorder, introduction)->in_profiler);
 }
 
-rsc_status rsc_recorder_create(rsc_profiler *profiler, enum rsc_role role, const char *name,
+rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder_options *options,
                                rsc_recorder **recorder)
 {
+    struct rsc_recorder_options ours;
+    RSCI_TRY(rsci_abi_import("struct rsc_recorder_options", options, &ours, sizeof ours));
     RSCI_REQUIRE(profiler != NULL && recorder != NULL);
-    RSCI_REQUIRE(role == RSC_ROLE_WORKER || role == RSC_ROLE_PROCESSOR);
-    RSCI_TRY(rsci_name_check("recorder", name));
+    RSCI_REQUIRE(ours.role == RSC_ROLE_WORKER || ours.role == RSC_ROLE_PROCESSOR);
+    RSCI_TRY(rsci_name_check("recorder", ours.name));
+    if (ours.processor)
+        RSCI_TRY(rsci_location_sets_admit(&profiler->sets, ours.processor));
     rsc_recorder *made = calloc(1, sizeof *made);
     if (!made)
         return RSC_ERR_NO_MEMORY;
+    made->profiler = profiler;
     made->clock = profiler->clock;
-    made->domain =
-        &profiler->domains[role == RSC_ROLE_WORKER ? RSCI_DOMAIN_BGWORK : RSCI_DOMAIN_OPS];
-    made->traces = made->domain->logged == RSC_LEVEL_TRACE;
+    made->role = ours.role;
+    made->domain = &profiler->domains[rsci_domain_of_role(made->role)];
     made->thread = rsci_counter_add_shared(&profiler->recorders_made, 1);
-    made->role = role;
-    memcpy(made->name, name, strlen(name) + 1);
+    made->dice = rsci_detail_dice(&profiler->host, made->thread);
+    made->processor = ours.processor;
+    made->slice_ns = ours.slice_ns;
+    /* An item sees that its slice is over only once it is, so a little more is no overrun. */
+    made->overrun_ns = ours.slice_ns ? 2 * ours.slice_ns : UINT64_MAX;
+    memcpy(made->name, ours.name, strlen(ours.name) + 1);
     made->delay.fd = -1;
     made->quick_gate = NO_GATE;
     made->late_histogram = &made->no_histogram;
@@ -167,7 +176,7 @@ static void catch_up(rsc_recorder *recorder)
 HOT void count(rsc_recorder *recorder, struct rsci_account *account, uint64_t ns)
 {
     rsci_counter_add(&account->count, 1);
-    rsci_counter_raise(&account->longest_ns, ns);
+    rsci_peak_raise(&account->longest_ns, ns);
     count_late(recorder, account->durations, ns);
 }
 
@@ -188,29 +197,46 @@ HOT uint64_t wait_of(const struct rsci_item *item)
     return RSCI_UNLIKELY(item->activated) ? rsci_excess(item->began, item->activated) : 0;
 }
 
-HOT void trace_item(rsc_recorder *recorder, struct closed_span last, uint64_t wait_ns)
+HOT struct rsci_span_record record_of(const rsc_recorder *recorder, struct closed_span last)
 {
-    if (RSCI_UNLIKELY(!recorder->traces))
-        return;
-    struct rsci_span_record *record =
-        rsci_ring_reserve(&recorder->ring, RSCI_RECORD_SPAN, sizeof *record);
-    if (RSCI_UNLIKELY(!record))
-        return;
     const struct rsci_item *item = &recorder->item;
-    *record = (struct rsci_span_record){
+    return (struct rsci_span_record){
         .time = (int64_t)last.local_end,
+        .weight = 1,
         .thread = recorder->thread,
         .kind = item->kind,
         .length_ns = last.end - item->began,
-        .wait_ns = wait_ns,
+        .wait_ns = wait_of(item),
         .descheduled_ns = item->descheduled_ns,
     };
-    rsci_ring_commit(&recorder->ring, sizeof *record);
+}
+
+COLD void keep_item_slowly(rsc_recorder *recorder, uint64_t end, uint64_t local_end)
+{
+    struct rsci_span_record record =
+        record_of(recorder, (struct closed_span){.end = end, .local_end = local_end});
+    if (recorder->item.began >= rsci_counter_get(&recorder->domain->whole_from))
+        rsci_detail_put(recorder->profiler, recorder, rsci_domain_of_role(recorder->role),
+                        RSCI_RECORD_SPAN, &record);
+}
+
+/* It comes last in its callers, so that the slow way is a jump and they need no stack. */
+HOT void keep_item(rsc_recorder *recorder, struct closed_span last)
+{
+    struct rsci_span_record *record = NULL;
+    if (RSCI_LIKELY(recorder->item.began >= rsci_counter_get(&recorder->domain->traced_from)))
+        record = rsci_ring_reserve(&recorder->ring, RSCI_RECORD_SPAN, sizeof *record);
+    if (RSCI_LIKELY(record)) {
+        *record = record_of(recorder, last);
+        rsci_ring_commit(&recorder->ring, sizeof *record);
+    } else if (rsci_domain_keeps_items(recorder->domain)) {
+        keep_item_slowly(recorder, last.end, last.local_end);
+    }
 }
 
 uint64_t rsc_probe_activate(const rsc_profiler *profiler)
 {
-    int64_t gate = rsci_domain_gate(&profiler->domains[RSCI_DOMAIN_BGWORK]);
+    int64_t gate = rsci_domain_gate(&profiler->domains[RSC_DOMAIN_BGWORK]);
     return gate < 0 ? 0 : rsci_domain_time(gate, rsci_now(profiler));
 }
 
@@ -226,7 +252,8 @@ HOT void open_item(rsc_recorder *recorder, rsc_kind kind, uint64_t activated, ui
 
 COLD void begin_slowly(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
-    open_item(recorder, kind, activated, turn(recorder, running_account(recorder), kind).end);
+    struct closed_span before = turn(recorder, running_account(recorder), kind);
+    open_item(recorder, kind, activated, before.measured ? before.end : 0);
 }
 
 void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
@@ -249,13 +276,17 @@ HOT void close_item(rsc_recorder *recorder, struct closed_span last)
     if (!last.measured)
         return;
     uint64_t wait_ns = wait_of(item);
-    trace_item(recorder, last, wait_ns);
     struct rsci_account *account = &recorder->accounts[item->kind];
     if (RSCI_UNLIKELY(wait_ns)) {
         rsci_counter_add(&account->wait_ns, wait_ns);
-        rsci_counter_raise(&account->longest_wait_ns, wait_ns);
+        rsci_peak_raise(&account->longest_wait_ns, wait_ns);
+    }
+    if (RSCI_UNLIKELY(item->busy_ns > recorder->overrun_ns)) {
+        rsci_counter_add(&account->overruns, 1);
+        rsci_counter_add(&account->overrun_ns, item->busy_ns - recorder->slice_ns);
     }
     count(recorder, account, item->busy_ns);
+    keep_item(recorder, last);
 }
 
 COLD void end_slowly(rsc_recorder *recorder, bool moved)
@@ -285,7 +316,7 @@ uint64_t rsc_probe_pause(rsc_recorder *recorder)
 {
     struct closed_span last = turn_in_item(recorder, RSCI_ACCOUNT_POLLING);
     if (last.measured)
-        trace_item(recorder, last, wait_of(&recorder->item));
+        keep_item(recorder, last);
     return recorder->item.busy_ns;
 }
 
@@ -305,6 +336,13 @@ void rsc_probe_wake(rsc_recorder *recorder)
 {
     recorder->delay_due = 0; /* even a short sleep ends with a wait for a core */
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_POLLING);
+}
+
+void rsc_probe_ready_tasks(rsc_recorder *recorder, uint64_t tasks)
+{
+    rsci_peak_raise(&recorder->peak_ready_for_sum, tasks);
+    rsci_peak_raise(&recorder->peak_ready_for_row, tasks);
+    rsci_counter_set(&recorder->ready_tasks, tasks);
 }
 
 void rsc_recorder_close(rsc_recorder *recorder)

@@ -18,6 +18,7 @@
 #include "profiling/record/domain.h"
 #include "profiling/record/ring.h"
 #include "profiling/record/run_delay.h"
+#include "profiling/record/sampling.h"
 
 enum {
     RSCI_ACCOUNT_POLLING = RSC_NO_KIND,
@@ -30,11 +31,13 @@ enum {
 struct rsci_account {
     _Atomic uint64_t ns; /* without the steps inside it */
     rsci_counter count;
-    rsci_counter longest_ns;
+    struct rsci_peak longest_ns;
     rsci_counter wait_ns;
-    rsci_counter longest_wait_ns;
+    struct rsci_peak longest_wait_ns;
     rsci_counter empty_polls;
-    rsci_counter durations[RSCI_DURATION_BUCKETS];
+    rsci_counter overruns;
+    rsci_counter overrun_ns;
+    rsci_counter durations[RSC_BUCKETS];
 };
 
 /* The item that is running, so far. */
@@ -50,7 +53,7 @@ struct rsc_recorder {
     /* The recording thread's. */
     struct rsci_clock clock;
     const struct rsci_domain *domain;
-    bool traces;
+    uint64_t overrun_ns; /* an item that takes longer has overrun its slice */
     uint64_t thread;
     _Atomic uint32_t account;
     _Atomic uint64_t since; /* in domain time */
@@ -66,16 +69,32 @@ struct rsc_recorder {
     uint64_t late_ns;
     rsci_counter no_histogram; /* takes the zero that stands for no item */
     struct rsci_ring ring;
+    rsci_dice dice;
+
+    /* Any one thread's at a time. Each measurement of the peak cuts it at its own moments. */
+    rsci_counter ready_tasks;
+    struct rsci_peak peak_ready_for_sum;
+    struct rsci_peak peak_ready_for_row;
+
+    /* Fixed. */
+    rsc_profiler *profiler;
+    enum rsc_role role;
+    rsc_processor processor;
+    uint64_t slice_ns;
+    char name[RSC_NAME_BYTES];
 
     /* The monitor's. */
-    enum rsc_role role;
-    char name[RSC_NAME_BYTES];
     struct rsci_mail introduction;
     struct rsci_list in_profiler;
     uint64_t described; /* the journal's edition that has named it */
 
     struct rsci_account accounts[RSCI_ACCOUNTS]; /* pages of unused kinds are never touched */
 };
+
+static inline enum rsc_domain rsci_domain_of_role(enum rsc_role role)
+{
+    return role == RSC_ROLE_WORKER ? RSC_DOMAIN_BGWORK : RSC_DOMAIN_OPS;
+}
 
 void rsci_recorder_free(rsc_recorder *recorder);
 

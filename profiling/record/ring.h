@@ -16,33 +16,28 @@
 
 /* All zero is a ring without room, which counts every record as dropped. */
 struct rsci_ring {
-    uint64_t *cells;
+    uint64_t *cells;   /* allocated by the writer for its first record, which releases it */
     uint64_t capacity; /* a power of two */
     _Atomic uint64_t head;
     uint64_t limit; /* how far the writer knows that it may go */
-    rsci_counter dropped;
+    rsci_counter dropped[RSCI_ITEM_RECORD_TYPES];
     char apart[RSCI_CACHE_LINE];
     _Atomic uint64_t tail;
-    uint64_t dropped_seen; /* the reader's */
+    uint64_t dropped_seen[RSCI_ITEM_RECORD_TYPES]; /* the reader's */
 };
 
-/* Takes at most `bytes`, and none if that is too little or cannot be had. */
+/* It will take at most `bytes`, and none if that is too little or cannot be had. */
 void rsci_ring_init(struct rsci_ring *ring, uint64_t bytes);
 void rsci_ring_fini(struct rsci_ring *ring);
 
-/* Where to put a record of `bytes`, or NULL if it has been counted as dropped. */
+/* The usual case of rsci_ring_put(), without a call: where to put a record of `bytes`, to be
+ * committed next. NULL if the writer knows of no room. */
 static inline void *rsci_ring_reserve(struct rsci_ring *ring, enum rsci_record_type type,
                                       size_t bytes)
 {
     uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
-    uint64_t end = head + 1 + bytes / sizeof *ring->cells;
-    if (RSCI_UNLIKELY(end > ring->limit)) {
-        ring->limit = atomic_load_explicit(&ring->tail, memory_order_acquire) + ring->capacity;
-        if (end > ring->limit) {
-            rsci_counter_add(&ring->dropped, 1);
-            return NULL;
-        }
-    }
+    if (RSCI_UNLIKELY(head + 1 + bytes / sizeof *ring->cells > ring->limit))
+        return NULL;
     uint64_t *cells = ring->cells + (head & (ring->capacity - 1));
     cells[0] = type;
     return cells + 1;
@@ -55,14 +50,22 @@ static inline void rsci_ring_commit(struct rsci_ring *ring, size_t bytes)
                           memory_order_release);
 }
 
-/* Reserves, copies and commits. The record may hold no text or list. */
+/* Copies an item's record in, or counts it as dropped. */
 void rsci_ring_put(struct rsci_ring *ring, enum rsci_record_type type, const void *record);
 
 typedef void (*rsci_ring_visitor)(void *context, enum rsci_record_type type, const void *record);
 
-/* Takes what is there now, and returns the share of the ring that it filled, in percent. */
-unsigned rsci_ring_drain(struct rsci_ring *ring, rsci_ring_visitor visit, void *context);
-/* How many records were dropped since the last call. */
-uint64_t rsci_ring_take_drops(struct rsci_ring *ring);
+/* For the reader: how far the ring is filled now. */
+static inline uint64_t rsci_ring_end(const struct rsci_ring *ring)
+{
+    return atomic_load_explicit(&ring->head, memory_order_acquire);
+}
+
+/* Takes the records up to such an end. Returns the share of the ring that they filled, in percent.
+ */
+unsigned rsci_ring_drain(struct rsci_ring *ring, uint64_t end, rsci_ring_visitor visit,
+                         void *context);
+/* How many records of a type were dropped since the last call. */
+uint64_t rsci_ring_take_drops(struct rsci_ring *ring, enum rsci_record_type type);
 
 #endif

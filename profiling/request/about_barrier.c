@@ -6,13 +6,13 @@
 #include "profiling/record/barrier.h"
 
 struct query {
-    uint64_t number;
+    rsc_ticket ticket;
     uint64_t barrier;
     uint64_t generation;
 };
 
 struct answer {
-    uint64_t number;
+    rsc_ticket ticket;
     uint64_t outcome;
     struct rsci_generation facts;
     struct rsc_time clock_error;
@@ -30,7 +30,7 @@ struct held {
 static void send_answer(rsc_profiler *profiler, const rsc_barrier_probe *probe,
                         const struct held *held)
 {
-    struct answer answer = {.number = held->answer.number,
+    struct answer answer = {.ticket = held->answer.ticket,
                             .clock_error = rsci_clock_error(profiler)};
     const struct rsci_generation *facts =
         probe ? rsci_barrier_generation(probe, held->generation) : NULL;
@@ -55,6 +55,9 @@ static struct rsc_barrier_generation row_of(const rsc_barrier_probe *probe,
         row.last_operation = facts->last.operation;
         row.last_arrived = rsci_time_of(facts->last.at);
         row.received = rsci_time_of(facts->last.received);
+        row.first_arrived = rsci_time_of(facts->last.first);
+        if (facts->last.runner_up != RSCI_ABSENT)
+            row.others_arrived = rsci_time_of(facts->last.runner_up);
     }
     int64_t notified = facts->triggered;
     if (is_owner || (probe && rsci_barrier_notified_at(probe, question->generation, &notified)))
@@ -62,11 +65,17 @@ static struct rsc_barrier_generation row_of(const rsc_barrier_probe *probe,
     return row;
 }
 
+/* NULL if it has been answered, or never was a question about that peer's barrier. */
+static struct rsci_question *question_of(rsc_profiler *profiler, const struct held *held)
+{
+    struct rsci_question *question = rsci_question_find(profiler, held->answer.ticket);
+    return question && !question->rounds && question->node == held->peer ? question : NULL;
+}
+
 static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, const struct held *held)
 {
     const struct answer *answer = &held->answer;
-    struct rsci_question *question =
-        rsci_question_find(profiler, answer->number, RSC_SUBJECT_BARRIER, held->peer);
+    struct rsci_question *question = question_of(profiler, held);
     if (!question)
         return;
     if (answer->outcome != RSC_ANSWERED) {
@@ -81,11 +90,14 @@ static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, cons
         .outcome = RSC_ANSWERED,
         .level = RSC_LEVEL_TRACE,
         .node = held->peer,
-        .from = row.last_arrived.present ? rsci_time_of(answer->facts.last.first) : row.triggered,
+        .nodes = 1,
+        .from = row.first_arrived.present ? row.first_arrived : row.triggered,
         .until = row.notified.present ? row.notified : row.triggered,
         .clock_error = answer->clock_error,
+        .ticket = question->ticket,
     };
-    rsci_response_begin(&question->response, header);
+    header.measured = rsci_time_of((int64_t)((uint64_t)header.until.ns - (uint64_t)header.from.ns));
+    rsci_response_begin(&question->response, &header);
     rsci_response_add_rows(&question->response, RSCI_SLOT_BARRIER_GENERATION, &row, 1, 0);
     rsci_question_respond(profiler, question);
 }
@@ -129,14 +141,14 @@ static void take_query(rsc_profiler *profiler, uint32_t asker, const struct quer
     if (probe && !(probe->is_owner && probe->keeps_history))
         probe = NULL;
     struct held held = {
-        .generation = (uint32_t)query->generation, .peer = asker, .answer.number = query->number};
+        .generation = (uint32_t)query->generation, .peer = asker, .answer.ticket = query->ticket};
     if (!probe || !hold(probe, &held))
         send_answer(profiler, probe, &held);
 }
 
 bool rsci_barrier_ask(rsc_profiler *profiler, const struct rsci_question *question)
 {
-    struct query query = {question->number, question->barrier, question->generation};
+    struct query query = {question->ticket, question->barrier, question->generation};
     if (question->node != profiler->host.node)
         return rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_QUERY,
                                  RSC_BYTES(query), RSC_NO_BYTES);
@@ -157,8 +169,7 @@ void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message 
     struct held held = {.peer = message->source};
     if (!rsci_cursor_read(&message->body, &held.answer, sizeof held.answer))
         return;
-    const struct rsci_question *question =
-        rsci_question_find(profiler, held.answer.number, RSC_SUBJECT_BARRIER, held.peer);
+    const struct rsci_question *question = question_of(profiler, &held);
     if (!question)
         return;
     held.generation = question->generation;
@@ -167,6 +178,39 @@ void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message 
                             rsci_counter_get(&probe->subscribed) >= held.generation;
     if (!notification_due || !hold(probe, &held))
         respond(profiler, probe, &held);
+}
+
+/* Or a client that asks and cancels in a loop would fill the owner with queries. */
+static void withdraw(rsc_profiler *profiler, const struct query *query)
+{
+    rsc_barrier_probe *probe =
+        query->barrier ? rsci_map_get(&profiler->barriers, query->barrier) : NULL;
+    if (!probe)
+        return;
+    RSCI_LIST_EACH (held, &probe->queries, struct held, in_probe) {
+        if (held->answer.ticket == query->ticket) {
+            rsci_list_remove(&held->in_probe);
+            free(held);
+            return;
+        }
+    }
+}
+
+void rsci_barrier_cancel(rsc_profiler *profiler, struct rsci_question *question)
+{
+    struct query query = {question->ticket, question->barrier, question->generation};
+    withdraw(profiler, &query);
+    if (question->node != profiler->host.node)
+        rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_WITHDRAWAL,
+                          RSC_BYTES(query), RSC_NO_BYTES);
+    rsci_question_respond_absent(profiler, question, RSC_CANCELLED, RSC_ERR_NOT_REACHED);
+}
+
+void rsci_barrier_on_withdrawal(rsc_profiler *profiler, struct rsci_control_message *message)
+{
+    struct query query;
+    if (rsci_cursor_read(&message->body, &query, sizeof query))
+        withdraw(profiler, &query);
 }
 
 void rsci_barrier_queries_settle(rsc_profiler *profiler)

@@ -14,8 +14,10 @@
 struct rsci_ledger {
     rsci_counter requests;
     rsci_counter responses;
+    rsci_counter waived;
     _Atomic uint64_t owed; /* falls only after the delivery, which it releases */
     rsci_counter open_questions;
+    rsci_counter tickets;
     /* Relaxed: a request that slips past these is still answered. Refusing an attached request
      * would refuse its operation, so that waits until all that can run has. */
     _Atomic bool refusing;
@@ -24,19 +26,31 @@ struct rsci_ledger {
     uint64_t receipts_due; /* the monitor's own */
 };
 
+static inline bool rsci_ledger_is_refusing(const struct rsci_ledger *ledger)
+{
+    return atomic_load_explicit(&ledger->refusing, memory_order_relaxed);
+}
+
 /* Refuses a host that has no way to deliver. */
 RSC_CHECKED rsc_status rsci_ledger_check_host(const rsc_profiler *profiler);
 void rsci_ledger_accept(rsc_profiler *profiler, uint64_t requests);
+/* Closes a request that wants no response after all. */
+void rsci_ledger_waive(rsc_profiler *profiler);
 
 /* Adds the payload to a response that has room for it, and delivers it. */
 void rsci_ledger_respond(rsc_profiler *profiler, const struct rsci_order *order,
                          struct rsci_buffer *response, const void *payload);
 
 /* The same for a question, by the monitor. A response for another node goes there on the control
- * lane, and is owed until that node's receipt. */
+ * lane, and if it is final, is owed until that node's receipt. */
 void rsci_ledger_answer(rsc_profiler *profiler, const struct rsci_order *order,
                         struct rsci_buffer *response, const void *payload);
 void rsci_ledger_on_response(rsc_profiler *profiler, struct rsci_control_message *message);
 void rsci_ledger_on_receipt(rsc_profiler *profiler, struct rsci_control_message *message);
+
+/* Gives a response or a batch to the host. */
+RSC_CHECKED rsc_status rsci_ledger_hand_over(rsc_profiler *profiler,
+                                             const struct rsci_destination *to,
+                                             struct rsc_bytes responses);
 
 #endif

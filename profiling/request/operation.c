@@ -11,9 +11,9 @@ enum {
     MOST_ORDERS = 16
 };
 
-static bool traces(const rsc_profiler *profiler)
+static bool keeps_items(const rsc_profiler *profiler)
 {
-    return profiler->domains[RSCI_DOMAIN_OPS].logged == RSC_LEVEL_TRACE;
+    return rsci_domain_keeps_items(&profiler->domains[RSC_DOMAIN_OPS]);
 }
 
 static rsc_op_profile *allocate(rsc_profiler *profiler, size_t parcel_bytes)
@@ -21,20 +21,20 @@ static rsc_op_profile *allocate(rsc_profiler *profiler, size_t parcel_bytes)
     rsc_op_profile *profile = malloc(offsetof(rsc_op_profile, parcel) + parcel_bytes);
     if (profile)
         *profile = (rsc_op_profile){.profiler = profiler,
-                                    .traced = traces(profiler),
+                                    .keeps_items = keeps_items(profiler),
                                     .parcel_bytes = parcel_bytes,
                                     .parcel.created = RSCI_ABSENT};
     return profile;
 }
 
 /* `room` is what is left of the parcel from the order's start. */
-static bool is_sound(const struct rsci_order *order, size_t room)
+static bool is_sound(const struct rsci_order *order, size_t room, uint64_t type)
 {
     return room >= sizeof *order && order->payload_bytes <= room - sizeof *order &&
-           order->wanted != 0 && !(order->wanted & ~rsci_measurements_of(RSC_SUBJECT_OPERATION));
+           order->wanted != 0 && !(order->wanted & ~rsci_measurements_of_operation(type));
 }
 
-/* Checks that the orders fill the parcel, and reserves room for the largest response. */
+/* Checks that the orders and frames fill the parcel, and reserves room for the largest response. */
 static rsc_status prepare(rsc_op_profile *profile)
 {
     const char *end = (const char *)&profile->parcel + profile->parcel_bytes;
@@ -42,13 +42,13 @@ static rsc_status prepare(rsc_op_profile *profile)
     if (profile->parcel.orders > MOST_ORDERS || profile->parcel_bytes % sizeof(uint64_t) != 0)
         return RSC_ERR_CORRUPT;
     for (uint64_t i = 0; i < profile->parcel.orders; i++, order = rsci_order_after(order)) {
-        if (!is_sound(order, (size_t)(end - (const char *)order)))
+        if (!is_sound(order, (size_t)(end - (const char *)order), profile->parcel.type))
             return RSC_ERR_CORRUPT;
         profile->wanted |= order->wanted;
         size_t room_bytes = rsci_response_room(order);
         profile->room_bytes = RSCI_MAX(profile->room_bytes, room_bytes);
     }
-    if ((const char *)order != end)
+    if ((size_t)(end - (const char *)order) != profile->parcel.frames * sizeof(struct rsc_frame))
         return RSC_ERR_CORRUPT;
     if (profile->parcel.orders == 0)
         return RSC_OK;
@@ -69,47 +69,84 @@ static rsc_status hand_over(rsc_op_profile *made, rsc_op_profile **profile)
     return status;
 }
 
-static rsc_status create(rsc_profiler *profiler, const struct rsc_request *requests, uint32_t count,
-                         rsc_event creator, rsc_op_profile **profile)
+/* An operation's requests, checked, and what else goes into its parcel. */
+struct launch {
+    uint32_t count;
+    struct rsci_order orders[MOST_ORDERS];
+    const void *payloads[MOST_ORDERS];
+    rsci_measurement_set wanted;
+    size_t order_bytes;
+    size_t frame_count;
+    const struct rsc_frame *frames[RSCI_MOST_FRAMES];
+};
+
+static rsc_status import(rsc_profiler *profiler, enum rsc_op_type type,
+                         const struct rsc_request *requests, uint32_t count, struct launch *launch)
 {
-    RSCI_REQUIRE(count == 0 || requests != NULL);
+    if (count > 0 && !requests)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "an operation's %u requests are NULL", count);
     if (count > MOST_ORDERS)
         return RSCI_FAIL(RSC_ERR_LIMIT, "an operation takes at most %d requests, not %u",
                          MOST_ORDERS, count);
-    struct rsci_order orders[MOST_ORDERS];
-    const void *payloads[MOST_ORDERS];
-    size_t parcel_bytes = sizeof(struct rsci_op_parcel);
+    launch->count = count;
+    launch->wanted = 0;
+    launch->order_bytes = 0;
+    launch->frame_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const void *theirs = (const char *)requests + (size_t)i * requests->size;
+        struct rsci_order *order = &launch->orders[i];
         struct rsc_request ours;
-        RSCI_TRY(rsci_request_import(profiler, theirs, true, &ours, &orders[i]));
-        payloads[i] = ours.payload.data;
-        parcel_bytes += sizeof orders[i] + RSCI_ROUND_UP(orders[i].payload_bytes, sizeof(uint64_t));
+        RSCI_TRY(rsci_request_import(profiler, theirs, type, &ours, order));
+        launch->payloads[i] = ours.payload.data;
+        launch->wanted |= order->wanted;
+        launch->order_bytes +=
+            sizeof *order + RSCI_ROUND_UP(order->payload_bytes, sizeof(uint64_t));
     }
-
-    rsc_op_profile *made = allocate(profiler, parcel_bytes);
-    if (!made)
-        return RSC_ERR_NO_MEMORY;
-    made->parcel = (struct rsci_op_parcel){rsc_job_time_ns(profiler), creator, count};
-    struct rsci_order *order = (void *)(&made->parcel + 1);
-    memset(order, 0, parcel_bytes - sizeof made->parcel);
-    for (uint32_t i = 0; i < count; i++, order = (struct rsci_order *)rsci_order_after(order)) {
-        *order = orders[i];
-        if (order->payload_bytes > 0)
-            memcpy(order + 1, payloads[i], order->payload_bytes);
-    }
-    return hand_over(made, profile);
+    return RSC_OK;
 }
 
-rsc_status rsc_op_profile_create(rsc_profiler *profiler, const struct rsc_request *requests,
-                                 uint32_t request_count, rsc_event creator,
-                                 rsc_op_profile **profile)
+static void fill_parcel(struct rsci_op_parcel *parcel, const struct launch *launch)
+{
+    struct rsci_order *order = memset(parcel + 1, 0, launch->order_bytes);
+    for (uint32_t i = 0; i < launch->count; i++) {
+        *order = launch->orders[i];
+        if (order->payload_bytes > 0)
+            memcpy(order + 1, launch->payloads[i], order->payload_bytes);
+        order = (struct rsci_order *)rsci_order_after(order);
+    }
+    struct rsc_frame *frames = (void *)order;
+    for (uint32_t depth = 0; depth < launch->frame_count; depth++) {
+        frames[depth] = *launch->frames[depth];
+        frames[depth].depth = depth;
+    }
+    parcel->orders = (uint16_t)launch->count;
+    parcel->frames = (uint32_t)launch->frame_count;
+}
+
+rsc_status rsc_op_profile_create(rsc_profiler *profiler, enum rsc_op_type type,
+                                 const struct rsc_request *requests, uint32_t request_count,
+                                 rsc_event creator, rsc_op_profile **profile)
 {
     RSCI_REQUIRE(profiler != NULL && profile != NULL);
-    if (request_count > 0 || traces(profiler))
-        return create(profiler, requests, request_count, creator, profile);
-    *profile = NULL;
-    return RSC_OK;
+    if (request_count == 0 && !keeps_items(profiler)) {
+        *profile = NULL;
+        return RSC_OK;
+    }
+    RSCI_REQUIRE(type >= RSC_OP_TYPE_TASK && type <= RSC_OP_TYPE_OTHER);
+    int64_t created = rsc_job_time_ns(profiler);
+    struct launch launch;
+    RSCI_TRY(import(profiler, type, requests, request_count, &launch));
+    if (launch.wanted & RSCI_SET_OF(OP_BACKTRACE)) {
+        RSCI_TRY(rsci_stacks_load(&profiler->stacks));
+        launch.frame_count = rsci_stacks_take(&profiler->stacks, launch.frames);
+    }
+    rsc_op_profile *made = allocate(profiler, sizeof made->parcel + launch.order_bytes +
+                                                  launch.frame_count * sizeof(struct rsc_frame));
+    if (!made)
+        return RSC_ERR_NO_MEMORY;
+    made->parcel = (struct rsci_op_parcel){.created = created, .creator = creator, .type = type};
+    fill_parcel(&made->parcel, &launch);
+    return hand_over(made, profile);
 }
 
 struct rsc_bytes rsc_op_profile_pack(const rsc_op_profile *profile)
@@ -121,7 +158,7 @@ rsc_status rsc_op_profile_unpack(rsc_profiler *profiler, struct rsc_bytes packed
                                  rsc_op_profile **profile)
 {
     RSCI_REQUIRE(profiler != NULL && profile != NULL);
-    if (packed.size == 0 && !traces(profiler)) {
+    if (packed.size == 0 && !keeps_items(profiler)) {
         *profile = NULL;
         return RSC_OK;
     }
@@ -140,6 +177,7 @@ void rsc_op_profile_destroy(rsc_op_profile *profile)
     if (!profile)
         return;
     rsci_buffer_fini(&profile->response);
-    rsci_buffer_fini(&profile->waits);
+    rsci_buffer_fini(&profile->waits.rows);
+    rsci_buffer_fini(&profile->frames.rows);
     free(profile);
 }

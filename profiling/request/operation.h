@@ -6,18 +6,29 @@
 
 #include "profiling/request/response.h"
 
-/* What travels with the operation: this, then each order with its payload, padded to 8 bytes. */
+#define RSCI_KNOWN_AT_INSTANCE_END (RSCI_SET_OF(INST_STATUS) | RSCI_SET_OF(INST_TIMELINE))
+
+/* What travels with the operation: this, then each order with its payload, padded to 8 bytes, then
+ * the frames of the stack that launched it. */
 struct rsci_op_parcel {
     int64_t created; /* job time, or absent */
     rsc_event creator;
-    uint64_t orders;
+    uint16_t type; /* enum rsc_op_type */
+    uint16_t orders;
+    uint32_t frames;
+};
+
+/* Rows that are kept only if the response has room for them, so that it cannot itself fail. */
+struct rsci_op_rows {
+    struct rsci_buffer rows;
+    uint64_t omitted;
 };
 
 struct rsc_op_profile {
     rsc_profiler *profiler;
-    bool traced;
+    bool keeps_items;
     rsci_measurement_set wanted; /* by any of the orders */
-    uint64_t answered;           /* a bit for each order */
+    uint32_t unanswered;         /* a bit for each order */
     struct rsci_buffer response; /* has room for any one of them */
     size_t room_bytes;
 
@@ -30,10 +41,18 @@ struct rsc_op_profile {
     uint64_t started;
     uint64_t ended;
     uint64_t completed;
+    uint64_t freed; /* its instance */
     uint64_t latest;
-    struct rsc_op_wait wait;  /* the current one */
-    struct rsci_buffer waits; /* like it, in local time until the completion */
-    uint64_t waits_omitted;
+
+    struct rsc_op_wait wait; /* the current one */
+    uint32_t times_blocked;
+    bool has_failure_stack;
+    struct rsci_op_rows waits; /* in local time until the completion */
+    struct rsci_op_rows frames;
+
+    struct rsc_op_copy_info instances;
+    struct rsc_op_memory_usage memories;
+    struct rsc_op_copy_time spent;
 
     size_t parcel_bytes;
     struct rsci_op_parcel parcel; /* last: the orders follow */
@@ -44,5 +63,15 @@ static inline const struct rsci_order *rsci_order_after(const struct rsci_order 
 {
     return (const void *)((const char *)(order + 1) + (order->payload_bytes + 7) / 8 * 8);
 }
+
+/* Its creation may have been timed by another node's clock, and the offset may have changed since;
+ * causality overrules both, so nothing comes before the creation. */
+int64_t rsci_op_job_time(const rsc_op_profile *profile, uint64_t local);
+
+/* Not static, because a stack's leading frames are told from the program's by their names. */
+void rsci_op_keep_stack(rsc_op_profile *profile, enum rsc_occasion occasion);
+
+/* Closes the open orders that need nothing but what is `known`. */
+void rsci_op_answer(rsc_op_profile *profile, rsci_measurement_set known);
 
 #endif

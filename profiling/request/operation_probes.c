@@ -4,82 +4,48 @@
 
 #define KNOWN_AT_LAUNCH RSCI_SET_OF(OP_FINISH_EVENT)
 #define KNOWN_AT_START (KNOWN_AT_LAUNCH | RSCI_SET_OF(OP_PROCESSOR))
-#define KNOWN_AT_COMPLETION (~(rsci_measurement_set)0)
+#define KNOWN_AT_END (~(rsci_measurement_set)0)
 
-/* Job times of one operation. Its creation may have been timed by another node's clock, and the
- * offset may have changed since; causality overrules both, so nothing comes before the creation. */
-static int64_t job_time(const rsc_op_profile *profile, uint64_t local)
-{
-    return RSCI_MAX(rsci_job_time(profile->profiler, local), profile->parcel.created);
-}
+enum {
+    MOST_WAITS = 4096,
+    MOST_WAITS_WITH_STACK = 64
+};
 
-static struct rsc_time moment(const rsc_op_profile *profile, uint64_t local)
+static void keep_row(rsc_op_profile *profile, struct rsci_op_rows *kept, struct rsc_bytes row)
 {
-    return local ? rsci_time_of(job_time(profile, local)) : (struct rsc_time){0};
-}
-
-static struct rsc_op_timeline timeline_of(const rsc_op_profile *profile)
-{
-    return (struct rsc_op_timeline){
-        .created = rsci_time_of(profile->parcel.created),
-        .ready = moment(profile, profile->ready),
-        .started = moment(profile, profile->started),
-        .ended = moment(profile, profile->ended),
-        .completed = moment(profile, profile->completed),
-    };
-}
-
-/* Only the completion answers for the waits, so they are put into job time once, just before. */
-static void convert_waits(rsc_op_profile *profile)
-{
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&profile->waits, struct rsc_op_wait); i++) {
-        struct rsc_op_wait *wait = &RSCI_BUFFER_ITEMS(&profile->waits, struct rsc_op_wait)[i];
-        wait->blocked_ns = job_time(profile, wait->blocked_ns);
-        wait->ready_ns = job_time(profile, wait->ready_ns);
-        wait->resumed_ns = job_time(profile, wait->resumed_ns);
+    rsci_buffer_clear(&profile->response);
+    if (rsci_buffer_reserve(&profile->response, profile->room_bytes + row.size) &&
+        rsci_buffer_reserve(&kept->rows, row.size)) {
+        rsci_buffer_append(&kept->rows, row.data, row.size);
+        profile->room_bytes += row.size;
+    } else {
+        kept->omitted++;
     }
 }
 
-static void respond(rsc_op_profile *profile, const struct rsci_order *order)
+static void keep_launch_stack(rsc_op_profile *profile)
 {
-    rsc_profiler *profiler = profile->profiler;
-    struct rsci_buffer *response = &profile->response;
-    struct rsc_op_timeline timeline = timeline_of(profile);
-    struct rsci_response_header header = {
-        .outcome = profile->status.result == RSC_OP_WAITING ? RSC_UNFINISHED : RSC_ANSWERED,
-        .level = RSC_LEVEL_TRACE,
-        .node = profiler->host.node,
-        .from = timeline.created,
-        .until = profile->completed ? timeline.completed : moment(profile, rsci_now(profiler)),
-        .clock_error = rsci_clock_error(profiler),
-    };
-    rsci_response_begin(response, header);
-    if (order->wanted & RSCI_SET_OF(OP_STATUS))
-        rsci_response_add_rows(response, RSCI_SLOT_OP_STATUS, &profile->status, 1, 0);
-    if (order->wanted & RSCI_SET_OF(OP_TIMELINE))
-        rsci_response_add_rows(response, RSCI_SLOT_OP_TIMELINE, &timeline, 1, 0);
-    if (order->wanted & RSCI_SET_OF(OP_WAITS))
-        rsci_response_add_rows(response, RSCI_SLOT_OP_WAITS, profile->waits.data,
-                               RSCI_BUFFER_COUNT(&profile->waits, struct rsc_op_wait),
-                               profile->waits_omitted);
-    if (order->wanted & RSCI_SET_OF(OP_FINISH_EVENT))
-        rsci_response_add_rows(response, RSCI_SLOT_OP_FINISH_EVENT, &profile->finish, 1, 0);
-    if (!profile->processor)
-        rsci_response_add_absent(response, order->wanted & RSCI_SET_OF(OP_PROCESSOR),
-                                 RSC_ERR_NOT_REACHED);
-    else if (order->wanted & RSCI_SET_OF(OP_PROCESSOR))
-        rsci_response_add_rows(response, RSCI_SLOT_OP_PROCESSOR, &profile->processor, 1, 0);
-    rsci_ledger_respond(profiler, order, response, order + 1);
+    const char *end = (const char *)&profile->parcel + profile->parcel_bytes;
+    for (size_t left = profile->parcel.frames; left > 0; left--) {
+        const size_t bytes = sizeof(struct rsc_frame);
+        keep_row(profile, &profile->frames, (struct rsc_bytes){end - left * bytes, bytes});
+    }
 }
 
-static void answer_what_is_known(rsc_op_profile *profile, rsci_measurement_set known)
+void rsci_op_keep_stack(rsc_op_profile *profile, enum rsc_occasion occasion)
 {
-    const struct rsci_order *order = (const void *)(&profile->parcel + 1);
-    for (uint64_t i = 0; i < profile->parcel.orders; i++, order = rsci_order_after(order)) {
-        if (!(profile->answered >> i & 1) && !(order->wanted & ~known)) {
-            profile->answered |= (uint64_t)1 << i;
-            respond(profile, order);
-        }
+    const struct rsc_frame *frames[RSCI_MOST_FRAMES];
+    size_t count = rsci_stacks_take(&profile->profiler->stacks, frames);
+    if (occasion == RSC_WAITED && profile->times_blocked >= MOST_WAITS_WITH_STACK) {
+        profile->frames.omitted += count;
+        return;
+    }
+    for (uint32_t depth = 0; depth < count; depth++) {
+        struct rsc_frame frame = *frames[depth];
+        frame.depth = depth;
+        frame.occasion = occasion;
+        frame.wait = occasion == RSC_WAITED ? profile->times_blocked : 0;
+        keep_row(profile, &profile->frames, RSC_BYTES(frame));
     }
 }
 
@@ -91,9 +57,32 @@ void rsc_probe_op_launch(rsc_op_profile *profile, rsc_kind kind, rsc_event finis
     profile->kind = kind;
     profile->finish = finish;
     profile->precondition = precondition;
-    if (profile->parcel.orders > 0)
-        rsci_ledger_accept(profile->profiler, profile->parcel.orders);
-    answer_what_is_known(profile, KNOWN_AT_LAUNCH);
+    if (profile->parcel.orders == 0)
+        return;
+    profile->unanswered = (1U << profile->parcel.orders) - 1;
+    keep_launch_stack(profile);
+    rsci_ledger_accept(profile->profiler, profile->parcel.orders);
+    rsci_op_answer(profile, KNOWN_AT_LAUNCH);
+}
+
+void rsc_probe_op_source(rsc_op_profile *profile, rsc_instance instance, rsc_memory memory)
+{
+    if (!profile)
+        return;
+    profile->instances.source = instance;
+    profile->instances.type = RSC_TRANSFER_COPY;
+    profile->memories.source = memory;
+}
+
+void rsc_probe_op_target(rsc_op_profile *profile, rsc_instance instance, rsc_memory memory,
+                         uint64_t bytes, uint32_t hops)
+{
+    if (!profile)
+        return;
+    profile->instances.target = instance;
+    profile->instances.hops = hops;
+    profile->memories.target = memory;
+    profile->memories.bytes = bytes;
 }
 
 /* No stamp of an operation comes before an earlier one, whatever the clock does. */
@@ -115,13 +104,25 @@ void rsc_probe_op_start(rsc_op_profile *profile, rsc_processor processor)
         return;
     profile->started = stamp(profile);
     profile->processor = processor;
-    answer_what_is_known(profile, KNOWN_AT_START);
+    rsci_op_answer(profile, KNOWN_AT_START);
+}
+
+void rsc_probe_op_fail(rsc_op_profile *profile)
+{
+    if (!profile || !(profile->wanted & RSCI_SET_OF(OP_BACKTRACE)) || profile->has_failure_stack)
+        return;
+    profile->has_failure_stack = true;
+    rsci_op_keep_stack(profile, RSC_FAILED);
 }
 
 void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event)
 {
-    if (profile)
-        profile->wait = (struct rsc_op_wait){.event = event, .blocked_ns = (int64_t)stamp(profile)};
+    if (!profile)
+        return;
+    if (profile->wanted & RSCI_SET_OF(OP_BACKTRACE))
+        rsci_op_keep_stack(profile, RSC_WAITED);
+    profile->times_blocked++;
+    profile->wait = (struct rsc_op_wait){.event = event, .blocked_ns = (int64_t)stamp(profile)};
 }
 
 void rsc_probe_op_unblock(rsc_op_profile *profile)
@@ -130,29 +131,20 @@ void rsc_probe_op_unblock(rsc_op_profile *profile)
         profile->wait.ready_ns = (int64_t)stamp(profile);
 }
 
-/* A wait is kept only if the response has room for it, so that the response itself cannot fail. */
-static void keep_wait(rsc_op_profile *profile)
-{
-    size_t waits_bytes = profile->waits.size + sizeof profile->wait;
-    rsci_buffer_clear(&profile->response);
-    if (waits_bytes <= RSC_MAX_ROWS * sizeof profile->wait &&
-        rsci_buffer_reserve(&profile->response, profile->room_bytes + waits_bytes))
-        rsci_buffer_append(&profile->waits, &profile->wait, sizeof profile->wait);
-    profile->waits_omitted += profile->waits.size != waits_bytes;
-}
-
 void rsc_probe_op_resume(rsc_op_profile *profile, rsc_recorder *recorder)
 {
     if (!profile)
         return;
     struct rsc_op_wait *wait = &profile->wait;
     wait->resumed_ns = (int64_t)stamp(profile);
-    if (profile->wanted & RSCI_SET_OF(OP_WAITS))
-        keep_wait(profile);
-    struct rsci_wait_record record = {wait->resumed_ns, profile->finish, wait->event,
-                                      wait->blocked_ns, wait->ready_ns};
-    if (profile->traced)
-        rsci_detail_put(profile->profiler, recorder, RSCI_RECORD_WAIT, &record);
+    if (profile->times_blocked > MOST_WAITS)
+        profile->waits.omitted++;
+    else if (profile->wanted & RSCI_SET_OF(OP_WAITS))
+        keep_row(profile, &profile->waits, RSC_BYTES(*wait));
+    struct rsci_wait_record record = {
+        wait->resumed_ns, 1, profile->finish, wait->event, wait->blocked_ns, wait->ready_ns};
+    if (profile->keeps_items)
+        rsci_detail_put(profile->profiler, recorder, RSC_DOMAIN_OPS, RSCI_RECORD_WAIT, &record);
 }
 
 void rsc_probe_op_end(rsc_op_profile *profile)
@@ -161,15 +153,22 @@ void rsc_probe_op_end(rsc_op_profile *profile)
         profile->ended = stamp(profile);
 }
 
+void rsc_probe_op_spent(rsc_op_profile *profile, uint64_t wire_ns, uint64_t worker_ns)
+{
+    if (profile)
+        profile->spent = (struct rsc_op_copy_time){.wire_ns = wire_ns, .worker_ns = worker_ns};
+}
+
 static int64_t logged_time(uint64_t local)
 {
     return local ? (int64_t)local : RSCI_ABSENT;
 }
 
-static void trace(const rsc_op_profile *profile, rsc_recorder *recorder)
+static void keep_item(const rsc_op_profile *profile, rsc_recorder *recorder)
 {
     struct rsci_operation_record record = {
         .time = (int64_t)profile->completed,
+        .weight = 1,
         .kind = profile->kind,
         .finish = profile->finish,
         .precondition = profile->precondition,
@@ -182,7 +181,34 @@ static void trace(const rsc_op_profile *profile, rsc_recorder *recorder)
         .started = logged_time(profile->started),
         .ended = logged_time(profile->ended),
     };
-    rsci_detail_put(profile->profiler, recorder, RSCI_RECORD_OPERATION, &record);
+    rsci_detail_put(profile->profiler, recorder, RSC_DOMAIN_OPS, RSCI_RECORD_OPERATION, &record);
+}
+
+/* Only the completion answers for the waits, so they are put into job time once, just before. */
+static void convert_waits(rsc_op_profile *profile)
+{
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&profile->waits.rows, struct rsc_op_wait); i++) {
+        struct rsc_op_wait *wait = &RSCI_BUFFER_ITEMS(&profile->waits.rows, struct rsc_op_wait)[i];
+        wait->blocked_ns = rsci_op_job_time(profile, wait->blocked_ns);
+        wait->ready_ns = rsci_op_job_time(profile, wait->ready_ns);
+        wait->resumed_ns = rsci_op_job_time(profile, wait->resumed_ns);
+    }
+}
+
+static void complete(rsc_op_profile *profile, rsc_recorder *recorder, enum rsc_op_result result,
+                     int32_t error_code)
+{
+    bool was_held_up =
+        result == RSC_OP_WAITING ||
+        (result == RSC_OP_CANCELLED && error_code == RSC_OP_ERROR_POISONED_PRECONDITION);
+    profile->status = (struct rsc_op_status){result, error_code,
+                                             was_held_up ? profile->precondition : RSC_NO_EVENT};
+    profile->completed = stamp(profile);
+    if (profile->started && !profile->ended)
+        profile->ended = profile->completed;
+    if (profile->keeps_items)
+        keep_item(profile, recorder);
+    convert_waits(profile);
 }
 
 void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *recorder,
@@ -190,13 +216,29 @@ void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *recorder,
 {
     if (!profile)
         return;
-    profile->status = (struct rsc_op_status){result, error_code};
-    profile->completed = stamp(profile);
-    if (profile->started && !profile->ended)
-        profile->ended = profile->completed;
-    if (profile->traced)
-        trace(profile, recorder);
-    convert_waits(profile);
-    answer_what_is_known(profile, KNOWN_AT_COMPLETION);
+    complete(profile, recorder, result, error_code);
+    rsci_op_answer(profile, KNOWN_AT_END);
+    rsc_op_profile_destroy(profile);
+}
+
+rsc_op_profile *rsc_probe_instance_made(rsc_op_profile *profile, rsc_recorder *recorder)
+{
+    if (!profile)
+        return NULL;
+    complete(profile, recorder, RSC_OP_SUCCEEDED, 0);
+    rsci_op_answer(profile, ~RSCI_KNOWN_AT_INSTANCE_END);
+    if (profile->unanswered)
+        return profile;
+    rsc_op_profile_destroy(profile);
+    return NULL;
+}
+
+void rsc_probe_instance_end(rsc_op_profile *profile, bool freed)
+{
+    if (!profile)
+        return;
+    uint64_t now = stamp(profile);
+    profile->freed = freed ? now : 0;
+    rsci_op_answer(profile, KNOWN_AT_END);
     rsc_op_profile_destroy(profile);
 }

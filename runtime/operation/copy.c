@@ -49,20 +49,24 @@ static unsigned copy_locally(struct rsci_op *op, const struct rsci_slice *slice)
         if (transfer->done_bytes == op->request.memory.bytes)
             return rsci_transfer_finish(op, slice, RSC_OK);
     } while (!rsci_slice_expired(slice));
-    return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;
+    return rsci_transfer_pause(op, RSCI_WORK_MOVED | RSCI_WORK_AGAIN);
 }
 
 static void send_piece(struct rsci_op *op)
 {
     const struct rsci_op_request *request = &op->request;
-    struct rsci_copy_piece piece = {request->finish, request->memory.target, request->memory.bytes,
+    struct rsci_copy_piece piece = {{.began = op->profile ? rsci_monotonic_ns() : 0},
+                                    request->finish,
+                                    request->memory.target,
+                                    request->memory.bytes,
                                     op->transfer.done_bytes};
     atomic_fetch_add_explicit(&op->transfer.pieces_in_flight, 1, memory_order_relaxed);
     rsci_tell(op->rt, (struct rsci_send){.node = rsci_instance_node(piece.target.instance),
                                          .kind = RSCI_MESSAGE_COPY_DATA,
                                          .args = &piece,
                                          .payload = next_piece(op),
-                                         .borrow = true});
+                                         .borrow = true,
+                                         .timed = op->profile != NULL});
     /* Even an empty copy sends one piece, to have its target checked. */
     op->transfer.all_sent = op->transfer.done_bytes == request->memory.bytes;
     if (op->transfer.all_sent)
@@ -82,7 +86,7 @@ static unsigned copy_remotely(struct rsci_op *op, const struct rsci_slice *slice
         if (!more_to_send && in_flight == 0)
             return rsci_transfer_finish(op, slice, failure);
         if (!more_to_send || in_flight == MOST_PIECES_IN_FLIGHT)
-            return RSCI_WORK_MOVED;
+            return rsci_transfer_pause(op, RSCI_WORK_MOVED);
         send_piece(op);
     }
 }
@@ -105,15 +109,36 @@ void rsci_copy_on_data(void *context, const struct rsci_message *message)
     rsc_rt *rt = context;
     const struct rsci_copy_piece *piece = message->args;
     struct rsci_instance *target = NULL;
+    bool timed = piece->trip.began != 0;
+    int64_t began = timed ? rsci_monotonic_ns() : 0;
     struct rsci_copy_receipt receipt = {
-        piece->finish, rsci_instance_hold(rt, piece->target, piece->whole_bytes, &target)};
+        piece->trip, piece->finish,
+        rsci_instance_hold(rt, piece->target, piece->whole_bytes, &target)};
     if (target)
         memcpy(target->data + piece->target.offset + piece->position, message->payload.data,
                message->payload.size);
     rsci_instance_drop(rt, target);
+    if (timed)
+        receipt.trip.writing_ns = rsci_monotonic_ns() - began;
     rsci_tell(rt, (struct rsci_send){.node = message->source,
                                      .kind = RSCI_MESSAGE_COPY_WRITTEN,
-                                     .args = &receipt});
+                                     .args = &receipt,
+                                     .timed = timed});
+}
+
+/* Pieces overlap, so their times cannot be added up. Instead, the time for which the copy has stood
+ * idle is shared out as that of the piece which ends it was. */
+static void share_out_idle_time(struct rsci_transfer *transfer, const struct rsci_round_trip *trip)
+{
+    uint64_t idle_since = atomic_exchange_explicit(&transfer->idle_since, 0, memory_order_relaxed);
+    int64_t now = rsci_monotonic_ns();
+    if (idle_since == 0 || now <= trip->began)
+        return;
+    int64_t trip_ns = now - trip->began;
+    double share = (double)rsci_excess((uint64_t)now, idle_since) / (double)trip_ns;
+    int64_t wire_ns = RSCI_MAX(trip_ns - trip->queued_ns - trip->writing_ns, 0);
+    rsci_counter_add_shared(&transfer->wire_ns, (uint64_t)(share * (double)wire_ns));
+    rsci_counter_add_shared(&transfer->worker_ns, (uint64_t)(share * (double)trip->writing_ns));
 }
 
 void rsci_copy_on_written(void *context, const struct rsci_message *message)
@@ -122,6 +147,8 @@ void rsci_copy_on_written(void *context, const struct rsci_message *message)
     struct rsci_op *op = rsci_op_find(context, receipt->finish);
     if (!op)
         return;
+    if (receipt->trip.began != 0)
+        share_out_idle_time(&op->transfer, &receipt->trip);
     if (receipt->status != RSC_OK)
         atomic_store_explicit(&op->transfer.failure, (rsc_status)receipt->status,
                               memory_order_relaxed);

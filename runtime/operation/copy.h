@@ -5,8 +5,16 @@
 
 #include "runtime/operation/operation.h"
 
+/* Where the time of a piece and its receipt went, if the copy has a profile. */
+struct rsci_round_trip {
+    int64_t queued_ns; /* first, as a timed message needs */
+    int64_t began;     /* CLOCK_MONOTONIC on the copy's node; 0 if it is not timed */
+    int64_t writing_ns;
+};
+
 /* Each piece names the whole range, so that a copy which does not fit writes nothing. */
 struct rsci_copy_piece {
+    struct rsci_round_trip trip;
     rsc_event finish;
     struct rsc_rt_place target;
     uint64_t whole_bytes;
@@ -14,6 +22,7 @@ struct rsci_copy_piece {
 };
 
 struct rsci_copy_receipt {
+    struct rsci_round_trip trip;
     rsc_event finish;
     uint64_t status;
 };

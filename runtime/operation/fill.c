@@ -37,7 +37,7 @@ static unsigned fill(struct rsci_work *work, const struct rsci_slice *slice)
         memcpy(start + *done, *done ? start : op->extra, bytes);
         *done += bytes;
         if (bytes == most_bytes && rsci_slice_expired(slice))
-            return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;
+            return rsci_transfer_pause(op, RSCI_WORK_MOVED | RSCI_WORK_AGAIN);
     }
     return rsci_transfer_finish(op, slice, RSC_OK);
 }

@@ -10,6 +10,29 @@ void rsci_memory_init(struct rsci_memory *memory)
     pthread_mutex_init(&memory->lock, NULL);
 }
 
+rsc_status rsci_memory_register(rsc_rt *rt)
+{
+    return rsc_memory_probe_create(rt->profiler, rsc_rt_system_memory(rt, rt->node), "system",
+                                   rt->options.memory_bytes, &rt->memory.probe);
+}
+
+void rsci_memory_abandon(rsc_rt *rt)
+{
+    struct rsci_buffer profiles = {0};
+    size_t cursor = 0;
+    pthread_mutex_lock(&rt->memory.lock);
+    for (struct rsci_instance *live; (live = rsci_map_next(&rt->memory.instances, &cursor));) {
+        if (live->profile)
+            *(void **)rsci_must_have(rt, rsci_buffer_extend(&profiles, sizeof(void *))) =
+                live->profile;
+        live->profile = NULL;
+    }
+    pthread_mutex_unlock(&rt->memory.lock);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&profiles, void *); i++)
+        rsc_probe_instance_end(RSCI_BUFFER_ITEMS(&profiles, void *)[i], false);
+    rsci_buffer_fini(&profiles);
+}
+
 void rsci_memory_fini(struct rsci_memory *memory)
 {
     rsci_map_fini(&memory->instances, free);
@@ -41,7 +64,8 @@ rsc_status rsc_rt_instance_create(rsc_rt *rt, rsc_memory memory, uint64_t bytes,
     return RSC_OK;
 }
 
-static rsc_status allocate_locked(rsc_rt *rt, rsc_instance id, uint64_t bytes)
+static rsc_status allocate_locked(rsc_rt *rt, rsc_instance id, uint64_t bytes,
+                                  struct rsci_instance **made)
 {
     struct rsci_memory *memory = &rt->memory;
     uint64_t free_bytes = rt->options.memory_bytes - memory->used_bytes;
@@ -58,8 +82,10 @@ static rsc_status allocate_locked(rsc_rt *rt, rsc_instance id, uint64_t bytes)
                          bytes);
     }
     instance->bytes = bytes;
-    instance->holders = 1;
+    instance->holders = 2; /* the memory and the allocation */
     memory->used_bytes += bytes;
+    rsc_probe_memory_use(memory->probe, memory->used_bytes, ++memory->used_instances);
+    *made = instance;
     return RSC_OK;
 }
 
@@ -68,11 +94,28 @@ void rsci_memory_allocate(struct rsci_op *op)
     rsc_rt *rt = op->rt;
     if (!rsci_op_start(op, 0))
         return;
+    struct rsci_instance *instance = NULL;
     pthread_mutex_lock(&rt->memory.lock);
-    rsc_status status =
-        allocate_locked(rt, op->request.memory.target.instance, op->request.memory.bytes);
+    rsc_status status = allocate_locked(rt, op->request.memory.target.instance,
+                                        op->request.memory.bytes, &instance);
     pthread_mutex_unlock(&rt->memory.lock);
-    rsci_op_finish(op, NULL, (int32_t)status);
+    if (instance)
+        rsci_op_finish_allocation(op, instance);
+    else
+        rsci_op_finish(op, NULL, (int32_t)status);
+}
+
+void rsci_instance_adopt_profile(rsc_rt *rt, struct rsci_instance *instance,
+                                 rsc_op_profile *profile)
+{
+    pthread_mutex_lock(&rt->memory.lock);
+    /* The shutdown may already have looked for profiles, and does not look again. */
+    bool is_too_late = rsci_phase_of(rt) == RSCI_ABANDONING;
+    instance->profile = is_too_late ? NULL : profile;
+    pthread_mutex_unlock(&rt->memory.lock);
+    if (is_too_late)
+        rsc_probe_instance_end(profile, false);
+    rsci_instance_drop(rt, instance);
 }
 
 rsc_status rsc_rt_instance_destroy(rsc_rt *rt, rsc_instance instance,
@@ -126,11 +169,15 @@ void rsci_instance_drop(rsc_rt *rt, struct rsci_instance *instance)
         return;
     pthread_mutex_lock(&rt->memory.lock);
     bool was_last = --instance->holders == 0;
-    if (was_last)
+    if (was_last) {
         rt->memory.used_bytes -= instance->bytes;
+        rsc_probe_memory_use(rt->memory.probe, rt->memory.used_bytes, --rt->memory.used_instances);
+    }
     pthread_mutex_unlock(&rt->memory.lock);
-    if (was_last)
+    if (was_last) {
+        rsc_probe_instance_end(instance->profile, true);
         free(instance);
+    }
 }
 
 rsc_status rsc_rt_instance_data(rsc_rt *rt, rsc_instance instance, void **data, uint64_t *bytes)

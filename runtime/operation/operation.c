@@ -12,12 +12,13 @@
 static const struct {
     const char *name;
     enum rsci_rt_message message;
+    enum rsc_op_type profiled_as;
 } types[RSCI_OP_TYPES] = {
-    [RSCI_OP_TASK] = {NULL, RSCI_MESSAGE_SPAWN},
-    [RSCI_OP_ALLOCATE] = {"allocate", RSCI_MESSAGE_ALLOCATE},
-    [RSCI_OP_RELEASE] = {"release", RSCI_MESSAGE_RELEASE},
-    [RSCI_OP_COPY] = {"copy", RSCI_MESSAGE_COPY},
-    [RSCI_OP_FILL] = {"fill", RSCI_MESSAGE_FILL},
+    [RSCI_OP_TASK] = {NULL, RSCI_MESSAGE_SPAWN, RSC_OP_TYPE_TASK},
+    [RSCI_OP_ALLOCATE] = {"allocate", RSCI_MESSAGE_ALLOCATE, RSC_OP_TYPE_ALLOCATION},
+    [RSCI_OP_RELEASE] = {"release", RSCI_MESSAGE_RELEASE, RSC_OP_TYPE_OTHER},
+    [RSCI_OP_COPY] = {"copy", RSCI_MESSAGE_COPY, RSC_OP_TYPE_COPY},
+    [RSCI_OP_FILL] = {"fill", RSCI_MESSAGE_FILL, RSC_OP_TYPE_FILL},
 };
 
 void rsci_operations_init(struct rsci_operations *operations)
@@ -101,7 +102,7 @@ rsc_status rsci_op_launch(rsc_rt *rt, uint32_t node, struct rsci_op_request *req
     request->extra_bytes = extra.size;
 
     rsc_op_profile *profile;
-    RSCI_TRY(rsc_op_profile_create(rt->profiler, options.requests,
+    RSCI_TRY(rsc_op_profile_create(rt->profiler, types[request->type].profiled_as, options.requests,
                                    (uint32_t)RSCI_MIN(options.request_count, UINT32_MAX),
                                    rsci_current_task(), &profile));
     rsc_status status = node == rt->node ? launch_here(rt, request, extra, profile)

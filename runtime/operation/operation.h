@@ -27,7 +27,8 @@ enum rsci_op_type {
 /* What to do. It travels, followed by the extra bytes and the packed profile. */
 struct rsci_op_request {
     uint16_t type;
-    uint16_t follows_response; /* it is a profiling response, or descends from one */
+    bool is_response;
+    bool follows_response; /* it is a profiling response, or descends from one */
     int32_t priority;
     rsc_event finish;
     rsc_event after;
@@ -45,6 +46,8 @@ struct rsci_op_request {
     };
 };
 
+struct rsci_instance;
+
 /* A copy or fill under way. */
 struct rsci_transfer {
     struct rsci_work work;
@@ -54,6 +57,12 @@ struct rsci_transfer {
     bool all_sent;
     _Atomic uint32_t pieces_in_flight; /* a receipt releases `failure` */
     _Atomic rsc_status failure;
+
+    /* Kept only if the operation has a profile. Times are CLOCK_MONOTONIC. */
+    int64_t run_began;
+    rsci_counter idle_since; /* while it only waits for receipts; else 0 */
+    rsci_counter wire_ns;
+    rsci_counter worker_ns;
 };
 
 struct rsci_op {
@@ -97,6 +106,9 @@ RSC_CHECKED rsc_status rsci_op_launch(rsc_rt *rt, uint32_t node, struct rsci_op_
 bool rsci_op_start(struct rsci_op *op, rsc_processor processor);
 /* Ends a started operation, which is then gone. An error code other than 0 fails it. */
 void rsci_op_finish(struct rsci_op *op, rsc_recorder *recorder, int32_t error_code);
+/* Instead, for an allocation that has succeeded. The instance takes over what is left to profile.
+ */
+void rsci_op_finish_allocation(struct rsci_op *op, struct rsci_instance *instance);
 
 /* An operation that this node is to run, with a reference taken; or NULL. */
 struct rsci_op *rsci_op_find(rsc_rt *rt, rsc_event finish);

@@ -44,17 +44,14 @@ void rsci_op_drop(struct rsci_op *op)
         free(op);
 }
 
-/* Answers its requests first, so that whoever waits for it can count on the responses being sent.
- */
-static void complete(struct rsci_op *op, rsc_recorder *recorder, enum rsc_op_result result,
-                     int32_t error_code)
+/* It comes after the responses, so that whoever waits for it can count on their being sent. */
+static void announce(const struct rsci_op *op, enum rsc_op_result result)
 {
     rsc_rt *rt = op->rt;
     rsc_event finish = op->request.finish;
     enum rsci_outcome outcome = result == RSC_OP_SUCCEEDED ? RSCI_TRIGGERED
                                 : result == RSC_OP_WAITING ? RSCI_ABANDONED
                                                            : RSCI_POISONED;
-    rsc_probe_op_complete(op->profile, recorder, result, error_code);
     if (rsci_event_node(finish) == rt->node) {
         rsci_event_trigger(rt, finish, outcome);
         return;
@@ -64,6 +61,13 @@ static void complete(struct rsci_op *op, rsc_recorder *recorder, enum rsc_op_res
     pthread_mutex_unlock(&rt->operations.lock);
     if (outcome != RSCI_ABANDONED)
         rsci_tell_news(rt, rsci_event_node(finish), RSCI_MESSAGE_OP_DONE, finish, outcome);
+}
+
+static void complete(struct rsci_op *op, rsc_recorder *recorder, enum rsc_op_result result,
+                     int32_t error_code)
+{
+    rsc_probe_op_complete(op->profile, recorder, result, error_code);
+    announce(op, result);
 }
 
 /* Ends a hold. If it was cancelled meanwhile, it is now gone. */
@@ -117,9 +121,26 @@ struct rsci_op *rsci_op_create(rsc_rt *rt, const struct rsci_op_request *request
     return op;
 }
 
+static rsc_memory memory_of(rsc_instance instance)
+{
+    return rsci_resource_id(RSCI_MEMORY_TAG, rsci_instance_node(instance), 0);
+}
+
+/* Even a copy to another node goes straight from instance to instance, in one hop. */
+static void describe_instances(const struct rsci_op *op)
+{
+    rsc_instance source = op->request.memory.source.instance;
+    rsc_instance target = op->request.memory.target.instance;
+    if (source)
+        rsc_probe_op_source(op->profile, source, memory_of(source));
+    rsc_probe_op_target(op->profile, target, memory_of(target), op->request.memory.bytes, 1);
+}
+
 void rsci_op_admit(struct rsci_op *op)
 {
     rsc_event after = op->request.after;
+    if (op->request.type != RSCI_OP_TASK)
+        describe_instances(op);
     rsc_probe_op_launch(op->profile, op->kind, op->request.finish, after);
     if (after == RSC_NO_EVENT) {
         make_ready(op);
@@ -150,6 +171,13 @@ bool rsci_op_start(struct rsci_op *op, rsc_processor processor)
 void rsci_op_finish(struct rsci_op *op, rsc_recorder *recorder, int32_t error_code)
 {
     complete(op, recorder, error_code ? RSC_OP_FAILED : RSC_OP_SUCCEEDED, error_code);
+    rsci_op_drop(op);
+}
+
+void rsci_op_finish_allocation(struct rsci_op *op, struct rsci_instance *instance)
+{
+    rsci_instance_adopt_profile(op->rt, instance, rsc_probe_instance_made(op->profile, NULL));
+    announce(op, RSC_OP_SUCCEEDED);
     rsci_op_drop(op);
 }
 

@@ -3,16 +3,16 @@
 #include "runtime/processor/processor.h"
 #include "runtime/state.h"
 
-static RSCI_THREAD_LOCAL const struct rsci_op_request *this_task;
+static RSCI_THREAD_LOCAL const struct rsci_op *this_task;
 
 rsc_event rsci_current_task(void)
 {
-    return this_task ? this_task->finish : RSC_NO_EVENT;
+    return this_task ? this_task->request.finish : RSC_NO_EVENT;
 }
 
 bool rsci_current_task_follows_response(void)
 {
-    return this_task && this_task->follows_response;
+    return this_task && this_task->request.follows_response;
 }
 
 rsc_status rsci_task_check(const rsc_rt *rt, rsc_processor processor, uint32_t task)
@@ -37,15 +37,26 @@ rsc_status rsc_rt_spawn(rsc_rt *rt, rsc_processor processor, uint32_t task, stru
 rsc_status rsci_task_spawn_response(rsc_rt *rt, rsc_processor processor, uint32_t task,
                                     int32_t priority, struct rsc_bytes response)
 {
-    struct rsci_op_request request = {
-        .type = RSCI_OP_TASK, .follows_response = true, .task = {processor, task}};
+    struct rsci_op_request request = {.type = RSCI_OP_TASK,
+                                      .is_response = true,
+                                      .follows_response = true,
+                                      .task = {processor, task}};
     return rsci_op_launch(rt, rt->node, &request, response, &RSC_RT_LAUNCH(.priority = priority),
                           NULL);
 }
 
+int32_t rsc_rt_fail(const struct rsc_rt_task *task, int32_t error_code)
+{
+    if (error_code != 0 && task && this_task && task->finish == this_task->request.finish)
+        rsc_probe_op_fail(this_task->profile);
+    return error_code;
+}
+
 void rsci_task_dispatch(struct rsci_op *op)
 {
-    op->ready = (struct rsci_ready){.priority = op->request.priority};
+    op->ready = (struct rsci_ready){
+        .priority = op->request.priority,
+        .response_bytes = op->request.is_response ? sizeof *op + op->request.extra_bytes : 0};
     rsci_processor_enqueue(&op->rt->processors[rsci_resource_index(op->request.task.processor)],
                            &op->ready);
 }
@@ -61,10 +72,12 @@ void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder)
                                request->finish};
     if (!rsci_op_start(op, request->task.processor))
         return;
-    this_task = request;
+    this_task = op;
     rsc_probe_begin(recorder, op->kind, 0);
     int32_t error_code = type->function(&task);
     rsc_probe_end(recorder, true);
     this_task = NULL;
+    if (RSCI_UNLIKELY(request->is_response))
+        rsc_profiler_consumed(op->rt->profiler, task.args);
     rsci_op_finish(op, recorder, error_code);
 }

@@ -22,6 +22,8 @@ void rsci_transfer_dispatch(struct rsci_op *op, rsc_kind kind,
 /* Call at the top of each run. The first time, it starts the operation and holds those of its
  * instances that are on this node. False if the operation is over instead, and gone. */
 bool rsci_transfer_proceed(struct rsci_op *op, const struct rsci_slice *slice);
+/* Ends a run after which the transfer goes on. Returns `result`. */
+unsigned rsci_transfer_pause(struct rsci_op *op, unsigned result);
 /* Returns RSCI_TRANSFER_OVER. */
 unsigned rsci_transfer_finish(struct rsci_op *op, const struct rsci_slice *slice,
                               rsc_status status);

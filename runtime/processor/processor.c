@@ -6,11 +6,30 @@
 #include "runtime/operation/task.h"
 #include "runtime/state.h"
 
+/* Responses keep to their priority while they hold up to this share of -ll:responses. */
+enum {
+    PATIENT_SHARE = 64
+};
+
 static RSCI_THREAD_LOCAL struct rsci_runner *this_runner;
 
 struct rsci_runner *rsci_current_runner(void)
 {
     return this_runner;
+}
+
+static void note_change_locked(struct rsci_processor *processor, const struct rsci_ready *entry)
+{
+    rsc_probe_ready_tasks(processor->recorder, processor->ready.length);
+    if (RSCI_UNLIKELY(entry->response_bytes))
+        rsci_response_backlog_review_locked(processor);
+}
+
+static struct rsci_ready *pop_locked(struct rsci_processor *processor)
+{
+    struct rsci_ready *entry = rsci_ready_pop(&processor->ready);
+    note_change_locked(processor, entry);
+    return entry;
 }
 
 /* Finds a holder for a processor that has none. Unlocks, and wakes it. */
@@ -19,7 +38,7 @@ static void dispatch_and_unlock(struct rsci_processor *processor)
     struct rsci_ready *first = processor->holder ? NULL : rsci_ready_first(&processor->ready);
     struct rsci_runner *chosen = NULL;
     if (first && first->resumes) {
-        chosen = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_runner, resumption);
+        chosen = RSCI_CONTAINER(pop_locked(processor), struct rsci_runner, resumption);
     } else if (first) {
         chosen = processor->spares;
         processor->spares = chosen->next_spare;
@@ -35,6 +54,7 @@ void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready 
 {
     pthread_mutex_lock(&processor->lock);
     rsci_ready_push(&processor->ready, entry);
+    note_change_locked(processor, entry);
     dispatch_and_unlock(processor);
 }
 
@@ -85,7 +105,7 @@ static void *run_tasks(void *argument)
         pthread_mutex_lock(&processor->lock);
         for (const struct rsci_ready *first;
              (first = rsci_ready_first(&processor->ready)) && !first->resumes;) {
-            runner->op = RSCI_CONTAINER(rsci_ready_pop(&processor->ready), struct rsci_op, ready);
+            runner->op = RSCI_CONTAINER(pop_locked(processor), struct rsci_op, ready);
             pthread_mutex_unlock(&processor->lock);
             rsci_task_run(runner->op, processor->recorder);
             pthread_mutex_lock(&processor->lock);
@@ -157,12 +177,17 @@ rsc_status rsci_processors_create(rsc_rt *rt)
         struct rsci_processor *processor = &rt->processors[i];
         bool is_cpu = i < rt->options.cpus;
         processor->rt = rt;
+        processor->id = rsci_resource_id(RSCI_PROCESSOR_TAG, rt->node, i);
         processor->asleep = true;
+        rsci_ready_init(&processor->ready, rt->options.response_bytes / PATIENT_SHARE);
         pthread_mutex_init(&processor->lock, NULL);
         snprintf(processor->name, sizeof processor->name, "%s %u", is_cpu ? "cpu" : "util",
                  is_cpu ? i : i - (uint32_t)rt->options.cpus);
-        RSCI_TRY(rsc_recorder_create(rt->profiler, RSC_ROLE_PROCESSOR, processor->name,
-                                     &processor->recorder));
+        RSCI_TRY(
+            rsc_recorder_create(rt->profiler,
+                                &RSC_RECORDER(.role = RSC_ROLE_PROCESSOR, .name = processor->name,
+                                              .processor = processor->id),
+                                &processor->recorder));
         RSCI_TRY(ensure_spare(processor));
     }
     return RSC_OK;

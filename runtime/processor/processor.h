@@ -18,6 +18,7 @@
 
 struct rsci_processor {
     rsc_rt *rt;
+    rsc_processor id;
     char name[16];
     rsc_recorder *recorder;
     bool asleep; /* the holder's: what the recorder was last told */
@@ -27,6 +28,7 @@ struct rsci_processor {
     struct rsci_runner *holder;
     struct rsci_runner *spares;
     struct rsci_runner *runners;
+    _Atomic bool is_clogged; /* by responses; also read without the lock */
     bool stopping;
 };
 

@@ -1,5 +1,11 @@
 #include "runtime/processor/ready_queue.h"
 
+void rsci_ready_init(struct rsci_ready_queue *queue, uint64_t patient_bytes)
+{
+    *queue = (struct rsci_ready_queue){.patient_bytes = patient_bytes};
+    rsci_list_init(&queue->responses);
+}
+
 void rsci_ready_push(struct rsci_ready_queue *queue, struct rsci_ready *entry)
 {
     uint64_t key = (uint64_t)((int64_t)INT32_MAX - entry->priority) << 1 | !entry->resumes;
@@ -9,6 +15,11 @@ void rsci_ready_push(struct rsci_ready_queue *queue, struct rsci_ready *entry)
     else
         rsci_heap_insert(&queue->heap, &entry->rank, key);
     queue->newest = entry;
+    queue->length++;
+    if (RSCI_UNLIKELY(entry->response_bytes)) {
+        rsci_list_append(&queue->responses, &entry->in_responses);
+        queue->response_bytes += entry->response_bytes;
+    }
 }
 
 struct rsci_ready *rsci_ready_pop(struct rsci_ready_queue *queue)
@@ -19,5 +30,10 @@ struct rsci_ready *rsci_ready_pop(struct rsci_ready_queue *queue)
     rsci_heap_remove(&entry->rank);
     if (queue->newest == entry)
         queue->newest = NULL;
+    queue->length--;
+    if (RSCI_UNLIKELY(entry->response_bytes)) {
+        rsci_list_remove(&entry->in_responses);
+        queue->response_bytes -= entry->response_bytes;
+    }
     return entry;
 }

@@ -73,7 +73,7 @@ START_TEST(each_level_gives_a_log_that_loads)
     ck_assert_exits(dump, 0);
     ck_assert_contains(dump.out, " node 3 ");
     bool traced = strcmp(levels[_i], "trace") == 0;
-    ck_assert_int_eq(occurrences(dump.out, " message thread="),
+    ck_assert_int_eq(occurrences(dump.out, " message weight=1 "),
                      traced ? number_at(report, "audit.messages_handled") : 0);
 }
 

@@ -300,10 +300,9 @@ START_TEST(opting_in_alone_sends_nothing)
     ck_assert_uint_eq(sim.response_count, 0);
 }
 
-START_TEST(a_barrier_that_nobody_watches_needs_no_probe)
+START_TEST(a_barrier_that_nobody_watches_is_not_timed)
 {
     start("-prof=trace,barrier=off", false);
-    ck_assert_ptr_null(probes[OWNER]);
     arrive(0);
     rsc_probe_subscribe(NULL, 1);
     rsc_probe_notified(NULL, 1, 0);
@@ -342,6 +341,6 @@ SUITE(barriers)
     tcase_add_test(tests, a_destroyed_barrier_answers_what_had_triggered_and_is_then_gone);
     tcase_add_test(tests, a_trigger_at_time_zero_is_a_trigger);
     tcase_add_test(tests, opting_in_alone_sends_nothing);
-    tcase_add_test(tests, a_barrier_that_nobody_watches_needs_no_probe);
+    tcase_add_test(tests, a_barrier_that_nobody_watches_is_not_timed);
     tcase_add_test(tests, a_barrier_that_was_idle_is_logged_again_when_it_moves);
 }

@@ -38,7 +38,7 @@ static void do_a_bit_of_everything(void)
     rsc_link *link = sim_link(0, 0);
     struct rsc_send_stamp stamp;
     rsc_kind ping = sim_kind(0, RSC_KIND_MESSAGE, "ping", handlers);
-    int64_t sent = rsc_probe_sent(link, ping, 8, &stamp);
+    int64_t sent = rsc_probe_queued(link, ping, 8, &stamp);
     run_items(1, RSCI_SECOND);
     rsc_probe_handled(link, worker, ping, 8, sent, 1);
     rsc_probe_acknowledged(link, &stamp, NULL, 0);
@@ -52,7 +52,7 @@ static void do_a_bit_of_everything(void)
     rsc_probe_trigger(probe, &merged, false);
 
     rsc_op_profile *profile = NULL;
-    ck_assert_ok(rsc_op_profile_create(profiler, NULL, 0, 0, &profile));
+    ck_assert_ok(rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, NULL, 0, 0, &profile));
     rsc_probe_op_launch(profile, RSC_NO_KIND, 1, 0);
     rsc_probe_op_complete(profile, worker, RSC_OP_SUCCEEDED, 0);
 }
@@ -61,14 +61,14 @@ static const struct {
     const char *flags;
     const char *records; /* besides those that every log has */
 } levels[] = {
-    {"-prof=summary", "thread_time kind_time traffic link barrier "},
-    {"-prof", "thread_time kind_time traffic link episode barrier barrier_late "},
-    {"-prof=trace", "thread_time kind_time traffic link episode barrier barrier_late span "
-                    "operation message generation "},
-    {"-prof=off,ops=trace", "operation "},
-    {"-prof=off,bgwork=trace", "thread_time kind_time span "},
-    {"-prof=off,network=trace", "traffic link episode message "},
-    {"-prof=off,barrier=trace", "barrier barrier_late generation "},
+    {"-prof=summary", "thread_time kind_time traffic link barrier message_time set "},
+    {"-prof", "thread_time kind_time traffic link episode barrier barrier_late message_time set "},
+    {"-prof=trace", "thread_time kind_time traffic link episode barrier barrier_late message_time "
+                    "set span operation message generation "},
+    {"-prof=off,ops=trace", "set operation "},
+    {"-prof=off,bgwork=trace", "thread_time kind_time set span "},
+    {"-prof=off,network=trace", "traffic link episode message_time set message "},
+    {"-prof=off,barrier=trace", "barrier barrier_late set generation "},
 };
 
 START_TEST(each_level_writes_its_records_and_no_others)
@@ -166,7 +166,7 @@ START_TEST(a_full_ring_drops_detail_marks_the_gap_and_keeps_the_totals)
 {
     enum {
         ITEMS = 1000,
-        FITTING = 1024 / 7
+        FITTING = 1024 / 8
     }; /* 8 KiB of spans, each with its type */
     start("-prof=trace -prof:buffer 64K");
     sim.nodes[0].stopped = true;

@@ -50,7 +50,7 @@ static struct rsc_send_stamp *stamp_of(size_t message)
 
 static int64_t post(rsc_kind kind, uint64_t bytes)
 {
-    return rsc_probe_sent(outbound, kind, bytes, stamp_of(sent++));
+    return rsc_probe_queued(outbound, kind, bytes, stamp_of(sent++));
 }
 
 static void acknowledge(uint64_t held_ns)
@@ -88,7 +88,9 @@ START_TEST(traffic_is_counted_by_peer_and_kind_largest_first)
     rsc_probe_handled(sim_link(1, 0), worker, halo, 9000, INT64_MIN, 3);
     struct rsc_bytes response = so_far();
     const struct rsc_traffic expected[] = {
-        {"halo", 0, 0, 0, 1, 9000}, {"halo", 2, 2, 300, 1, 50}, {"ping", 2, 1, 8, 0, 0}};
+        {"halo", 1, 0, .handled = {1, 9000}},
+        {"halo", 1, 2, .queued = {2, 300}, .acknowledged = {2, 300}, .handled = {1, 50}},
+        {"ping", 1, 2, .queued = {1, 8}}};
     ck_assert_uint_eq(ROWS_OF(response, RSC_TRAFFIC), 3);
     for (uint32_t i = 0; i < 3; i++) {
         struct rsc_traffic row = ROW_OF(response, RSC_TRAFFIC, i);
@@ -105,8 +107,8 @@ START_TEST(traffic_is_counted_by_peer_and_kind_largest_first)
     struct rsci_traffic_record flow = logged_latest(RSCI_RECORD_TRAFFIC, 2)->traffic;
     ck_assert(flow.kind == halo && flow.acknowledged == 2 && flow.acknowledged_bytes == 300);
     struct rsci_message_record message = logged_at(RSCI_RECORD_MESSAGE, 0)->message;
-    ck_assert(message.source == 2 && message.bytes == 50 && message.sent == -7);
-    ck_assert_int_eq(logged_at(RSCI_RECORD_MESSAGE, 1)->message.sent, RSCI_ABSENT);
+    ck_assert(message.source == 2 && message.bytes == 50 && message.queued == -7);
+    ck_assert_int_eq(logged_at(RSCI_RECORD_MESSAGE, 1)->message.queued, RSCI_ABSENT);
 }
 
 START_TEST(a_window_counts_only_its_own_traffic)
@@ -121,9 +123,10 @@ START_TEST(a_window_counts_only_its_own_traffic)
     post(halo, 300);
     struct rsc_bytes response = sim_response(1);
     ck_assert_uint_eq(ROWS_OF(response, RSC_TRAFFIC), 1);
-    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, 0).sent_bytes, 20);
+    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, 0).acknowledged.bytes, 1);
+    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, 0).queued.bytes, 20);
     ck_assert_uint_eq(INFO_OF(response).level, RSC_LEVEL_BINNED);
-    ck_assert_uint_eq(ROW_OF(so_far(), RSC_TRAFFIC, 0).sent_bytes, _i ? 321 : 20);
+    ck_assert_uint_eq(ROW_OF(so_far(), RSC_TRAFFIC, 0).queued.bytes, _i ? 321 : 20);
 }
 
 START_TEST(patience_grows_with_the_backlog)
@@ -237,9 +240,12 @@ START_TEST(episodes_towards_one_peer_never_overlap)
     sim_run(100 * RSCI_MS);
     acknowledge(0);
     struct rsc_bytes response = so_far();
-    ck_assert_episode(response, 0, between, sim.now, false);
-    ck_assert_episode(response, 1, began, between, false);
-    ck_assert_uint_eq(ROW_OF(response, RSC_CONGESTION_KINDS, 1).episode, 1);
+    ck_assert_episode(response, 0, began, between, false);
+    ck_assert_episode(response, 1, between, sim.now, false);
+    ck_assert_uint_ne(ROW_OF(response, RSC_CONGESTION, 0).episode,
+                      ROW_OF(response, RSC_CONGESTION, 1).episode);
+    ck_assert_uint_eq(ROW_OF(response, RSC_CONGESTION_KINDS, 1).episode,
+                      ROW_OF(response, RSC_CONGESTION, 1).episode);
 }
 
 START_TEST(a_window_gives_the_episodes_that_overlap_it_whole)
@@ -296,8 +302,8 @@ START_TEST(the_smallest_of_many_kinds_are_summed)
     struct rsc_bytes response = so_far();
     ck_assert_uint_eq(ROWS_OF(response, RSC_CONGESTION_KINDS), RSCI_EPISODE_KINDS);
     ck_assert_involved(response, 0, "20", 1, 20);
-    ck_assert_involved(response, 14, "6", 1, 6);
-    ck_assert_involved(response, 15, "(other)", 5, 15);
+    ck_assert_involved(response, 5, "(other)", 5, 15);
+    ck_assert_involved(response, 15, "6", 1, 6);
 }
 
 START_TEST(episodes_that_are_no_longer_kept_are_counted)
@@ -321,15 +327,16 @@ START_TEST(rows_beyond_the_limit_are_the_smallest_and_are_counted)
     rsc_link *links[] = {outbound, sim_link(1, 0), sim_link(1, 1)};
     uint64_t bytes = 0;
     for (size_t i = 0; i < RSCI_COUNT_OF(links); i++) {
-        for (rsc_kind kind = 1; kind <= RSC_MAX_ROWS / 3 + 1; kind++)
-            rsc_probe_sent(links[i], kind, ++bytes, stamps);
+        rsc_probe_queued(links[i], halo, ++bytes, stamps);
+        rsc_probe_queued(links[i], ping, ++bytes, stamps);
     }
-    struct rsc_bytes response = so_far();
+    struct rsc_bytes response =
+        sim_answer(0, RSC_REQUEST(.subject = RSC_SUBJECT_JOB, RSC_MEASURE(RSC_TRAFFIC), .top = 4));
     uint32_t rows = 0;
     uint64_t omitted = 0;
     ck_assert_ok(rsc_response_rows(response, RSC_TRAFFIC, &rows, &omitted));
-    ck_assert(rows == RSC_MAX_ROWS && omitted == bytes - RSC_MAX_ROWS);
-    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, rows - 1).sent_bytes, omitted + 1);
+    ck_assert(rows == 4 && omitted == 2);
+    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, rows - 1).queued.bytes, omitted + 1);
 }
 
 START_TEST(a_window_sees_a_jam_that_began_before_it)
@@ -346,7 +353,7 @@ START_TEST(a_window_sees_a_jam_that_began_before_it)
     acknowledge(0);
     sim_run(300 * RSCI_MS);
     struct rsc_bytes response = sim_response(1);
-    ck_assert_uint_eq(ROWS_OF(response, RSC_TRAFFIC), 0);
+    ck_assert_uint_eq(ROW_OF(response, RSC_TRAFFIC, 0).queued.messages, 0);
     ck_assert_uint_eq(ROWS_OF(response, RSC_CONGESTION), 1);
     ck_assert_episode(response, 0, opened, sim.now, true);
     ck_assert_uint_eq(ROW_OF(response, RSC_CONGESTION, 0).peak_backlog_bytes, 308);

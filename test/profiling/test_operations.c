@@ -22,7 +22,8 @@ enum {
 static rsc_op_profile *create(const struct rsc_request *requests, uint32_t count)
 {
     rsc_op_profile *profile = NULL;
-    ck_assert_ok(rsc_op_profile_create(sim_profiler(0), requests, count, CREATOR, &profile));
+    ck_assert_ok(rsc_op_profile_create(sim_profiler(0), RSC_OP_TYPE_TASK, requests, count, CREATOR,
+                                       &profile));
     return profile;
 }
 
@@ -139,13 +140,13 @@ START_TEST(waits_beyond_the_limit_are_counted)
 {
     sim_start(2, NULL);
     rsc_op_profile *profile = launch(&RSC_REQUEST(EVERYTHING), 1);
-    for (int i = 0; i < RSC_MAX_ROWS + 3; i++)
+    for (int i = 0; i < 4096 + 3; i++)
         wait_once(profile);
     rsc_probe_op_complete(profile, NULL, RSC_OP_SUCCEEDED, 0);
     uint32_t rows = 0;
     uint64_t omitted = 0;
     ck_assert_ok(rsc_response_rows(sim_response(1), RSC_OP_WAITS, &rows, &omitted));
-    ck_assert(rows == RSC_MAX_ROWS && omitted == 3);
+    ck_assert(rows == 4096 && omitted == 3);
     ck_assert_int_eq(ROW_OF(sim_response(1), RSC_OP_WAITS, rows - 1).resumed_ns, 1 + 15 * rows);
 }
 
@@ -164,11 +165,20 @@ START_TEST(a_traced_operation_is_logged_where_it_ran)
     sim_finish();
     logged_read(1);
     int64_t ahead_ns = sim.nodes[1].ahead_ns;
-    struct rsci_operation_record operation = {
-        143 + ahead_ns,       KIND,           FINISH,         PRECONDITION,
-        _i ? CREATOR : 0,     PROCESSOR,      RSC_OP_FAILED,  -5,
-        _i ? 1 : RSCI_ABSENT, 101 + ahead_ns, 121 + ahead_ns, 136 + ahead_ns};
-    struct rsci_wait_record wait = {136 + ahead_ns, FINISH, AWAITED, 121 + ahead_ns,
+    struct rsci_operation_record operation = {143 + ahead_ns,
+                                              1,
+                                              KIND,
+                                              FINISH,
+                                              PRECONDITION,
+                                              _i ? CREATOR : 0,
+                                              PROCESSOR,
+                                              RSC_OP_FAILED,
+                                              -5,
+                                              _i ? 1 : RSCI_ABSENT,
+                                              101 + ahead_ns,
+                                              121 + ahead_ns,
+                                              136 + ahead_ns};
+    struct rsci_wait_record wait = {136 + ahead_ns, 1, FINISH, AWAITED, 121 + ahead_ns,
                                     131 + ahead_ns};
     ck_assert(
         memcmp(&logged_at(RSCI_RECORD_OPERATION, 0)->operation, &operation, sizeof operation) == 0);
@@ -199,12 +209,16 @@ START_TEST(one_bad_request_refuses_them_all)
     struct rsc_request good = RSC_REQUEST(EVERYTHING);
     for (size_t i = 0; i < RSCI_COUNT_OF(requests); i++)
         requests[i] = good;
-    ck_assert_int_eq(rsc_op_profile_create(profiler, requests, 17, 0, &profile), RSC_ERR_LIMIT);
-    ck_assert_int_eq(rsc_op_profile_create(profiler, NULL, 1, 0, &profile), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, requests, 17, 0, &profile),
+                     RSC_ERR_LIMIT);
+    ck_assert_int_eq(rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, NULL, 1, 0, &profile),
+                     RSC_ERR_ARGUMENT);
     requests[1] = ABOUT_NODE(0, RSC_MEASURE(RSC_TRAFFIC));
-    ck_assert_int_eq(rsc_op_profile_create(profiler, requests, 2, 0, &profile), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, requests, 2, 0, &profile),
+                     RSC_ERR_ARGUMENT);
     rsc_profiler_settle(profiler);
-    ck_assert_int_eq(rsc_op_profile_create(profiler, requests, 1, 0, &profile), RSC_ERR_SHUTDOWN);
+    ck_assert_int_eq(rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, requests, 1, 0, &profile),
+                     RSC_ERR_SHUTDOWN);
     ck_assert_ptr_null(profile);
     ck_assert_uint_eq(rsc_profiler_owed(profiler), 0);
 }
@@ -227,6 +241,7 @@ static rsc_status unpack_and_run(const void *parcel, size_t size)
 START_TEST(a_damaged_parcel_is_refused_or_still_answered)
 {
     sim_start(2, NULL);
+    rsc_profiler_refuse(sim_profiler(1)); /* or a flipped bit could hold it in a batch */
     struct {
         struct rsci_op_parcel head;
         struct rsci_order order;
@@ -265,7 +280,7 @@ START_TEST(a_host_that_cannot_deliver_takes_no_requests)
     struct rsc_bytes parcel = rsc_op_profile_pack(profile);
     ck_assert_int_eq(unpack_and_run(parcel.data, parcel.size), RSC_ERR_UNSUPPORTED);
     rsc_op_profile_destroy(profile);
-    ck_assert_int_eq(rsc_ask(sim_profiler(1), &ABOUT_NODE(1, RSC_MEASURE(RSC_TRAFFIC))),
+    ck_assert_int_eq(rsc_ask(sim_profiler(1), &ABOUT_NODE(1, RSC_MEASURE(RSC_TRAFFIC)), NULL),
                      RSC_ERR_UNSUPPORTED);
 }
 

@@ -31,12 +31,23 @@ static rsc_status parse(const char *line)
     return status;
 }
 
-/* A letter for each of ops, bgwork, network and barrier. */
+static rsc_options own;
+
+static rsc_status copy_for(uint32_t node, uint32_t nodes)
+{
+    rsc_status status =
+        rsci_options_copy(options, &(struct rsc_host){.node = node, .nodes = nodes}, &own);
+    rsci_options_fini(&own);
+    return status;
+}
+
+/* A letter for each of ops, bgwork, network and barrier; p is for sampled. */
 static const char *levels_on(uint32_t node)
 {
     static char letters[RSCI_DOMAINS + 1];
-    for (enum rsci_domain_id domain = 0; domain < RSCI_DOMAINS; domain++)
-        letters[domain] = "osb?t"[rsci_options_level(options, node, domain) / 10];
+    ck_assert_ok(copy_for(node, RSC_MAX_NODES));
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        letters[domain] = "osbpt"[own.levels[domain] / RSCI_LEVEL_STEP];
     return letters;
 }
 
@@ -47,6 +58,7 @@ static const struct {
 } good[] = {
     {"", "oooo", ""},
     {"-profile --prof x", "oooo", "-profile --prof x"},
+    {"-prof=sampled,ops=trace -prof:sample 7 -prof:threshold 2us", "tppp", ""},
     {"a -prof b", "bbbb", "a b"},
     {"-prof=off", "oooo", ""},
     {"-prof=summary", "ssss", ""},
@@ -129,8 +141,8 @@ START_TEST(nodes_without_detail_stop_at_summary)
     ck_assert_ok(parse("-prof=trace,ops=off -prof:nodes 0,4-5"));
     for (uint32_t node = 0; node < 7; node++)
         ck_assert_str_eq(levels_on(node), node == 0 || node == 4 || node == 5 ? "ottt" : "osss");
-    ck_assert_ok(rsci_options_check(options, 5));
-    ck_assert_int_eq(rsci_options_check(options, 4), RSC_ERR_FLAG);
+    ck_assert_ok(copy_for(0, 5));
+    ck_assert_int_eq(copy_for(0, 4), RSC_ERR_FLAG);
     ck_assert_contains(captured_stderr(), "names node 4, but the last is 3");
     ck_assert_ok(parse("-prof:nodes 1 -prof:nodes all"));
     ck_assert_str_eq(levels_on(0), "bbbb");
@@ -171,7 +183,7 @@ START_TEST(help_lists_the_flags_with_their_defaults)
     char *help = read_file("help");
     ck_assert_contains(help, "-prof[=LEVEL]");
     ck_assert_contains(help, "-prof:meta KEY=VALUE");
-    ck_assert_contains(help, "the width of a bin (default 100ms)");
+    ck_assert_contains(help, "and of a snapshot (default 100ms)");
     free(help);
 }
 

@@ -24,16 +24,16 @@ static const struct {
     {{.subject = RSC_SUBJECT_NODE, TIME}, RSC_ERR_ARGUMENT, "set it to sizeof(struct rsc_request)"},
     {{.size = 8, .subject = RSC_SUBJECT_NODE, TIME}, RSC_ERR_ARGUMENT, "1 to 256 measurements"},
     {{.size = sizeof(struct rsc_request), TIME}, RSC_ERR_ARGUMENT, "is the subject set?"},
-    {{.size = sizeof(struct rsc_request), .subject = 3, TIME}, RSC_ERR_ARGUMENT, "3 is no subject"},
+    {{.size = sizeof(struct rsc_request), .subject = 5, TIME}, RSC_ERR_ARGUMENT, "5 is no subject"},
     {{NODE_REQUEST, .measurement_count = 1}, RSC_ERR_ARGUMENT, "1 to 256 measurements"},
     {{NODE_REQUEST, RSC_MEASURE(RSC_TRAFFIC, 77)}, RSC_ERR_ARGUMENT, "77 is no measurement"},
     {{NODE_REQUEST, RSC_MEASURE(RSC_OP_STATUS)}, RSC_ERR_ARGUMENT, "RSC_OP_STATUS measures an op"},
     {{NODE_REQUEST, TIME, .node = 2}, RSC_ERR_ARGUMENT, "no node 2; the last is 1"},
-    {{NODE_REQUEST, TIME, .barrier = 1}, RSC_ERR_ARGUMENT, "a field of another subject"},
-    {{NODE_REQUEST, TIME, .window = 2}, RSC_ERR_ARGUMENT, "2 is no window"},
-    {{NODE_REQUEST, TIME, .window_ns = 5}, RSC_ERR_ARGUMENT, "needs a window_ns"},
+    {{NODE_REQUEST, TIME, .barrier = 1}, RSC_ERR_ARGUMENT, "sets barrier, which is another"},
+    {{NODE_REQUEST, TIME, .window = 4}, RSC_ERR_ARGUMENT, "4 is no window"},
+    {{NODE_REQUEST, TIME, .window_ns = 5}, RSC_ERR_ARGUMENT, "take a window_ns"},
     {{NODE_REQUEST, TIME, FOR_THE_NEXT(0)}, RSC_ERR_ARGUMENT, "needs a window_ns"},
-    {{NODE_REQUEST, TIME, FOR_THE_NEXT(UINT64_MAX)}, RSC_ERR_ARGUMENT, "negative"},
+    {{NODE_REQUEST, TIME, FOR_THE_NEXT(UINT64_MAX)}, RSC_ERR_ARGUMENT, "backward"},
     {{NODE_REQUEST, TIME, .timeout_ns = UINT64_MAX}, RSC_ERR_ARGUMENT, "negative"},
     {{NODE_REQUEST, TIME, .payload = {NULL, 4}}, RSC_ERR_ARGUMENT, "4 bytes is NULL"},
     {{NODE_REQUEST, TIME, .payload = {"", RSC_MAX_PAYLOAD_BYTES + 1}},
@@ -41,7 +41,7 @@ static const struct {
      "65537 bytes"},
     {{NODE_REQUEST, TIME, .task = SIM_MISSING_TASK}, RSC_ERR_HANDLE, ""},
     {{BARRIER_REQUEST}, RSC_ERR_HANDLE, ""},
-    {{BARRIER_REQUEST, .node = 1}, RSC_ERR_ARGUMENT, "a field of another subject"},
+    {{BARRIER_REQUEST, .node = 1}, RSC_ERR_ARGUMENT, "sets node, which is another"},
     {{BARRIER_REQUEST, .barrier = SIM_GENERATION(SIM_BARRIER(1, SIM_UNPROFILED), 1)},
      RSC_ERR_NOT_PROFILED,
      ""},
@@ -50,7 +50,7 @@ static const struct {
 START_TEST(a_bad_request_gets_its_status_and_no_response)
 {
     sim_start(2, NULL);
-    ck_assert_int_eq(rsc_ask(sim_profiler(0), &bad[_i].request), bad[_i].status);
+    ck_assert_int_eq(rsc_ask(sim_profiler(0), &bad[_i].request, NULL), bad[_i].status);
     ck_assert_contains(captured_stderr(), bad[_i].message);
     sim_finish();
     ck_assert_uint_eq(sim.response_count, 0);
@@ -64,16 +64,17 @@ START_TEST(missing_arguments_get_a_status)
     rsc_barrier_probe *probe;
     rsc_link *link;
     const rsc_status statuses[] = {
-        rsc_ask(NULL, &ABOUT_NODE(0, TIME)),
-        rsc_ask(profiler, NULL),
+        rsc_ask(NULL, &ABOUT_NODE(0, TIME), NULL),
+        rsc_ask(profiler, NULL, NULL),
         rsc_options_parse(NULL, NULL, NULL),
         rsc_profiler_start(NULL),
-        rsc_recorder_create(profiler, 0, "worker", &recorder),
-        rsc_recorder_create(profiler, RSC_ROLE_WORKER, NULL, &recorder),
+        rsc_recorder_create(profiler, &RSC_RECORDER(.role = 0, .name = "worker"), &recorder),
+        rsc_recorder_create(profiler, &RSC_RECORDER(.role = RSC_ROLE_WORKER, .name = NULL),
+                            &recorder),
         rsc_link_create(profiler, 1, &link),
         rsc_barrier_probe_create(profiler, 0, 0, NULL, true, &probe),
         rsc_barrier_probe_create(profiler, 1, 1, NULL, true, &probe),
-        rsc_op_profile_create(profiler, NULL, 0, 0, NULL),
+        rsc_op_profile_create(profiler, RSC_OP_TYPE_TASK, NULL, 0, 0, NULL),
         rsc_op_profile_unpack(profiler, RSC_NO_BYTES, NULL),
     };
     for (size_t i = 0; i < RSCI_COUNT_OF(statuses); i++)
@@ -87,7 +88,7 @@ START_TEST(the_payload_is_copied_and_comes_back)
     memset(largest_payload, 'p', sizeof largest_payload);
     struct rsc_request request = ABOUT_NODE(_i, TIME, .processor = 5, .task = 6, .priority = 7,
                                             .payload = RSC_BYTES(largest_payload));
-    ck_assert_ok(rsc_ask(sim_profiler(0), &request));
+    ck_assert_ok(rsc_ask(sim_profiler(0), &request, NULL));
     largest_payload[0] = 0;
     sim_run(0);
     largest_payload[0] = 'p';
@@ -121,7 +122,7 @@ START_TEST(a_host_of_another_size_is_read_as_far_as_it_is_known)
     host.known.node = 0;
     memset(&host.known.deliver, 0xff, sizeof host.known.deliver);
     ck_assert_ok(rsc_profiler_create(&host.known, options, &profiler));
-    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_NODE(0, TIME)), RSC_ERR_UNSUPPORTED);
+    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_NODE(0, TIME), NULL), RSC_ERR_UNSUPPORTED);
     rsc_profiler_destroy(profiler);
     rsc_options_destroy(options);
 }
@@ -158,13 +159,13 @@ START_TEST(shutdown_refuses_new_requests_and_cuts_open_windows_short)
     sim.nodes[0].latency_ns = 10;
     sim_ask(0, ABOUT_NODE(1, TIME, FOR_THE_NEXT(RSCI_SECOND))); /* arrives after the settling */
     rsc_profiler_refuse(sim_profiler(0));
-    ck_assert_int_eq(rsc_ask(sim_profiler(0), &ABOUT_NODE(0, TIME)), RSC_ERR_SHUTDOWN);
+    ck_assert_int_eq(rsc_ask(sim_profiler(0), &ABOUT_NODE(0, TIME), NULL), RSC_ERR_SHUTDOWN);
     ck_assert_uint_eq(rsc_profiler_owed(sim_profiler(0)), 2);
     sim_finish();
     ck_assert_uint_eq(sim.response_count, 2);
     for (size_t i = 0; i < 2; i++) {
         ck_assert_uint_eq(INFO_OF(sim.responses[i].bytes).outcome, RSC_UNFINISHED);
-        ck_assert_uint_eq(ROW_OF(sim.responses[i].bytes, RSC_WORKER_TIME, 0).wall_ns, i ? 0 : 250);
+        ck_assert_uint_eq(ROW_OF(sim.responses[i].bytes, RSC_WORKER_TIME, 0).wall_ns, i ? 0 : 260);
     }
 }
 
@@ -184,8 +185,8 @@ START_TEST(open_requests_are_limited_until_some_are_answered)
     sim_start(1, NULL);
     struct rsc_request request = ABOUT_NODE(0, TIME, FOR_THE_NEXT(100));
     for (int i = 0; i < RSC_MAX_OPEN_REQUESTS; i++)
-        ck_assert_ok(rsc_ask(sim_profiler(0), &request));
-    ck_assert_int_eq(rsc_ask(sim_profiler(0), &request), RSC_ERR_LIMIT);
+        ck_assert_ok(rsc_ask(sim_profiler(0), &request, NULL));
+    ck_assert_int_eq(rsc_ask(sim_profiler(0), &request, NULL), RSC_ERR_LIMIT);
     sim_run(100);
     sim_ask(0, request);
     sim_finish();
@@ -267,8 +268,8 @@ START_TEST(a_host_without_a_control_lane_answers_only_about_itself)
 {
     sim_create((struct sim_plan){2, "-prof", offer_the_least});
     rsc_profiler *profiler = sim_profiler(1);
-    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_NODE(0, TIME)), RSC_ERR_UNSUPPORTED);
-    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_GENERATION(SIM_BARRIER(1, 1), 1)),
+    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_NODE(0, TIME), NULL), RSC_ERR_UNSUPPORTED);
+    ck_assert_int_eq(rsc_ask(profiler, &ABOUT_GENERATION(SIM_BARRIER(1, 1), 1), NULL),
                      RSC_ERR_UNSUPPORTED);
     struct rsc_response_info info = INFO_OF(sim_answer(1, ABOUT_NODE(1, TIME)));
     ck_assert(!info.clock_error.present);

@@ -61,7 +61,7 @@ START_TEST(a_flipped_bit_gives_a_documented_status_and_nothing_out_of_bounds)
         if (rsc_response_info(response, &info, sizeof info) == RSC_OK) {
             ck_assert_ptr_eq((const char *)info.payload.data + info.payload.size,
                              copy + sound.size);
-            ck_assert_uint_le(info.outcome, RSC_GONE);
+            ck_assert_uint_le(info.outcome, RSC_CANCELLED);
         }
         struct rsc_worker_kind row = {0};
         ck_assert(is_documented(rsc_response_get(response, RSC_WORKER_KINDS, 0, &row, sizeof row)));
@@ -74,12 +74,18 @@ START_TEST(a_flipped_bit_gives_a_documented_status_and_nothing_out_of_bounds)
 START_TEST(readers_fill_exactly_the_size_that_the_caller_compiled)
 {
     struct rsc_bytes response = make_response();
-    uint64_t cells[16];
-    memset(cells, 0xff, sizeof cells);
-    ck_assert_ok(rsc_response_get(response, RSC_WORKER_TIME, 0, cells, 2 * sizeof *cells));
-    ck_assert_mem_eq(cells, ((uint64_t[]){1, 100, UINT64_MAX}), 3 * sizeof *cells);
-    ck_assert_ok(rsc_response_get(response, RSC_WORKER_TIME, 0, cells, 7 * sizeof *cells));
-    ck_assert_mem_eq(cells, ((uint64_t[]){1, 100, 100, 0, 0, 0, 0, UINT64_MAX}), 8 * sizeof *cells);
+    struct {
+        struct rsc_worker_time time;
+        uint64_t newer;
+        uint64_t beyond;
+    } row;
+    memset(&row, 0xff, sizeof row);
+    ck_assert_ok(rsc_response_get(response, RSC_WORKER_TIME, 0, &row,
+                                  offsetof(struct rsc_worker_time, busy_ns)));
+    ck_assert(row.time.workers == 1 && row.time.wall_ns == 100 && row.time.busy_ns == UINT64_MAX);
+    ck_assert_ok(
+        rsc_response_get(response, RSC_WORKER_TIME, 0, &row, sizeof row - sizeof row.beyond));
+    ck_assert(row.time.busy_ns == 100 && row.newer == 0 && row.beyond == UINT64_MAX);
     struct rsc_response_info info = {.node = 99};
     ck_assert_ok(rsc_response_info(response, &info, offsetof(struct rsc_response_info, node)));
     ck_assert(info.level == RSC_LEVEL_SUMMARY && info.node == 99);

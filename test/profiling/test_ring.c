@@ -12,7 +12,7 @@ static uint64_t latest_taken;
 /* Records of several sizes, with their number in every cell. */
 static void put_numbered(uint64_t number)
 {
-    static const enum rsci_record_type types[] = {RSCI_RECORD_CLOCK, RSCI_RECORD_SPAN,
+    static const enum rsci_record_type types[] = {RSCI_RECORD_NOTIFIED, RSCI_RECORD_SPAN,
                                                   RSCI_RECORD_OPERATION};
     uint64_t cells[RSCI_MAX_FIELDS];
     for (size_t i = 0; i < RSCI_MAX_FIELDS; i++)
@@ -32,6 +32,19 @@ static void take_numbered(void *context, enum rsci_record_type type, const void 
     taken++;
 }
 
+static unsigned drain(void)
+{
+    return rsci_ring_drain(&ring, rsci_ring_end(&ring), take_numbered, NULL);
+}
+
+static uint64_t take_drops(void)
+{
+    uint64_t drops = 0;
+    for (enum rsci_record_type type = RSCI_FIRST_ITEM_RECORD; type < RSCI_RECORD_TYPES_END; type++)
+        drops += rsci_ring_take_drops(&ring, type);
+    return drops;
+}
+
 START_TEST(each_record_is_taken_whole_or_counted_as_dropped)
 {
     rsci_ring_init(&ring, 600);
@@ -42,8 +55,8 @@ START_TEST(each_record_is_taken_whole_or_counted_as_dropped)
         uint64_t burst = random_below(&seed, 12);
         for (uint64_t i = 0; i < burst; i++)
             put_numbered(++put);
-        ck_assert_uint_le(rsci_ring_drain(&ring, take_numbered, NULL), 100);
-        uint64_t drops = rsci_ring_take_drops(&ring);
+        ck_assert_uint_le(drain(), 100);
+        uint64_t drops = take_drops();
         ck_assert(drops == 0 || burst > 4);
         dropped += drops;
         ck_assert_uint_eq(taken + dropped, put);
@@ -56,8 +69,8 @@ START_TEST(a_ring_without_room_drops_everything)
 {
     rsci_ring_init(&ring, 100);
     put_numbered(1);
-    ck_assert_uint_eq(rsci_ring_drain(&ring, take_numbered, NULL), 0);
-    ck_assert_uint_eq(rsci_ring_take_drops(&ring), 1);
+    ck_assert_uint_eq(drain(), 0);
+    ck_assert_uint_eq(take_drops(), 1);
     rsci_ring_fini(&ring);
 }
 
@@ -79,9 +92,9 @@ START_TEST(a_reader_may_drain_while_the_writer_writes)
     ck_assert_int_eq(pthread_create(&writer, NULL, put_many, NULL), 0);
     uint64_t dropped = 0;
     while (taken + dropped < RECORDS) {
-        if (rsci_ring_drain(&ring, take_numbered, NULL) == 0)
+        if (drain() == 0)
             sched_yield();
-        dropped += rsci_ring_take_drops(&ring);
+        dropped += take_drops();
     }
     pthread_join(writer, NULL);
     ck_assert_uint_eq(taken + dropped, RECORDS);

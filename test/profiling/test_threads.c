@@ -64,7 +64,7 @@ static void start(const char *flags)
                                 2,
                                 2,
                                 SIM_RUN_ID,
-                                &node_numbers[node],
+                                .context = &node_numbers[node],
                                 .deliver = deliver,
                                 .send = send_message,
                                 .locate_barrier = locate_barrier};
@@ -94,7 +94,7 @@ static struct rsc_bytes await_response(void)
 
 static struct rsc_bytes answer_to(struct rsc_request request)
 {
-    ck_assert_ok(rsc_ask(profilers[0], &request));
+    ck_assert_ok(rsc_ask(profilers[0], &request, NULL));
     return await_response();
 }
 
@@ -112,7 +112,8 @@ static void start_worker(struct worker *worker, void *(*run)(void *worker))
 {
     ck_assert_ok(
         rsc_kind_register(profilers[1], RSC_KIND_WORK, "work", RSC_NO_KIND, &worker->kind));
-    ck_assert_ok(rsc_recorder_create(profilers[1], RSC_ROLE_WORKER, "worker", &worker->recorder));
+    ck_assert_ok(rsc_recorder_create(
+        profilers[1], &RSC_RECORDER(.role = RSC_ROLE_WORKER, .name = "worker"), &worker->recorder));
     ck_assert_ok(rsci_thread_start("worker", 0, run, worker, &worker->thread));
     rsci_semaphore_wait(&running);
 }
@@ -128,7 +129,7 @@ static void *use_every_probe(void *argument)
         struct rsc_arrival merged = {0};
         rsc_probe_wake(worker->recorder);
         rsc_probe_begin(worker->recorder, worker->kind, rsc_probe_activate(profilers[1]));
-        int64_t sent = rsc_probe_sent(worker->link, worker->kind, 8, &stamp);
+        int64_t sent = rsc_probe_queued(worker->link, worker->kind, 8, &stamp);
         rsc_probe_handled(worker->link, worker->recorder, worker->kind, 8, sent, 1);
         rsc_probe_acknowledged(worker->link, &stamp, NULL, 0);
         rsc_probe_arrive(profilers[1], false, 0, 0, &arrival);
@@ -183,7 +184,7 @@ START_TEST(a_trigger_that_races_with_its_question_is_never_missed)
     rsc_barrier_probe *probe = NULL;
     ck_assert_ok(rsc_barrier_probe_create(profilers[1], BARRIER, 1, NULL, true, &probe));
     for (uint32_t generation = 1; generation <= 1000; generation++) {
-        ck_assert_ok(rsc_ask(profilers[1], &ABOUT_GENERATION(BARRIER, generation)));
+        ck_assert_ok(rsc_ask(profilers[1], &ABOUT_GENERATION(BARRIER, generation), NULL));
         for (uint32_t spins = generation % 100 * 10; spins > 0; spins--)
             rsci_cpu_relax();
         int64_t triggered = rsc_probe_trigger(probe, &(struct rsc_arrival){0}, false);
@@ -260,13 +261,14 @@ START_TEST(waiting_for_a_core_is_descheduled_time)
     for (size_t i = 0; i < 3; i++)
         start_worker(&workers[i], burn);
     struct rsc_request window =
-        ABOUT_NODE(1, RSC_MEASURE(RSC_WORKER_TIME), FOR_THE_NEXT(3600 * RSCI_SECOND));
-    ck_assert_ok(rsc_ask(profilers[0], &window));
+        ABOUT_NODE(1, RSC_MEASURE(RSC_WORKER_TIME), .window = RSC_WINDOW_UNTIL_ENDED);
+    rsc_ticket ticket = 0;
+    ck_assert_ok(rsc_ask(profilers[0], &window, &ticket));
     answer_to(ABOUT_NODE(1, RSC_MEASURE(RSC_WORKER_TIME))); /* so the window is open */
     pthread_barrier_wait(&together);
     for (size_t i = 0; i < 3; i++)
         pthread_join(workers[i].thread, NULL);
-    rsc_profiler_settle(profilers[1]);
+    ck_assert_ok(rsc_request_end(profilers[0], ticket));
     struct rsc_worker_time time = ROW_OF(await_response(), RSC_WORKER_TIME, 0);
     ck_assert_uint_gt(time.busy_ns, 2 * BURNT_NS);
     if (access("/proc/thread-self/schedstat", R_OK) == 0)
@@ -288,7 +290,8 @@ START_TEST(short_items_are_all_counted_and_traced)
     start("-prof=trace");
     ck_assert_ok(rsc_kind_register(profilers[1], RSC_KIND_WORK, "even", RSC_NO_KIND, &kinds[0]));
     ck_assert_ok(rsc_kind_register(profilers[1], RSC_KIND_WORK, "odd", RSC_NO_KIND, &kinds[1]));
-    ck_assert_ok(rsc_recorder_create(profilers[1], RSC_ROLE_WORKER, "worker", &recorder));
+    ck_assert_ok(rsc_recorder_create(
+        profilers[1], &RSC_RECORDER(.role = RSC_ROLE_WORKER, .name = "worker"), &recorder));
     rsc_probe_wake(recorder);
     for (int i = 0; i < 2 * ITEMS; i++) {
         rsc_probe_begin(recorder, kinds[i % 2], 0);
@@ -299,7 +302,7 @@ START_TEST(short_items_are_all_counted_and_traced)
 
     logged_read(1);
     for (int which = 0; which < 2; which++) {
-        uint64_t durations[RSCI_DURATION_BUCKETS] = {0};
+        uint64_t durations[RSC_BUCKETS] = {0};
         uint64_t busy_ns = 0;
         for (size_t i = 0; i < logged.record_count; i++) {
             const struct rsci_record *record = &logged.records[i];
@@ -312,7 +315,7 @@ START_TEST(short_items_are_all_counted_and_traced)
             logged_latest(RSCI_RECORD_KIND_TIME, kinds[which])->kind_time;
         ck_assert_uint_eq(totals.count, ITEMS);
         ck_assert_uint_eq(totals.busy_ns, busy_ns);
-        for (size_t i = 0; i < RSCI_DURATION_BUCKETS; i++)
+        for (size_t i = 0; i < RSC_BUCKETS; i++)
             ck_assert_uint_eq(i < totals.durations[0] ? totals.durations[i + 1] : 0, durations[i]);
     }
 }

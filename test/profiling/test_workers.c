@@ -85,7 +85,8 @@ START_TEST(an_empty_poll_is_polling)
     run_item(handlers, 60, false);
     struct rsc_bytes response = so_far();
     ck_assert_parts(response, 0, 100, 0);
-    ck_assert_uint_eq(ROWS_OF(response, RSC_WORKER_KINDS), 0);
+    ck_assert_kind(response, 0, "handlers", 0, 0);
+    ck_assert_uint_eq(ROW_OF(response, RSC_WORKER_KINDS, 0).empty_polls, 2);
     sim_finish();
     logged_read(1);
     ck_assert_uint_eq(logged_latest(RSCI_RECORD_KIND_TIME, handlers)->kind_time.empty_polls, 2);

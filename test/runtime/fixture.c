@@ -261,7 +261,7 @@ struct reply *expect_reply(struct rsc_request request)
 struct reply *ask(struct rsc_request request)
 {
     struct reply *reply = expect_reply(request);
-    MUST(rsc_ask(rsc_rt_profiler(rt), &reply->request));
+    MUST(rsc_ask(rsc_rt_profiler(rt), &reply->request, NULL));
     return reply;
 }
 

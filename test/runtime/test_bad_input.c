@@ -81,7 +81,7 @@ START_TEST(no_call_follows_a_null_runtime)
     BAD_ARGUMENT(rsc_rt_register_reduction(NULL, "a", ignore_value, 1, &reduction));
     BAD_ARGUMENT(rsc_rt_work_create(NULL, "a", do_no_work, NULL, RSC_RT_ANY_NUMA, &work));
     BAD_ARGUMENT(rsc_rt_work_activate(NULL));
-    BAD_ARGUMENT(rsc_ask(rsc_rt_profiler(NULL), &RSC_REQUEST()));
+    BAD_ARGUMENT(rsc_ask(rsc_rt_profiler(NULL), &RSC_REQUEST(), NULL));
     ck_assert(rsc_rt_work_expired(NULL));
     ck_assert(!rsc_rt_node(NULL) && !rsc_rt_nodes(NULL) && !rsc_rt_system_memory(NULL, 0));
     ck_assert(!rsc_rt_processor(NULL, 0, RSC_PROCESSOR_CPU, 0));
@@ -95,7 +95,8 @@ START_TEST(calls_keep_to_their_side_of_the_start)
     EXPECT(rsc_rt_work_activate(new_work("early", do_no_work, NULL)), RSC_ERR_STATE);
     EXPECT(rsc_ask(rsc_rt_profiler(rt),
                    &RSC_REQUEST(.subject = RSC_SUBJECT_NODE, RSC_MEASURE(RSC_WORKER_TIME),
-                                .processor = cpu(0), .task = task)),
+                                .processor = cpu(0), .task = task),
+                   NULL),
            RSC_ERR_STATE);
     MUST(rsc_rt_start(rt));
     EXPECT(rsc_rt_start(rt), RSC_ERR_STATE);

@@ -117,10 +117,10 @@ START_TEST(barrier_that_did_not_opt_in_cannot_be_asked_about)
     struct rsc_request request =
         RSC_REQUEST(.subject = RSC_SUBJECT_BARRIER, .barrier = new_barrier(1, 0).event,
                     RSC_MEASURE(RSC_BARRIER_GENERATION), .processor = cpu(0), .task = task);
-    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request), RSC_ERR_NOT_PROFILED);
+    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request, NULL), RSC_ERR_NOT_PROFILED);
     ck_assert_contains(captured_stderr(), "RSC_RT_BARRIER_PROFILED");
     request.barrier = new_event();
-    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request), RSC_ERR_HANDLE);
+    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request, NULL), RSC_ERR_HANDLE);
 }
 END_TEST
 

@@ -124,8 +124,9 @@ START_TEST(messages_show_as_traffic_and_as_handler_time)
         await_reply(ask(RSC_REQUEST(.subject = RSC_SUBJECT_NODE, RSC_MEASURE(RSC_TRAFFIC))));
     struct rsc_traffic traffic = ROW_OF(response, RSC_TRAFFIC, 0);
     ck_assert_str_eq(traffic.kind, "note");
-    ck_assert(traffic.sent == 10 && traffic.handled == 10);
-    ck_assert(traffic.sent_bytes >= 40 * RSCI_KIB && traffic.handled_bytes == traffic.sent_bytes);
+    ck_assert(traffic.queued.messages == 10 && traffic.handled.messages == 10);
+    ck_assert(traffic.queued.bytes >= 40 * RSCI_KIB &&
+              traffic.handled.bytes == traffic.queued.bytes);
     struct rsc_worker_kind handlers = worker_kind("note");
     ck_assert_uint_eq(handlers.count, 10);
     ck_assert_str_eq(handlers.inside, "message handlers");

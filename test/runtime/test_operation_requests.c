@@ -137,14 +137,13 @@ START_TEST(response_runs_where_and_as_urgently_as_asked)
 }
 END_TEST
 
-START_TEST(memory_operations_answer_like_tasks_but_have_no_processor)
+START_TEST(memory_operations_answer_like_tasks)
 {
     start_runtime(levels[_i]);
     struct reply *replies[4];
-    const uint32_t wanted[] = {RSC_OP_STATUS, RSC_OP_TIMELINE, RSC_OP_PROCESSOR,
-                               RSC_OP_FINISH_EVENT};
+    const uint32_t wanted[] = {RSC_OP_STATUS, RSC_OP_TIMELINE, RSC_OP_FINISH_EVENT};
     for (int i = 0; i < 4; i++)
-        replies[i] = expect_reply(RSC_REQUEST(.measurements = wanted, .measurement_count = 4));
+        replies[i] = expect_reply(RSC_REQUEST(.measurements = wanted, .measurement_count = 3));
     rsc_event done[4];
     struct rsc_rt_place low = {0};
     MUST(rsc_rt_instance_create(rt, rsc_rt_system_memory(rt, 0), 16, WATCHED(replies[0]),
@@ -158,7 +157,6 @@ START_TEST(memory_operations_answer_like_tasks_but_have_no_processor)
     for (int i = 0; i < 4; i++) {
         ck_assert_ended(replies[i], RSC_OP_SUCCEEDED, 0);
         ck_assert_uint_eq(ROW_OF(replies[i]->response, RSC_OP_FINISH_EVENT, 0).event, done[i]);
-        ck_assert_absent(replies[i]->response, RSC_OP_PROCESSOR, RSC_ERR_NOT_REACHED);
         if (i > 0)
             ck_assert_int_le(whole_timeline(replies[i - 1]).completed.ns,
                              whole_timeline(replies[i]).ready.ns);
@@ -175,6 +173,5 @@ SUITE(rt_operation_requests)
     tcase_add_test(requests, failed_task_reports_its_own_code);
     tcase_add_test(requests, each_request_is_answered_as_soon_as_its_measurements_exist);
     tcase_add_test(requests, response_runs_where_and_as_urgently_as_asked);
-    tcase_add_loop_test(requests, memory_operations_answer_like_tasks_but_have_no_processor, 0,
-                        RSCI_COUNT_OF(levels));
+    tcase_add_loop_test(requests, memory_operations_answer_like_tasks, 0, RSCI_COUNT_OF(levels));
 }

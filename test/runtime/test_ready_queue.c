@@ -28,7 +28,8 @@ START_TEST(queue_agrees_with_a_sorted_list)
     static const uint64_t spreads[] = {1, 2, 10, (uint64_t)1 << 32};
     uint64_t seed = (uint64_t)_i;
     uint64_t push_percent = 45 + random_below(&seed, 50);
-    struct rsci_ready_queue queue = {0};
+    struct rsci_ready_queue queue;
+    rsci_ready_init(&queue, 0);
     for (size_t pushed = 0; pushed < ENTRIES || queued > 0;) {
         if (pushed < ENTRIES && random_below(&seed, 100) < push_percent) {
             struct rsci_ready *entry = &entries[pushed++];

@@ -97,7 +97,7 @@ static int32_t outlive_the_job(const struct rsc_rt_task *task)
            RSC_ERR_SHUTDOWN);
     request = RSC_REQUEST(.subject = RSC_SUBJECT_NODE, RSC_MEASURE(RSC_WORKER_TIME),
                           .processor = cpu(0), .task = counting_task);
-    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request), RSC_ERR_SHUTDOWN);
+    EXPECT(rsc_ask(rsc_rt_profiler(rt), &request, NULL), RSC_ERR_SHUTDOWN);
     MUST(rsc_rt_spawn(rt, cpu(0), counting_task, RSC_NO_BYTES, NULL, NULL));
     return 0;
 }

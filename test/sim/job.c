@@ -241,8 +241,10 @@ rsc_kind sim_kind(uint32_t node, enum rsc_kind_class kind_class, const char *nam
 rsc_recorder *sim_recorder(uint32_t node, enum rsc_role role)
 {
     rsc_recorder *recorder = NULL;
-    ck_assert_ok(rsc_recorder_create(sim_profiler(node), role,
-                                     role == RSC_ROLE_WORKER ? "worker" : "cpu", &recorder));
+    ck_assert_ok(rsc_recorder_create(
+        sim_profiler(node),
+        &RSC_RECORDER(.role = role, .name = role == RSC_ROLE_WORKER ? "worker" : "cpu"),
+        &recorder));
     return recorder;
 }
 
@@ -255,7 +257,7 @@ rsc_link *sim_link(uint32_t node, uint32_t peer)
 
 void sim_ask(uint32_t node, struct rsc_request request)
 {
-    ck_assert_ok(rsc_ask(sim_profiler(node), &request));
+    ck_assert_ok(rsc_ask(sim_profiler(node), &request, NULL));
     sim_run(0);
 }
 

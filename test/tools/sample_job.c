@@ -30,8 +30,8 @@ static void add_names(struct forge *forge)
           "ack");
     FORGE(forge, KIND, kind, now, sample_kind_id(forge, SAMPLE_TASK), RSC_KIND_OPERATION, 0,
           "step");
-    FORGE(forge, THREAD, thread, now, WORKER, RSC_ROLE_WORKER, "worker 0");
-    FORGE(forge, THREAD, thread, now, PROCESSOR, RSC_ROLE_PROCESSOR, "cpu 0");
+    FORGE(forge, THREAD, thread, now, WORKER, RSC_ROLE_WORKER, .name = "worker 0");
+    FORGE(forge, THREAD, thread, now, PROCESSOR, RSC_ROLE_PROCESSOR, .name = "cpu 0");
 }
 
 static void add_work(struct forge *forge, uint64_t bins, int64_t now)
@@ -39,9 +39,9 @@ static void add_work(struct forge *forge, uint64_t bins, int64_t now)
     const uint64_t ms = RSCI_MS;
     uint64_t busy = (10 * bins + 40 * (bins >= 5) + 40 * (bins >= 6)) * ms;
     FORGE(forge, THREAD_TIME, thread_time, now, WORKER, busy, 20 * bins * ms, 78 * bins * ms - busy,
-          2 * bins * ms, 0, RSCI_ABSENT);
-    FORGE(forge, THREAD_TIME, thread_time, now, PROCESSOR, 80 * bins * ms, 0, 20 * bins * ms, 0, 0,
-          RSCI_ABSENT);
+          2 * bins * ms, .current_ns = RSCI_ABSENT);
+    FORGE(forge, THREAD_TIME, thread_time, now, PROCESSOR, 80 * bins * ms, 0, 20 * bins * ms, 0,
+          .current_ns = RSCI_ABSENT);
     const struct {
         enum sample_kind kind;
         uint64_t busy_ns;
@@ -63,8 +63,8 @@ static void add_traffic(struct forge *forge, uint32_t nodes, uint64_t bins, int6
     uint64_t halos = 10 * bins + 20 * (bins >= 3);
     uint64_t halo = sample_kind_id(forge, SAMPLE_HALO);
     uint64_t ack = sample_kind_id(forge, SAMPLE_ACK);
-    FORGE(forge, TRAFFIC, traffic, now, next, halo, .sent = halos, .sent_bytes = 1000 * halos);
-    FORGE(forge, TRAFFIC, traffic, now, next, ack, .sent = bins, .sent_bytes = 10 * bins);
+    FORGE(forge, TRAFFIC, traffic, now, next, halo, .queued = halos, .queued_bytes = 1000 * halos);
+    FORGE(forge, TRAFFIC, traffic, now, next, ack, .queued = bins, .queued_bytes = 10 * bins);
     FORGE(forge, TRAFFIC, traffic, now, previous, halo, .handled = halos,
           .handled_bytes = 1000 * halos);
     FORGE(forge, TRAFFIC, traffic, now, previous, ack, .handled = bins, .handled_bytes = 10 * bins);

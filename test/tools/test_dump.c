@@ -12,23 +12,25 @@ START_TEST(fields_are_shown_by_their_type)
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
     FORGE(&forge, CLOCK, clock, 1, 1000, RSCI_ABSENT);
     FORGE(&forge, KIND, kind, 2, 5, RSC_KIND_OPERATION, 0, "step");
-    FORGE(&forge, OPERATION, operation, 50, 5, 0x2a, 0, 0, 0x10, 0, -3, -7, 20, RSCI_ABSENT, 40);
+    FORGE(&forge, OPERATION, operation, 50, 1, 5, 0x2a, 0, 0, 0x10, 0, -3, -7, 20, RSCI_ABSENT, 40);
     FORGE(&forge, LINK, link, 60, 0, UINT64_MAX, .ages = FORGED_LIST(4, 0, 1));
     forge_save(&forge, RSCI_SECOND);
     ck_assert_str_eq(
         after_first_line(RSCOPE("dump", FORGED_LOGS).out),
         "0.000001001 node 0 clock offset_ns=1000 error_ns=absent\n"
         "0.000001002 node 0 kind id=5 kind_class=4 inside=none name=\"step\"\n"
-        "0.000001050 node 0 operation kind=\"step\" finish=0x2a precondition=none creator=none "
+        "0.000001050 node 0 operation weight=1 kind=\"step\" finish=0x2a precondition=none "
+        "creator=none "
         "processor=0x10 result=0 error_code=-3 created=-0.000000007 ready=0.000001020 "
         "started=absent ended=0.000001040\n"
         "0.000001060 node 0 link peer=0 backlog_bytes=18446744073709551615 peak_backlog_bytes=0 "
         "peak_age_ns=0 ages=[4,0,1]\n"
         "1.000001000 node 0 audit requests=2 responses=2 records_lost=0 own_cpu_ns=1000000 "
-        "final=1\n");
+        "final=1 waived=0\n");
     ck_assert_contains(
         RSCOPE("dump", FORGED_LOGS, "--json").out,
-        "\n{\"time_ns\":1050,\"node\":0,\"record\":\"operation\",\"fields\":{\"kind\":\"step\","
+        "\n{\"time_ns\":1050,\"node\":0,\"record\":\"operation\",\"fields\":{\"weight\":1,\"kind\":"
+        "\"step\","
         "\"finish\":\"0x2a\",\"precondition\":null,\"creator\":null,\"processor\":\"0x10\","
         "\"result\":0,\"error_code\":-3,\"created\":-7,\"ready\":1020,\"started\":null,\"ended\":"
         "1040}}\n");
@@ -79,17 +81,18 @@ START_TEST(logs_of_other_versions_are_read_for_what_is_known)
             RSCI_FIELD_TIME, 2, 2, 2,
         RSCI_RECORD_META, 1, 4, /* with a field too many */
             RSCI_FIELD_TIME, 1, 2,  RSCI_FIELD_TEXT, 2, 1, 'k',  RSCI_FIELD_TEXT, 2, 1, 'v',  77, 1, 9,
-        RSCI_RECORD_NOTIFIED, 1, 2, /* with two too few */
-            RSCI_FIELD_TIME, 1, 4,  RSCI_FIELD_HANDLE, 1, 6,
+        RSCI_RECORD_NOTIFIED, 1, 3, /* with two too few */
+            RSCI_FIELD_TIME, 1, 4,  RSCI_FIELD_NUMBER, 1, 1,  RSCI_FIELD_HANDLE, 1, 6,
     };
     /* clang-format on */
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
     forge_body(&forge, RSC_BYTES(body));
     forge_save(&forge, RSCI_SECOND);
     struct command dump = RSCOPE("dump", FORGED_LOGS);
-    ck_assert_contains(dump.out,
-                       "0.000000001 node 0 meta key=\"k\" value=\"v\"\n"
-                       "0.000000002 node 0 notified barrier=0x3 generation=0 triggered=absent\n");
+    ck_assert_contains(
+        dump.out,
+        "0.000000001 node 0 meta key=\"k\" value=\"v\"\n"
+        "0.000000002 node 0 notified weight=1 barrier=0x3 generation=0 triggered=absent\n");
     ck_assert_contains(dump.err, "only a newer rscope knows them: 2\n");
     json_t *report = forged_report(FORGED_LOGS);
     assert_json_at(report, "audit.records_unknown", "2");

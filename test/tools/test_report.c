@@ -100,8 +100,8 @@ END_TEST
 START_TEST(traffic_after_a_silence_belongs_to_one_bin)
 {
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_BINNED);
-    FORGE(&forge, TRAFFIC, traffic, 100 * RSCI_MS, 0, 1, .sent = 1, .sent_bytes = 10);
-    FORGE(&forge, TRAFFIC, traffic, 400 * RSCI_MS, 0, 1, .sent = 2, .sent_bytes = 40);
+    FORGE(&forge, TRAFFIC, traffic, 100 * RSCI_MS, 0, 1, .queued = 1, .queued_bytes = 10);
+    FORGE(&forge, TRAFFIC, traffic, 400 * RSCI_MS, 0, 1, .queued = 2, .queued_bytes = 40);
     forge_save(&forge, 500 * RSCI_MS);
     json_t *report = forged_report(FORGED_LOGS);
     assert_json_at(report, "network.bytes_per_second", "[100.0, 0.0, 0.0, 300.0, 0.0]");
@@ -197,7 +197,7 @@ END_TEST
 START_TEST(even_load_has_no_busiest_stretch)
 {
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_BINNED);
-    FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, "worker");
+    FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, .name = "worker");
     for (int64_t bin = 1; bin <= 10; bin++)
         FORGE(&forge, THREAD_TIME, thread_time, bin * 100 * RSCI_MS, 0,
               (uint64_t)bin * 20 * RSCI_MS, .asleep_ns = (uint64_t)bin * 80 * RSCI_MS);

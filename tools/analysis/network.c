@@ -41,7 +41,8 @@ void rsci_network_report_change(struct rsci_network_report *report,
     /* A counter is written only when it changes, so after a silence the change is one bin's. */
     int64_t bin_ns = (int64_t)totals->log->interval_ns;
     bool follows = before && now->time - before->time < 2 * bin_ns;
-    uint64_t bytes = rsci_excess(now->traffic.sent_bytes, before ? before->traffic.sent_bytes : 0);
+    uint64_t bytes =
+        rsci_excess(now->traffic.queued_bytes, before ? before->traffic.queued_bytes : 0);
     rsci_axis_spread(totals->axis, follows ? before->time : now->time - bin_ns, now->time,
                      (double)bytes, report->bytes_sent.amount);
 }
@@ -49,21 +50,21 @@ void rsci_network_report_change(struct rsci_network_report *report,
 static void add_traffic(struct rsci_network_report *report, const char *name,
                         const struct rsci_traffic_record *record)
 {
-    rsci_volume_add(&report->sent, record->sent, record->sent_bytes);
+    rsci_volume_add(&report->sent, record->queued, record->queued_bytes);
     rsci_volume_add(&report->handled, record->handled, record->handled_bytes);
     struct rsci_kind_traffic *kind =
         rsci_table_row(&report->kinds, RSCI_KEY((uintptr_t)name), sizeof *kind);
     if (kind) {
         kind->name = name;
-        rsci_volume_add(&kind->sent, record->sent, record->sent_bytes);
+        rsci_volume_add(&kind->sent, record->queued, record->queued_bytes);
         rsci_volume_add(&kind->handled, record->handled, record->handled_bytes);
     }
     struct rsci_inflow *inflow =
-        record->sent ? rsci_table_row(&report->inflows, RSCI_KEY(record->peer), sizeof *inflow)
-                     : NULL;
+        record->queued ? rsci_table_row(&report->inflows, RSCI_KEY(record->peer), sizeof *inflow)
+                       : NULL;
     if (inflow) {
         inflow->node = record->peer;
-        rsci_volume_add(&inflow->sent, record->sent, record->sent_bytes);
+        rsci_volume_add(&inflow->sent, record->queued, record->queued_bytes);
     }
 }
 

@@ -29,7 +29,7 @@ static struct rsc_request about(rsc_event generation)
 static rsc_status ask_about(rsc_event generation, uint32_t tag)
 {
     struct rsc_request request = addressed(about(generation), me, tag);
-    return rsc_ask(rsc_rt_profiler(rt), &request);
+    return rsc_ask(rsc_rt_profiler(rt), &request, NULL);
 }
 
 /* What the late node knows of its own arrival. */

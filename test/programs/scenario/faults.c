@@ -83,7 +83,7 @@ SCENARIO(ask_the_stopped)
             addressed(RSC_REQUEST(RSC_MEASURE(RSC_WORKER_TIME), .subject = RSC_SUBJECT_NODE,
                                   .node = 1, .timeout_ns = 100 * MS),
                       me, tag);
-        OK(rsc_ask(rsc_rt_profiler(rt), &request));
+        OK(rsc_ask(rsc_rt_profiler(rt), &request, NULL));
     }
     for (uint32_t tag = 0; tag < CHOSEN_TAGS; tag++) {
         uint32_t rows;

@@ -69,7 +69,7 @@ SCENARIO(leftovers)
                                     .node = next_node(), .window = RSC_WINDOW_NEXT,
                                     .window_ns = 1000000 * MS),
                         third, OPEN_WINDOW);
-    OK(rsc_ask(rsc_rt_profiler(rt), &request));
+    OK(rsc_ask(rsc_rt_profiler(rt), &request, NULL));
 
     shut_down();
     EXPECT(wishes_granted, ==, 1);

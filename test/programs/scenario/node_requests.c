@@ -43,7 +43,8 @@ static struct rsc_congestion episode_of_crates(void)
         if (strcmp(row.kind, "crate") != 0)
             continue;
         EXPECT(row.messages, ==, CRATES);
-        READ_ROW(response, RSC_CONGESTION, (uint32_t)row.episode, episode);
+        for (uint32_t j = 0; episode.peer != row.peer || episode.episode != row.episode; j++)
+            READ_ROW(response, RSC_CONGESTION, j, episode);
     }
     return episode;
 }
@@ -77,7 +78,7 @@ static void watch_the_jam(void)
         nap();
     EXPECT(during.peer, ==, 1);
     EXPECT(during.peak_backlog_bytes, >=, CRATES * sizeof crate_bytes);
-    EXPECT(crates_between(1, 0).handled, ==, 0);
+    EXPECT(crates_between(1, 0).handled.messages, ==, 0);
     raise_flag("seen");
 
     struct rsc_congestion after;
@@ -102,13 +103,13 @@ SCENARIO(congestion)
 
     struct rsc_traffic out = crates_between(0, 1);
     struct rsc_traffic in = crates_between(1, 0);
-    EXPECT(out.sent, ==, CRATES);
-    EXPECT(out.handled, ==, 0);
-    EXPECT(out.sent_bytes, >=, CRATES * sizeof crate_bytes);
-    EXPECT(in.sent, ==, 0);
-    EXPECT(in.handled, ==, CRATES);
-    EXPECT(in.handled_bytes, ==, out.sent_bytes);
-    EXPECT(crates_between(0, 2).sent, ==, 0);
+    EXPECT(out.queued.messages, ==, CRATES);
+    EXPECT(out.handled.messages, ==, 0);
+    EXPECT(out.queued.bytes, >=, CRATES * sizeof crate_bytes);
+    EXPECT(in.queued.messages, ==, 0);
+    EXPECT(in.handled.messages, ==, CRATES);
+    EXPECT(in.handled.bytes, ==, out.queued.bytes);
+    EXPECT(crates_between(0, 2).queued.messages, ==, 0);
 
     struct rsc_worker_kind handling = handling_of_crates();
     EXPECT(handling.count, ==, CRATES);

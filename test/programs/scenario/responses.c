@@ -63,7 +63,7 @@ struct rsc_bytes ask(struct rsc_request request)
 {
     static uint32_t next_tag = CHOSEN_TAGS;
     request = addressed(request, me, next_tag);
-    OK(rsc_ask(rsc_rt_profiler(rt), &request));
+    OK(rsc_ask(rsc_rt_profiler(rt), &request, NULL));
     return await_response(next_tag++);
 }
 

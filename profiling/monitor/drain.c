@@ -1,0 +1,113 @@
+#include "profiling/monitor/drain.h"
+
+#include "profiling/monitor/journal.h"
+#include "profiling/profiler.h"
+#include "profiling/record/recorder.h"
+#include "profiling/window/record_rows.h"
+
+#define SHORTEST_REST_NS ((uint64_t)(200 * RSCI_US))
+#define LONGEST_REST_NS ((uint64_t)(5 * RSCI_MS))
+
+enum {
+    AIMED_FILL_PERCENT = 10
+};
+
+/* Where the items of one ring go. */
+struct outlet {
+    rsc_profiler *profiler;
+    struct {
+        enum rsci_slot slot;
+        enum rsc_level logged;
+    } of[RSCI_ITEM_RECORD_TYPES];
+};
+
+static void pass_on(void *context, enum rsci_record_type type, const void *record)
+{
+    const struct outlet *outlet = context;
+    rsc_profiler *profiler = outlet->profiler;
+    enum rsci_slot slot = outlet->of[type - RSCI_FIRST_ITEM_RECORD].slot;
+    enum rsc_level logged = outlet->of[type - RSCI_FIRST_ITEM_RECORD].logged;
+    if (logged == RSC_LEVEL_TRACE) {
+        rsci_journal_add(profiler->journal, type, record);
+    } else if (logged == RSC_LEVEL_SAMPLED) {
+        struct rsci_record item = rsci_record_of(type, record);
+        item.cells[RSCI_WEIGHT_CELL].number =
+            rsci_sampling_weigh(profiler, &profiler->drain.dice, logged, type, record);
+        if (item.cells[RSCI_WEIGHT_CELL].number > 0)
+            rsci_journal_add(profiler->journal, type, item.cells);
+    }
+    if (!rsci_list_empty(&profiler->marks[slot]))
+        rsci_record_rows_offer(profiler, slot, type, record);
+}
+
+/* `recorder` is NULL for the shared ring. */
+static unsigned drain_ring(rsc_profiler *profiler, struct rsci_ring *ring,
+                           const rsc_recorder *recorder)
+{
+    struct outlet outlet = {.profiler = profiler};
+    /* The levels are read after the ring's end, so they are no older than any item before it. */
+    uint64_t end = rsci_ring_end(ring);
+    for (unsigned i = 0; i < RSCI_ITEM_RECORD_TYPES; i++) {
+        outlet.of[i].slot = rsci_record_slot(RSCI_FIRST_ITEM_RECORD + i,
+                                             recorder && recorder->role == RSC_ROLE_WORKER);
+        outlet.of[i].logged =
+            rsci_journal_item_level(profiler, rsci_layouts[outlet.of[i].slot].domain);
+    }
+    unsigned fill_percent = rsci_ring_drain(ring, end, pass_on, &outlet);
+
+    struct rsci_gap_record gap = {(int64_t)rsci_now(profiler), (int64_t)profiler->drain.last,
+                                  recorder ? (int64_t)recorder->thread : RSCI_ABSENT, 0};
+    for (unsigned i = 0; i < RSCI_ITEM_RECORD_TYPES; i++) {
+        uint64_t dropped = rsci_ring_take_drops(ring, RSCI_FIRST_ITEM_RECORD + i);
+        if (dropped > 0)
+            rsci_record_rows_miss(profiler, outlet.of[i].slot, dropped);
+        if (outlet.of[i].logged >= RSC_LEVEL_SAMPLED)
+            gap.records += dropped;
+    }
+    if (gap.records > 0)
+        rsci_journal_add_gap(profiler->journal, gap);
+    return fill_percent;
+}
+
+unsigned rsci_drain_now(rsc_profiler *profiler)
+{
+    uint64_t now = rsci_now(profiler);
+    if (profiler->journal)
+        rsci_journal_add_names(profiler, (int64_t)profiler->drain.last);
+    unsigned fullest = drain_ring(profiler, &profiler->detail.shared, NULL);
+    RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
+        unsigned fill_percent = drain_ring(profiler, &recorder->ring, recorder);
+        fullest = RSCI_MAX(fullest, fill_percent);
+    }
+    profiler->drain.last = now;
+    return fullest;
+}
+
+static bool any_domain_keeps_items(const rsc_profiler *profiler)
+{
+    bool keeps = false;
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        keeps |= rsci_domain_keeps_items(&profiler->domains[domain]);
+    return keeps;
+}
+
+/* Comes back as soon as the fullest ring needs it to. */
+static void drain_on_time(rsc_profiler *profiler, struct rsci_timer *timer)
+{
+    uint64_t before = profiler->drain.last;
+    unsigned fullest = rsci_drain_now(profiler);
+    uint64_t now = profiler->drain.last;
+    uint64_t rest_ns = rsci_excess(now, before) * AIMED_FILL_PERCENT / (fullest + 1);
+    rest_ns = RSCI_MAX(RSCI_MIN(rest_ns, LONGEST_REST_NS), SHORTEST_REST_NS);
+    if (any_domain_keeps_items(profiler))
+        rsci_timer_set(profiler, timer, now + rest_ns, drain_on_time);
+}
+
+void rsci_drain_review(rsc_profiler *profiler)
+{
+    struct rsci_drain *drain = &profiler->drain;
+    if (rsci_timer_is_set(&drain->next) || !any_domain_keeps_items(profiler))
+        return;
+    drain->last = rsci_now(profiler);
+    rsci_timer_set(profiler, &drain->next, drain->last + SHORTEST_REST_NS, drain_on_time);
+}

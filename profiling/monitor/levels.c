@@ -1,0 +1,88 @@
+#include "profiling/monitor/levels.h"
+
+#include "base/status.h"
+#include "profiling/monitor/journal.h"
+#include "profiling/profiler.h"
+#include "profiling/record/link.h"
+
+static void follow_domain(rsc_profiler *profiler, enum rsc_domain domain)
+{
+    rsci_drain_review(profiler);
+    if (domain != RSC_DOMAIN_NETWORK || rsci_domain_on(&profiler->domains[domain]))
+        return;
+    RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler)
+        rsci_link_end_episode(link);
+}
+
+void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
+                        enum rsc_level to)
+{
+    pthread_mutex_lock(&profiler->levels.lock);
+    rsci_domain_change(&profiler->domains[domain], from, to, rsci_now(profiler));
+    pthread_mutex_unlock(&profiler->levels.lock);
+    follow_domain(profiler, domain);
+}
+
+/* A level may have been raised and lowered again since the last time. The log is owed what was
+ * measured in between, so it passes through the highest. */
+static void catch_up(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    struct rsci_levels *levels = RSCI_CONTAINER(mail, struct rsci_levels, news);
+    enum rsc_level highest[RSCI_DOMAINS];
+    enum rsc_level standing[RSCI_DOMAINS];
+    pthread_mutex_lock(&levels->lock);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        highest[domain] = (enum rsc_level)rsci_counter_get(&levels->highest[domain]);
+        standing[domain] = rsci_standing_level(levels, domain);
+        rsci_counter_set(&levels->highest[domain], standing[domain]);
+    }
+    pthread_mutex_unlock(&levels->lock);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        follow_domain(profiler, domain);
+    rsci_journal_change_levels(profiler, highest, standing);
+    rsci_snapshots_review(profiler);
+}
+
+static void stand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level,
+                  uint64_t now)
+{
+    struct rsci_levels *levels = &profiler->levels;
+    rsci_counter_raise(&levels->highest[domain], level);
+    rsci_domain_change(&profiler->domains[domain], rsci_standing_level(levels, domain), level, now);
+    rsci_counter_set(&levels->standing[domain], level);
+}
+
+void rsci_levels_init(rsc_profiler *profiler)
+{
+    const uint64_t first_time = 1;
+    pthread_mutex_init(&profiler->levels.lock, NULL);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        rsci_domain_init(&profiler->domains[domain]);
+        stand(profiler, domain, profiler->options.levels[domain], first_time);
+    }
+}
+
+void rsci_levels_fini(struct rsci_levels *levels)
+{
+    pthread_mutex_destroy(&levels->lock);
+}
+
+rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level)
+{
+    RSCI_REQUIRE(profiler != NULL);
+    if ((unsigned)domain >= RSCI_DOMAINS)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "%d is no domain", (int)domain);
+    if (!rsci_is_level((unsigned)level))
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "%d is no level", (int)level);
+    pthread_mutex_lock(&profiler->levels.lock);
+    stand(profiler, domain, level, rsci_now(profiler));
+    pthread_mutex_unlock(&profiler->levels.lock);
+    rsci_monitor_post(profiler, &profiler->levels.news, catch_up);
+    return RSC_OK;
+}
+
+enum rsc_level rsc_level_get(const rsc_profiler *profiler, enum rsc_domain domain)
+{
+    bool exists = profiler && (unsigned)domain < RSCI_DOMAINS;
+    return exists ? rsci_domain_level(&profiler->domains[domain]) : RSC_LEVEL_OFF;
+}

@@ -1,0 +1,29 @@
+/* Who wants each domain measured: its standing level, and the requests that are open. A change
+ * takes effect in the calling thread, and the monitor then catches up with it. */
+#ifndef PROFILING_MONITOR_LEVELS_H
+#define PROFILING_MONITOR_LEVELS_H
+
+#include "profiling/monitor/monitor.h"
+#include "profiling/record/domain.h"
+
+struct rsci_levels {
+    pthread_mutex_t lock; /* among those who change these, or a domain */
+    rsci_counter standing[RSCI_DOMAINS];
+    rsci_counter highest[RSCI_DOMAINS]; /* that has stood since the monitor last caught up */
+    struct rsci_mail news;
+};
+
+void rsci_levels_init(rsc_profiler *profiler);
+void rsci_levels_fini(struct rsci_levels *levels);
+
+/* The monitor only. See rsci_domain_change(). */
+void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
+                        enum rsc_level to);
+
+static inline enum rsc_level rsci_standing_level(const struct rsci_levels *levels,
+                                                 enum rsc_domain domain)
+{
+    return (enum rsc_level)rsci_counter_get(&levels->standing[domain]);
+}
+
+#endif

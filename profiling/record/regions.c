@@ -1,0 +1,122 @@
+#include "profiling/record/regions.h"
+
+#include <unistd.h>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "profiling/profiler.h"
+#include "profiling/record/histogram.h"
+
+rsc_status rsc_region_create(rsc_profiler *profiler, const char *name, const rsc_region *inside,
+                             rsc_region **region)
+{
+    RSCI_REQUIRE(profiler != NULL && region != NULL);
+    RSCI_REQUIRE(inside == NULL || inside->profiler == profiler);
+    RSCI_TRY(rsci_name_check("region", name));
+    const rsc_region fresh = {.profiler = profiler, .lock = PTHREAD_MUTEX_INITIALIZER};
+    rsc_kind kind;
+    RSCI_TRY(rsci_kinds_add(&profiler->kinds, RSCI_KIND_REGION, name,
+                            inside ? inside->state.kind : RSC_NO_KIND, RSC_BYTES(fresh), &kind));
+    *region = rsci_kinds_state(&profiler->kinds, kind, RSCI_KIND_REGION);
+    return RSC_OK;
+}
+
+static const struct rsci_domain *domain_of(const rsc_region *region)
+{
+    return &region->profiler->domains[RSC_DOMAIN_OPS];
+}
+
+uint64_t rsc_region_begin(rsc_region *region)
+{
+    int64_t gate = region ? rsci_domain_gate(domain_of(region)) : -1;
+    if (gate < 0)
+        return 0;
+    uint64_t begun = rsci_domain_time(gate, rsci_now(region->profiler));
+    pthread_mutex_lock(&region->lock);
+    region->open_passes++;
+    region->open_starts += begun;
+    pthread_mutex_unlock(&region->lock);
+    return begun;
+}
+
+/* A system call is too dear for every pass. */
+static uint64_t os_thread(void)
+{
+    static _Thread_local pid_t id;
+    if (id == 0)
+        id = gettid();
+    return (uint64_t)id;
+}
+
+void rsc_region_end(rsc_region *region, uint64_t begun)
+{
+    if (!region || begun == 0)
+        return;
+    const struct rsci_domain *domain = domain_of(region);
+    uint64_t now = rsci_now(region->profiler);
+    int64_t gate = rsci_domain_gate(domain);
+    uint64_t length_ns = rsci_excess(rsci_domain_time(gate, now), begun);
+    pthread_mutex_lock(&region->lock);
+    bool was_open = region->open_passes > 0;
+    if (was_open) {
+        region->open_starts = --region->open_passes ? region->open_starts - begun : 0;
+        region->total_ns += length_ns;
+    }
+    bool counts = was_open && gate >= 0;
+    if (counts) {
+        region->count++;
+        rsci_peak_raise(&region->longest_ns, length_ns);
+        rsci_counter_add(&region->durations[rsci_duration_bucket(length_ns)], 1);
+    }
+    pthread_mutex_unlock(&region->lock);
+    if (counts && rsci_domain_keeps_items(domain) &&
+        begun >= rsci_counter_get(&domain->whole_from)) {
+        struct rsci_region_record record = {(int64_t)now, 1, region->state.kind, length_ns,
+                                            os_thread()};
+        rsci_detail_put(region->profiler, NULL, RSC_DOMAIN_OPS, RSCI_RECORD_REGION, &record);
+    }
+}
+
+struct rsci_region_time_record rsci_region_read(rsc_region *region, bool cut,
+                                                uint64_t durations[1 + RSC_BUCKETS])
+{
+    pthread_mutex_lock(&region->lock);
+    uint64_t now = rsci_now(region->profiler);
+    uint64_t time = rsci_domain_time(rsci_domain_gate(domain_of(region)), now);
+    int64_t open_ns = (int64_t)(region->open_passes * time - region->open_starts);
+    struct rsci_region_time_record record = {
+        .time = (int64_t)now,
+        .kind = region->state.kind,
+        .count = region->count,
+        .total_ns = region->total_ns + (uint64_t)RSCI_MAX(open_ns, 0),
+        .longest_ns = rsci_peak_read(&region->longest_ns, cut),
+        .durations = durations,
+    };
+    rsci_histogram_add(durations, region->durations, RSC_BUCKETS);
+    pthread_mutex_unlock(&region->lock);
+    return record;
+}
+
+rsc_status rsc_counter_create(rsc_profiler *profiler, const char *name, rsc_counter **counter)
+{
+    RSCI_REQUIRE(profiler != NULL && counter != NULL);
+    RSCI_TRY(rsci_name_check("counter", name));
+    const rsc_counter fresh = {0};
+    rsc_kind kind;
+    RSCI_TRY(rsci_kinds_add(&profiler->kinds, RSCI_KIND_COUNTER, name, RSC_NO_KIND,
+                            RSC_BYTES(fresh), &kind));
+    *counter = rsci_kinds_state(&profiler->kinds, kind, RSCI_KIND_COUNTER);
+    return RSC_OK;
+}
+
+void rsc_counter_add(rsc_counter *counter, int64_t amount)
+{
+    if (counter)
+        rsci_counter_add_shared(&counter->value, (uint64_t)amount);
+}
+
+void rsc_counter_set(rsc_counter *counter, int64_t value)
+{
+    if (counter)
+        rsci_counter_set(&counter->value, (uint64_t)value);
+}

@@ -1,0 +1,32 @@
+/* Taking the calling thread's stack, and naming its frames. */
+#ifndef PROFILING_RECORD_STACKS_H
+#define PROFILING_RECORD_STACKS_H
+
+#include <pthread.h>
+
+#include <rscope/measurements.h>
+
+#include "base/map.h"
+
+#define RSCI_MOST_FRAMES 32
+
+/* Nothing is loaded until the first stack is wanted. */
+struct rsci_stacks {
+    pthread_mutex_t lock;
+    int (*unwind)(void **addresses, int most);
+    struct Dwfl *symbols;
+    struct rsci_map frames; /* those named so far, by address */
+};
+
+void rsci_stacks_init(struct rsci_stacks *stacks);
+void rsci_stacks_fini(struct rsci_stacks *stacks);
+
+/* RSC_ERR_UNSUPPORTED if libunwind cannot be loaded. */
+RSC_CHECKED rsc_status rsci_stacks_load(struct rsci_stacks *stacks);
+
+/* Gives the innermost frames outside Realmscope, which last as long as `stacks` and have only their
+ * place filled in. Returns how many. The first use of a binary reads its symbols from disk. */
+size_t rsci_stacks_take(struct rsci_stacks *stacks,
+                        const struct rsc_frame *frames[RSCI_MOST_FRAMES]);
+
+#endif

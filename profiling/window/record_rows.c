@@ -1,0 +1,207 @@
+#include "profiling/window/record_rows.h"
+
+#include "profiling/profiler.h"
+#include "profiling/window/window.h"
+
+enum rsci_slot rsci_record_slot(enum rsci_record_type type, bool on_worker)
+{
+    switch (type) {
+    case RSCI_RECORD_SPAN:
+        return on_worker ? RSCI_SLOT_WORKER_RECORDS : RSCI_SLOT_TASK_RECORDS;
+    case RSCI_RECORD_REGION:
+        return RSCI_SLOT_REGION_RECORDS;
+    case RSCI_RECORD_OPERATION:
+        return RSCI_SLOT_OP_RECORDS;
+    case RSCI_RECORD_WAIT:
+        return RSCI_SLOT_WAIT_RECORDS;
+    case RSCI_RECORD_MESSAGE:
+        return RSCI_SLOT_MESSAGE_RECORDS;
+    case RSCI_RECORD_GENERATION:
+        return RSCI_SLOT_GENERATION_RECORDS;
+    default:
+        return RSCI_SLOT_NOTICE_RECORDS;
+    }
+}
+
+/* An item, with what puts it into job time. */
+struct item {
+    const rsc_profiler *profiler;
+    struct rsci_record record;
+    uint64_t weight;
+    int64_t offset_ns;
+    int64_t
+        cause; /* a job time from another node's clock that nothing may come before, or absent */
+};
+
+static int64_t job_time(const struct item *item, int64_t local)
+{
+    return RSCI_MAX(local + item->offset_ns, item->cause);
+}
+
+static struct rsc_time given(int64_t time)
+{
+    return time == RSCI_ABSENT ? (struct rsc_time){0} : rsci_time_of(time);
+}
+
+static struct rsc_time moment(const struct item *item, int64_t local)
+{
+    return given(local == RSCI_ABSENT ? local : job_time(item, local));
+}
+
+static void make_span(const struct item *item, struct rsc_span *row, uint64_t kind,
+                      uint64_t length_ns)
+{
+    rsci_kinds_name(&item->profiler->kinds, kind, row->name);
+    row->node = item->profiler->host.node;
+    row->weight = item->weight;
+    row->end_ns = job_time(item, item->record.time);
+    row->start_ns = row->end_ns - (int64_t)length_ns;
+}
+
+static void make_operation(struct item *item, struct rsc_operation *row)
+{
+    const struct rsci_operation_record *record = &item->record.operation;
+    item->cause = record->created;
+    *row = (struct rsc_operation){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .completed_ns = job_time(item, record->time),
+        .created = given(record->created),
+        .ready = moment(item, record->ready),
+        .started = moment(item, record->started),
+        .ended = moment(item, record->ended),
+        .finish = record->finish,
+        .precondition = record->precondition,
+        .creator = record->creator,
+        .processor = record->processor,
+        .result = (uint32_t)record->result,
+        .error_code = record->error_code == RSCI_ABSENT ? 0 : (int32_t)record->error_code,
+    };
+    rsci_kinds_name(&item->profiler->kinds, record->kind, row->name);
+}
+
+static void make_wait(const struct item *item, struct rsc_wait *row)
+{
+    const struct rsci_wait_record *record = &item->record.wait;
+    *row = (struct rsc_wait){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .resumed_ns = job_time(item, record->time),
+        .ready_ns = job_time(item, record->ready),
+        .blocked_ns = job_time(item, record->blocked),
+        .operation = record->operation,
+        .event = record->event,
+    };
+}
+
+static void make_message(struct item *item, struct rsc_message *row)
+{
+    const struct rsci_message_record *record = &item->record.message;
+    if (record->queued != RSCI_ABSENT)
+        item->cause = record->queued + (int64_t)record->handler_ns;
+    *row = (struct rsc_message){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .handled_ns = job_time(item, record->time),
+        .handler_ns = record->handler_ns,
+        .queued = given(record->queued),
+        .source = record->source,
+        .bytes = record->bytes,
+        .thread = record->thread,
+    };
+    rsci_kinds_name(&item->profiler->kinds, record->kind, row->kind);
+}
+
+static void make_generation(struct item *item, struct rsc_generation *row)
+{
+    const struct rsci_generation_record *record = &item->record.generation;
+    item->cause = record->received;
+    *row = (struct rsc_generation){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .triggered_ns = job_time(item, record->time),
+        .barrier = record->barrier,
+        .generation = record->generation,
+        .first_arrived = given(record->first_arrived),
+        .last_arrived = given(record->arrived),
+        .received = given(record->received),
+        .last_node = record->last_node == RSCI_ABSENT ? 0 : (uint64_t)record->last_node,
+        .last_precondition = record->precondition,
+        .last_operation = record->operation,
+        .poisoned = record->poisoned,
+    };
+}
+
+static void make_notice(struct item *item, struct rsc_notice *row)
+{
+    const struct rsci_notified_record *record = &item->record.notified;
+    item->cause = record->triggered;
+    *row = (struct rsc_notice){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .notified_ns = job_time(item, record->time),
+        .barrier = record->barrier,
+        .generation = record->generation,
+        .triggered = given(record->triggered),
+    };
+}
+
+/* The row is all zero. */
+static void make_row(struct item *item, void *row)
+{
+    const struct rsci_record *record = &item->record;
+    struct rsc_span *span = row;
+    switch (record->type) {
+    case RSCI_RECORD_SPAN:
+        make_span(item, span, record->span.kind, record->span.length_ns);
+        span->thread = record->span.thread;
+        span->wait_ns = record->span.wait_ns;
+        span->descheduled_ns = record->span.descheduled_ns;
+        break;
+    case RSCI_RECORD_REGION:
+        make_span(item, span, record->region.kind, record->region.length_ns);
+        span->thread = record->region.os_thread;
+        break;
+    case RSCI_RECORD_OPERATION:
+        make_operation(item, row);
+        break;
+    case RSCI_RECORD_WAIT:
+        make_wait(item, row);
+        break;
+    case RSCI_RECORD_MESSAGE:
+        make_message(item, row);
+        break;
+    case RSCI_RECORD_GENERATION:
+        make_generation(item, row);
+        break;
+    default:
+        make_notice(item, row);
+    }
+}
+
+void rsci_record_rows_offer(rsc_profiler *profiler, enum rsci_slot slot, enum rsci_record_type type,
+                            const void *record)
+{
+    struct item item = {profiler, rsci_record_of(type, record),
+                        .offset_ns = rsci_job_time(profiler, 0), .cause = RSCI_ABSENT};
+    RSCI_LIST_EACH (mark, &profiler->marks[slot], struct rsci_mark, in_marks) {
+        item.weight = rsci_sampling_weigh(profiler, &profiler->drain.dice,
+                                          rsci_plan_level(mark->plan, slot), type, record);
+        if (item.weight == 0)
+            continue;
+        void *row = rsci_rows_count(&mark->rows) < rsci_plan_most_rows(mark->plan, slot)
+                        ? rsci_buffer_extend(&mark->rows.items, rsci_measurements[slot].row_bytes)
+                        : NULL;
+        mark->rows.items.failed = false; /* one that finds no memory is only left out */
+        if (row)
+            make_row(&item, row);
+        else
+            mark->rows.omitted++;
+    }
+}
+
+void rsci_record_rows_miss(rsc_profiler *profiler, enum rsci_slot slot, uint64_t count)
+{
+    RSCI_LIST_EACH (mark, &profiler->marks[slot], struct rsci_mark, in_marks)
+        mark->rows.omitted += count;
+}
