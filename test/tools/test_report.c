@@ -29,7 +29,7 @@ START_TEST(run_is_described)
     assert_json_at(report, "audit",
                    "{'messages_sent': 390, 'messages_handled': 390, 'records_lost': 0,"
                    " 'records_unknown': 0, 'clock_error_ns': 2000, 'profiler_cpu_ns': 3000000,"
-                   " 'requests': 6, 'responses': 6, 'damage': [], 'damage_count': 0}");
+                   " 'requests': 6, 'responses': 6, 'waived': 0, 'damage': [], 'damage_count': 0}");
     const char *screen = forged_screen(FORGED_LOGS);
     ck_assert_contains(
         screen, "solver: 3 nodes on 2 hosts, 1.00 s, level binned, run abc1230000000001 When");
@@ -287,6 +287,8 @@ START_TEST(large_troubled_job_fits_one_screen_and_few_open_files)
         add_episode(&forge, node, 200, 900, false);
         FORGE(&forge, KIND, kind, 0, 9, RSC_KIND_WORK, 0, name);
         FORGE(&forge, KIND_TIME, kind_time, 0, 9, 1, RSCI_SECOND, .wait_ns = 1);
+        FORGE(&forge, REGION_TIME, region_time, 0, 9, 1, .total_ns = RSCI_SECOND);
+        FORGE(&forge, COUNTER, counter, 0, 9, INT64_MIN + 1);
         FORGE(&forge, BARRIER, barrier, 0, 0x1000 + node, name, 5, 5, 50, 10);
         FORGE(&forge, BARRIER_UNFINISHED, barrier_unfinished, 0, 0x1000 + node, 6, 5,
               FORGED_LIST(1, 2, 3, 4, 5));
@@ -297,7 +299,7 @@ START_TEST(large_troubled_job_fits_one_screen_and_few_open_files)
     ck_assert_contains(screen, "1,496 others 18% 20% 60% 2.0%");
     ck_assert_contains(screen, "up to 2,998 links");
     ck_assert_contains(screen, "Towards all 1,500 nodes.");
-    ck_assert_contains(screen, "barrier (3 of 1,500)");
+    ck_assert_contains(screen, "barrier (2 of 1,500)");
     ck_assert_uint_eq(json_array_size(json_at(forged_report(FORGED_LOGS), "bgwork.nodes")),
                       NODES - 1);
     struct command dump =

@@ -36,7 +36,7 @@ void rsci_network_report_change(struct rsci_network_report *report,
                                 const struct rsci_record *now)
 {
     if (now->type != RSCI_RECORD_TRAFFIC ||
-        totals->log->levels[RSCI_LOG_NETWORK] < RSC_LEVEL_BINNED)
+        totals->log->levels[RSC_DOMAIN_NETWORK] < RSC_LEVEL_BINNED)
         return;
     /* A counter is written only when it changes, so after a silence the change is one bin's. */
     int64_t bin_ns = (int64_t)totals->log->interval_ns;

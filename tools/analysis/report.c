@@ -15,6 +15,7 @@ static void add_audit(struct rsci_run_audit *audit, const struct rsci_node_log *
     audit->nodes += log->audited;
     rsci_accumulate(&audit->requests, log->audit.requests);
     rsci_accumulate(&audit->responses, log->audit.responses);
+    rsci_accumulate(&audit->waived, log->audit.waived);
     rsci_accumulate(&audit->own_cpu_ns, log->audit.own_cpu_ns);
     /* A node that was killed may have marked gaps after its last audit. */
     rsci_accumulate(&audit->records_lost, RSCI_MAX(log->audit.records_lost, log->records_in_gaps));
@@ -34,6 +35,7 @@ static void add_node(struct rsci_run_report *report, struct rsci_run *run,
         rsci_workers_report_total(&report->workers, &totals, record);
         rsci_network_report_total(&report->network, &totals, record);
         rsci_barriers_report_total(&report->barriers, &totals, record);
+        rsci_annotations_report_total(&report->annotations, &totals, record);
     }
     rsci_totals_fini(&totals);
 
@@ -45,7 +47,7 @@ static void add_node(struct rsci_run_report *report, struct rsci_run *run,
         host->name = log->host;
 }
 
-static void cover(struct rsci_run_report *report, enum rsci_log_domain domain, const char *name,
+static void cover(struct rsci_run_report *report, enum rsc_domain domain, const char *name,
                   bool has_records)
 {
     uint32_t summary = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_SUMMARY);
@@ -53,6 +55,7 @@ static void cover(struct rsci_run_report *report, enum rsci_log_domain domain, c
         .domain = name,
         .summary = summary,
         .binned = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_BINNED),
+        .level_changed = rsci_run_level_changed(report->run, domain),
         .measured = summary > 0 || has_records,
     };
 }
@@ -64,6 +67,7 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     rsci_workers_report_init(&report->workers, &run->damage);
     rsci_network_report_init(&report->network, &run->damage);
     rsci_barriers_report_init(&report->barriers, &run->damage);
+    rsci_annotations_report_init(&report->annotations, &run->damage);
     for (uint32_t node = 0; node < run->node_count; node++) {
         if (rsci_run_node(run, node))
             add_node(report, run, rsci_run_node(run, node));
@@ -71,12 +75,16 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     rsci_workers_report_finish(&report->workers, &report->axis);
     rsci_network_report_finish(&report->network, &report->axis);
     rsci_barriers_report_finish(&report->barriers);
+    rsci_annotations_report_finish(&report->annotations);
 
-    cover(report, RSCI_LOG_OPS, "ops", report->workers.tasks.count > 0);
-    cover(report, RSCI_LOG_BGWORK, "bgwork", report->workers.workers.threads > 0);
-    cover(report, RSCI_LOG_NETWORK, "network",
+    cover(report, RSC_DOMAIN_OPS, "ops",
+          report->workers.tasks.count + report->annotations.regions.count +
+                  report->annotations.counters.count >
+              0);
+    cover(report, RSC_DOMAIN_BGWORK, "bgwork", report->workers.workers.threads > 0);
+    cover(report, RSC_DOMAIN_NETWORK, "network",
           report->network.kinds.count + report->network.episodes.count > 0);
-    cover(report, RSCI_LOG_BARRIER, "barrier", report->barriers.barriers.count > 0);
+    cover(report, RSC_DOMAIN_BARRIER, "barrier", report->barriers.barriers.count > 0);
 }
 
 void rsci_run_report_fini(struct rsci_run_report *report)
@@ -85,14 +93,16 @@ void rsci_run_report_fini(struct rsci_run_report *report)
     rsci_workers_report_fini(&report->workers);
     rsci_network_report_fini(&report->network);
     rsci_barriers_report_fini(&report->barriers);
+    rsci_annotations_report_fini(&report->annotations);
 }
 
-const char *rsci_run_level_name(const struct rsci_run *run, enum rsci_log_domain domain)
+const char *rsci_run_level_name(const struct rsci_run *run, enum rsc_domain domain)
 {
     static const struct {
         enum rsc_level level;
         const char *name;
     } levels[] = {{RSC_LEVEL_TRACE, "trace"},
+                  {RSC_LEVEL_SAMPLED, "sampled"},
                   {RSC_LEVEL_BINNED, "binned"},
                   {RSC_LEVEL_SUMMARY, "summary"},
                   {RSC_LEVEL_OFF, "off"}};
@@ -100,7 +110,8 @@ const char *rsci_run_level_name(const struct rsci_run *run, enum rsci_log_domain
     for (size_t i = 0; i < RSCI_COUNT_OF(levels); i++) {
         uint32_t nodes = rsci_run_nodes_at(run, domain, levels[i].level);
         if (nodes > 0)
-            return nodes == described ? levels[i].name : "mixed";
+            return nodes == described && !rsci_run_level_changed(run, domain) ? levels[i].name
+                                                                              : "mixed";
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef TOOLS_ANALYSIS_REPORT_H
 #define TOOLS_ANALYSIS_REPORT_H
 
+#include "tools/analysis/annotations.h"
 #include "tools/analysis/barriers.h"
 #include "tools/analysis/network.h"
 #include "tools/analysis/workers.h"
@@ -11,6 +12,7 @@ struct rsci_coverage {
     const char *domain;
     uint32_t summary; /* at that level or above */
     uint32_t binned;
+    bool level_changed;
     bool measured; /* somewhere; also true if its records outlived the run record */
 };
 
@@ -18,6 +20,7 @@ struct rsci_run_audit {
     uint32_t nodes; /* that have an audit record */
     uint64_t requests;
     uint64_t responses;
+    uint64_t waived;
     uint64_t own_cpu_ns;
     uint64_t records_lost;
     int64_t clock_error_ns; /* RSCI_ABSENT unless every node has a bound */
@@ -31,17 +34,19 @@ struct rsci_run_report {
     const struct rsci_run *run;
     struct rsci_axis axis;
     struct rsci_table hosts; /* of struct rsci_host_name, in order of their first node */
-    struct rsci_coverage coverage[RSCI_LOG_DOMAINS];
+    struct rsci_coverage coverage[RSCI_DOMAINS];
     struct rsci_workers_report workers;
     struct rsci_network_report network;
     struct rsci_barriers_report barriers;
+    struct rsci_annotations_report annotations;
     struct rsci_run_audit audit;
 };
 
 void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run);
 void rsci_run_report_fini(struct rsci_run_report *report);
 
-/* The level's name if all nodes had the same, "mixed" if not, or NULL if no run record was read. */
-const char *rsci_run_level_name(const struct rsci_run *run, enum rsci_log_domain domain);
+/* The level's name if all nodes had the same throughout, "mixed" if not, or NULL if no run record
+ * was read. */
+const char *rsci_run_level_name(const struct rsci_run *run, enum rsc_domain domain);
 
 #endif

@@ -17,6 +17,8 @@ static const unsigned key_fields[RSCI_RECORD_TYPES_END] = {
     [RSCI_RECORD_BARRIER_LATE] = 2,
     [RSCI_RECORD_BARRIER_NOTICES] = 1,
     [RSCI_RECORD_BARRIER_UNFINISHED] = 2,
+    [RSCI_RECORD_REGION_TIME] = 1,
+    [RSCI_RECORD_COUNTER] = 1,
 };
 
 struct slot {

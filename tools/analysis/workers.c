@@ -54,7 +54,7 @@ void rsci_workers_report_change(struct rsci_workers_report *report,
                                 const struct rsci_record *now)
 {
     if (now->type != RSCI_RECORD_THREAD_TIME ||
-        totals->log->levels[RSCI_LOG_BGWORK] < RSC_LEVEL_BINNED ||
+        totals->log->levels[RSC_DOMAIN_BGWORK] < RSC_LEVEL_BINNED ||
         rsci_totals_role(totals, now->thread_time.thread) != RSC_ROLE_WORKER)
         return;
     struct rsci_node_workers *node = node_of(report, totals->log->node);

@@ -52,8 +52,7 @@ bool rsci_run_complete(const struct rsci_run *run)
            !run->damage.over_limit;
 }
 
-uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsci_log_domain domain,
-                           enum rsc_level level)
+uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsc_domain domain, enum rsc_level level)
 {
     uint32_t count = 0;
     for (uint32_t node = 0; node < run->node_count; node++) {
@@ -61,6 +60,16 @@ uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsci_log_domain doma
         count += log && log->host && log->levels[domain] >= (uint64_t)level;
     }
     return count;
+}
+
+bool rsci_run_level_changed(const struct rsci_run *run, enum rsc_domain domain)
+{
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (log && log->level_changed[domain])
+            return true;
+    }
+    return false;
 }
 
 struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id)

@@ -5,17 +5,10 @@
 
 #include <rscope/host.h>
 
+#include "profiling/record/domain.h"
 #include "tools/load/catalog.h"
 #include "tools/load/log_file.h"
 #include "tools/load/table.h"
-
-enum rsci_log_domain {
-    RSCI_LOG_OPS,
-    RSCI_LOG_BGWORK,
-    RSCI_LOG_NETWORK,
-    RSCI_LOG_BARRIER,
-    RSCI_LOG_DOMAINS
-};
 
 struct rsci_chunk_place {
     const char *path;
@@ -40,7 +33,8 @@ struct rsci_node_log {
     /* From the run record. If that was lost, host is NULL and the rest are zero. */
     const char *host;
     uint64_t interval_ns;
-    uint64_t levels[RSCI_LOG_DOMAINS];
+    uint64_t levels[RSCI_DOMAINS]; /* the highest that each was at */
+    bool level_changed[RSCI_DOMAINS];
 
     struct rsci_audit_record audit; /* the last one */
     bool audited;
@@ -94,8 +88,11 @@ const struct rsci_node_log *rsci_run_node(const struct rsci_run *run, uint32_t n
 /* Whether every node's log was read from its start to its end. */
 bool rsci_run_complete(const struct rsci_run *run);
 /* How many nodes are known to have had the domain at that level or above. */
-uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsci_log_domain domain,
+uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsc_domain domain,
                            enum rsc_level level);
+
+/* Whether any node changed it during the run. */
+bool rsci_run_level_changed(const struct rsci_run *run, enum rsc_domain domain);
 
 /* A kind whose record was lost has class 0, and a name made from its number. */
 struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id);

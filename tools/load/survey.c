@@ -45,10 +45,10 @@ static void note_run(struct rsci_run *run, struct rsci_node_log *log,
 {
     log->host = rsci_table_intern(&run->texts, record->host);
     log->interval_ns = RSCI_MIN(record->interval_ns, (uint64_t)RSCI_FARTHEST_NS);
-    log->levels[RSCI_LOG_OPS] = record->ops_level;
-    log->levels[RSCI_LOG_BGWORK] = record->bgwork_level;
-    log->levels[RSCI_LOG_NETWORK] = record->network_level;
-    log->levels[RSCI_LOG_BARRIER] = record->barrier_level;
+    log->levels[RSC_DOMAIN_OPS] = record->ops_level;
+    log->levels[RSC_DOMAIN_BGWORK] = record->bgwork_level;
+    log->levels[RSC_DOMAIN_NETWORK] = record->network_level;
+    log->levels[RSC_DOMAIN_BARRIER] = record->barrier_level;
     if (run->program)
         return;
     run->program = rsci_table_intern(&run->texts, record->program);
@@ -61,6 +61,15 @@ static void note_run(struct rsci_run *run, struct rsci_node_log *log,
         rsci_damage_add(&run->damage, RSCI_DAMAGE_LIMIT, log->node, NULL,
                         "the run claims %" PRIu64 " nodes, and there can be at most %d",
                         record->nodes, RSC_MAX_NODES);
+}
+
+/* A level may be repeated. Until it first changes, the highest is the present one. */
+static void note_level(struct rsci_node_log *log, const struct rsci_level_record *record)
+{
+    if (!log->host || record->domain >= RSCI_DOMAINS)
+        return;
+    log->level_changed[record->domain] |= record->level != log->levels[record->domain];
+    rsci_keep_largest(&log->levels[record->domain], record->level);
 }
 
 static void note_meta(struct rsci_run *run, uint32_t node, const struct rsci_meta_record *record)
@@ -112,6 +121,9 @@ static void note_record(void *context, const struct rsci_record *record)
     switch (record->type) {
     case RSCI_RECORD_RUN:
         note_run(run, log, &record->run);
+        break;
+    case RSCI_RECORD_LEVEL:
+        note_level(log, &record->level);
         break;
     case RSCI_RECORD_META:
         note_meta(run, log->node, &record->meta);

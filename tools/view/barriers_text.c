@@ -126,7 +126,7 @@ static void add_unfinished(struct rsci_page *page, const struct rsci_table *unfi
 
 void rsci_print_barriers(struct rsci_page *page, const struct rsci_run_report *report)
 {
-    if (!rsci_begin_section(page, report, RSCI_LOG_BARRIER, "Who was last at each barrier?"))
+    if (!rsci_begin_section(page, report, RSC_DOMAIN_BARRIER, "Who was last at each barrier?"))
         return;
     const struct rsci_table *barriers = &report->barriers.barriers;
     if (barriers->count == 0) {
@@ -139,7 +139,7 @@ void rsci_print_barriers(struct rsci_page *page, const struct rsci_run_report *r
         if (widest->notices > 0)
             add_notices(page, widest);
     }
-    rsci_add_coverage(page, report, RSCI_LOG_BARRIER, "late arrivals");
+    rsci_add_coverage(page, report, RSC_DOMAIN_BARRIER, "late arrivals");
     rsci_page_end_paragraph(page);
     if (report->barriers.unfinished.count > 0)
         add_unfinished(page, &report->barriers.unfinished);

@@ -1,7 +1,6 @@
 #include "tools/view/coverage.h"
 
-struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report,
-                                     enum rsci_log_domain domain)
+struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report, enum rsc_domain domain)
 {
     const struct rsci_coverage *coverage = &report->coverage[domain];
     if (coverage->binned > 0)
@@ -10,7 +9,7 @@ struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report,
 }
 
 bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,
-                        enum rsci_log_domain domain, const char *question)
+                        enum rsc_domain domain, const char *question)
 {
     rsci_page_heading(page, question);
     if (report->coverage[domain].measured)
@@ -24,10 +23,12 @@ bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *re
 }
 
 void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *report,
-                       enum rsci_log_domain domain, const char *detail)
+                       enum rsc_domain domain, const char *detail)
 {
     const struct rsci_coverage *coverage = &report->coverage[domain];
     uint32_t described = rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
+    if (coverage->level_changed)
+        rsci_page_add(page, " The level changed during the run; this is what was measured.");
     if (coverage->binned == described)
         return;
     if (coverage->summary < described)

@@ -7,15 +7,15 @@
 #include "tools/view/words.h"
 
 /* The flag for all that a report can say about the domain. */
-struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report,
-                                     enum rsci_log_domain domain);
+struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report, enum rsc_domain domain);
 
 /* Starts a section. If the domain was measured nowhere, it says so and returns false. */
 bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,
-                        enum rsci_log_domain domain, const char *question);
+                        enum rsc_domain domain, const char *question);
 
-/* Adds a sentence if some nodes were not measured, or lack the `detail` of level binned. */
+/* Adds a sentence if the level changed, and if some nodes were not measured or lack the `detail` of
+ * level binned. */
 void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *report,
-                       enum rsci_log_domain domain, const char *detail);
+                       enum rsc_domain domain, const char *detail);
 
 #endif

@@ -89,7 +89,7 @@ static json_t *nodes_json(const struct rsci_run_report *report)
 json_t *rsci_bgwork_json(const struct rsci_run_report *report)
 {
     const struct rsci_workers_report *workers = &report->workers;
-    bool measured = report->coverage[RSCI_LOG_BGWORK].measured;
+    bool measured = report->coverage[RSC_DOMAIN_BGWORK].measured;
     return joined(split_json(&workers->workers),
                   RSCI_JSON({"busy_share", curve_json(&workers->busy, &report->axis, 1)},
                             {"busiest", stretch_json(&workers->busiest, "busy_share", 1)},
@@ -97,11 +97,32 @@ json_t *rsci_bgwork_json(const struct rsci_run_report *report)
                             {"kinds", rsci_rows_json(measured, &workers->items, item_json)}));
 }
 
+static json_t *region_json(const void *row)
+{
+    const struct rsci_region_cost *region = row;
+    return RSCI_JSON({"name", rsci_json_text(region->name)},
+                     {"inside", rsci_json_text(region->inside)},
+                     {"count", rsci_json_number(region->count)},
+                     {"total_ns", rsci_json_number(region->total_ns)},
+                     {"longest_ns", rsci_json_number(region->longest_ns)});
+}
+
+static json_t *counter_json(const void *row)
+{
+    const struct rsci_counter_sum *counter = row;
+    return RSCI_JSON({"name", rsci_json_text(counter->name)},
+                     {"value", json_integer(counter->value)},
+                     {"nodes", rsci_json_number(counter->nodes)});
+}
+
 json_t *rsci_ops_json(const struct rsci_run_report *report)
 {
-    bool measured = report->coverage[RSCI_LOG_OPS].measured;
-    return RSCI_JSON({"processors", split_json(&report->workers.processors)},
-                     {"kinds", rsci_rows_json(measured, &report->workers.tasks, cost_json)});
+    bool measured = report->coverage[RSC_DOMAIN_OPS].measured;
+    return RSCI_JSON(
+        {"processors", split_json(&report->workers.processors)},
+        {"kinds", rsci_rows_json(measured, &report->workers.tasks, cost_json)},
+        {"regions", rsci_rows_json(measured, &report->annotations.regions, region_json)},
+        {"counters", rsci_rows_json(measured, &report->annotations.counters, counter_json)});
 }
 
 static json_t *volume_json(struct rsci_volume volume)
@@ -164,8 +185,8 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
 {
     const struct rsci_network_report *network = &report->network;
     const struct rsci_axis *axis = &report->axis;
-    bool measured = report->coverage[RSCI_LOG_NETWORK].measured;
-    bool binned = report->coverage[RSCI_LOG_NETWORK].binned > 0;
+    bool measured = report->coverage[RSC_DOMAIN_NETWORK].measured;
+    bool binned = report->coverage[RSC_DOMAIN_NETWORK].binned > 0;
     bool episodes = binned || network->episodes.count > 0;
     return RSCI_JSON({"sent", measured ? volume_json(network->sent) : json_null()},
                      {"handled", measured ? volume_json(network->handled) : json_null()},
@@ -237,7 +258,7 @@ static json_t *unfinished_json(const void *row)
 json_t *rsci_barrier_json(const struct rsci_run_report *report)
 {
     const struct rsci_barriers_report *barriers = &report->barriers;
-    bool measured = report->coverage[RSCI_LOG_BARRIER].measured;
+    bool measured = report->coverage[RSC_DOMAIN_BARRIER].measured;
     return RSCI_JSON(
         {"barriers", rsci_rows_json(measured, &barriers->barriers, account_json)},
         {"unfinished", rsci_rows_json(measured, &barriers->unfinished, unfinished_json)});

@@ -49,7 +49,7 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
     const struct rsci_axis *axis = &report->axis;
     if (network->episodes.count > 0)
         add_episodes(page, network);
-    else if (report->coverage[RSCI_LOG_NETWORK].binned > 0)
+    else if (report->coverage[RSC_DOMAIN_NETWORK].binned > 0)
         rsci_page_add(page, "No episode was recorded.");
     else if (report->run->program)
         rsci_page_add(page, "Episodes were not measured.");
@@ -65,7 +65,7 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " Traffic peaked %s, at %s.",
                       rsci_span_words(network->busiest.start, network->busiest.end).text,
                       rate_words(network->busiest.rate).text);
-    rsci_add_coverage(page, report, RSCI_LOG_NETWORK, "episodes and a time axis");
+    rsci_add_coverage(page, report, RSC_DOMAIN_NETWORK, "episodes and a time axis");
     rsci_page_end_paragraph(page);
 
     double rate = rsci_curve_highest(&network->bytes_sent, axis);
@@ -131,7 +131,7 @@ static void print_traffic(struct rsci_page *page, const struct rsci_run_report *
     }
     const struct rsci_inflow *most = rsci_table_at(&network->inflows, 0);
     rsci_page_add(page, "%s%s went to %s; node %" PRIu64 " got the most (%s).",
-                  report->coverage[RSCI_LOG_NETWORK].binned ? "No endpoint had an episode. " : "",
+                  report->coverage[RSC_DOMAIN_NETWORK].binned ? "No endpoint had an episode. " : "",
                   rsci_bytes_words((double)network->sent.bytes).text,
                   rsci_amount_words(network->inflows.count, "node").text, most->node,
                   rsci_share_words(rsci_share(most->sent.bytes, network->sent.bytes)).text);
@@ -156,9 +156,10 @@ static void print_traffic(struct rsci_page *page, const struct rsci_run_report *
 
 void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *report)
 {
-    if (rsci_begin_section(page, report, RSCI_LOG_NETWORK, "When was the network congested?"))
+    if (rsci_begin_section(page, report, RSC_DOMAIN_NETWORK, "When was the network congested?"))
         print_when(page, report);
-    if (!rsci_begin_section(page, report, RSCI_LOG_NETWORK, "Towards whom, and by which messages?"))
+    if (!rsci_begin_section(page, report, RSC_DOMAIN_NETWORK,
+                            "Towards whom, and by which messages?"))
         return;
     if (report->network.targets.count > 0)
         print_targets(page, report);

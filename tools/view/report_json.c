@@ -44,7 +44,7 @@ static json_t *run_json(const struct rsci_run_report *report)
             json_array_append_new(missing, json_integer(node));
     }
     json_t *levels = json_object();
-    for (enum rsci_log_domain domain = 0; domain < RSCI_LOG_DOMAINS; domain++)
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
         json_object_set_new(levels, report->coverage[domain].domain,
                             rsci_json_text(rsci_run_level_name(run, domain)));
     return RSCI_JSON({"id", json_sprintf(RSCI_RUN_ID_FORMAT, run->catalog.run_id)},
@@ -66,17 +66,18 @@ static json_t *axis_json(const struct rsci_axis *axis)
                      {"slots", rsci_json_number(axis->slots)});
 }
 
-static json_t *with_coverage(const struct rsci_run_report *report, enum rsci_log_domain domain,
+static json_t *with_coverage(const struct rsci_run_report *report, enum rsc_domain domain,
                              json_t *section)
 {
     const struct rsci_coverage *coverage = &report->coverage[domain];
     /* Level binned adds nothing that a report shows about operations. */
-    uint32_t full = domain == RSCI_LOG_OPS ? coverage->summary : coverage->binned;
+    uint32_t full = domain == RSC_DOMAIN_OPS ? coverage->summary : coverage->binned;
     bool wanting = full < rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
     json_t *object = RSCI_JSON(
         {"measured", json_boolean(coverage->measured)},
         {"nodes_measured", json_integer(coverage->summary)},
         {"nodes_binned", json_integer(coverage->binned)},
+        {"level_changed", json_boolean(coverage->level_changed)},
         {"more_with", rsci_json_text(wanting ? rsci_coverage_flag(report, domain).text : NULL)});
     json_object_update_new(object, section);
     return object;
@@ -125,7 +126,7 @@ static json_t *audit_json(const struct rsci_run_report *report)
 {
     const struct rsci_run_audit *audit = &report->audit;
     const struct rsci_network_report *network = &report->network;
-    bool counted = report->coverage[RSCI_LOG_NETWORK].measured;
+    bool counted = report->coverage[RSC_DOMAIN_NETWORK].measured;
     bool audited = audit->nodes > 0;
     return RSCI_JSON({"messages_sent", rsci_json_number_if(counted, network->sent.messages)},
                      {"messages_handled", rsci_json_number_if(counted, network->handled.messages)},
@@ -135,6 +136,7 @@ static json_t *audit_json(const struct rsci_run_report *report)
                      {"profiler_cpu_ns", rsci_json_number_if(audited, audit->own_cpu_ns)},
                      {"requests", rsci_json_number_if(audited, audit->requests)},
                      {"responses", rsci_json_number_if(audited, audit->responses)},
+                     {"waived", rsci_json_number_if(audited, audit->waived)},
                      {"damage", damage_json(&report->run->damage)},
                      {"damage_count", rsci_json_number(report->run->damage.count)});
 }
@@ -145,10 +147,10 @@ void rsci_print_report_json(const struct rsci_run_report *report)
         RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
                   {"findings", rsci_rows_json(true, &report->network.targets, finding_json)},
                   {"axis", axis_json(&report->axis)},
-                  {"bgwork", with_coverage(report, RSCI_LOG_BGWORK, rsci_bgwork_json(report))},
-                  {"ops", with_coverage(report, RSCI_LOG_OPS, rsci_ops_json(report))},
-                  {"network", with_coverage(report, RSCI_LOG_NETWORK, rsci_network_json(report))},
-                  {"barrier", with_coverage(report, RSCI_LOG_BARRIER, rsci_barrier_json(report))},
+                  {"bgwork", with_coverage(report, RSC_DOMAIN_BGWORK, rsci_bgwork_json(report))},
+                  {"ops", with_coverage(report, RSC_DOMAIN_OPS, rsci_ops_json(report))},
+                  {"network", with_coverage(report, RSC_DOMAIN_NETWORK, rsci_network_json(report))},
+                  {"barrier", with_coverage(report, RSC_DOMAIN_BARRIER, rsci_barrier_json(report))},
                   {"audit", audit_json(report)}),
         JSON_INDENT(2));
 }

@@ -6,10 +6,10 @@
 
 static void add_levels(struct rsci_page *page, const struct rsci_run *run)
 {
-    const char *level = rsci_run_level_name(run, RSCI_LOG_OPS);
+    const char *level = rsci_run_level_name(run, RSC_DOMAIN_OPS);
     if (!level)
         return;
-    for (enum rsci_log_domain domain = 0; domain < RSCI_LOG_DOMAINS; domain++) {
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         if (strcmp(level, rsci_run_level_name(run, domain)) != 0)
             level = "mixed";
     }
@@ -46,7 +46,7 @@ static void print_title(struct rsci_page *page, const struct rsci_run_report *re
 
 static void add_ledger(struct rsci_page *page, const struct rsci_run_report *report)
 {
-    const struct rsci_coverage *coverage = &report->coverage[RSCI_LOG_NETWORK];
+    const struct rsci_coverage *coverage = &report->coverage[RSC_DOMAIN_NETWORK];
     if (!coverage->measured) {
         rsci_page_add(page, "messages not measured");
         return;
@@ -57,6 +57,8 @@ static void add_ledger(struct rsci_page *page, const struct rsci_run_report *rep
                   sent == handled && sent > 0 ? "all" : rsci_count_words(handled).text);
     if (coverage->summary < report->run->node_count)
         rsci_page_add(page, " (not all nodes counted)");
+    else if (coverage->level_changed && sent != handled)
+        rsci_page_add(page, " (the level changed)");
 }
 
 static void print_audit(struct rsci_page *page, const struct rsci_run_report *report)
@@ -84,6 +86,7 @@ void rsci_print_report(const struct rsci_run_report *report)
     struct rsci_page page = {0};
     print_title(&page, report);
     rsci_print_workers(&page, report);
+    rsci_print_annotations(&page, report);
     rsci_print_network(&page, report);
     rsci_print_barriers(&page, report);
     print_audit(&page, report);

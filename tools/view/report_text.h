@@ -8,6 +8,7 @@
 void rsci_print_report(const struct rsci_run_report *report);
 
 void rsci_print_workers(struct rsci_page *page, const struct rsci_run_report *report);
+void rsci_print_annotations(struct rsci_page *page, const struct rsci_run_report *report);
 void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *report);
 void rsci_print_barriers(struct rsci_page *page, const struct rsci_run_report *report);
 

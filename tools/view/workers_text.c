@@ -70,7 +70,7 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
     rsci_page_add(page, ".");
     if (full > 0)
         rsci_page_add(page, " A full bar is %s.", rsci_share_words(full).text);
-    rsci_add_coverage(page, report, RSCI_LOG_BGWORK, "a time axis");
+    rsci_add_coverage(page, report, RSC_DOMAIN_BGWORK, "a time axis");
     rsci_page_end_paragraph(page);
 
     rsci_page_add(page, "node\tbusy\tpolling\tasleep\tdescheduled\t%s\n",
@@ -163,7 +163,7 @@ static void print_tasks(struct rsci_page *page, const struct rsci_workers_report
 
 void rsci_print_workers(struct rsci_page *page, const struct rsci_run_report *report)
 {
-    if (rsci_begin_section(page, report, RSCI_LOG_BGWORK,
+    if (rsci_begin_section(page, report, RSC_DOMAIN_BGWORK,
                            "When were the background workers really busy?")) {
         if (report->workers.workers.threads > 0) {
             print_when(page, report);
@@ -172,7 +172,7 @@ void rsci_print_workers(struct rsci_page *page, const struct rsci_run_report *re
             rsci_page_end_paragraph(page);
         }
     }
-    if (rsci_begin_section(page, report, RSCI_LOG_BGWORK, "With what?"))
+    if (rsci_begin_section(page, report, RSC_DOMAIN_BGWORK, "With what?"))
         print_items(page, &report->workers.items);
     print_tasks(page, &report->workers);
 }
