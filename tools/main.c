@@ -5,6 +5,8 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "tools/arguments.h"
+#include "tools/view/diff.h"
 #include "tools/view/dump.h"
 #include "tools/view/report_json.h"
 #include "tools/view/report_text.h"
@@ -12,14 +14,35 @@
 enum exit_status {
     DONE = 0,
     NOTHING_USABLE = 1,
-    BAD_USAGE = 2
+    BAD_USAGE = 2,
+    OVER_THRESHOLD = 3
 };
 
 enum {
     NEAR_MISS = 2 /* edits, for suggesting a command */
 };
 
-static void report(struct rsci_run *run, bool as_json)
+static enum exit_status exit_status_of(rsc_status status)
+{
+    return status == RSC_OK ? DONE : status == RSC_ERR_ARGUMENT ? BAD_USAGE : NOTHING_USABLE;
+}
+
+static enum exit_status print_run(const struct rsci_arguments *arguments,
+                                  void (*print)(struct rsci_run *run, bool as_json))
+{
+    struct rsci_run run;
+    rsc_status status = rsci_run_init(&run, arguments->paths[0], arguments->runs[0]);
+    if (status == RSC_OK) {
+        print(&run, arguments->as_json);
+        /* After the result, where a reader of a terminal will still see it. */
+        fflush(stdout);
+        rsci_damage_warn(&run.damage);
+    }
+    rsci_run_fini(&run);
+    return exit_status_of(status);
+}
+
+static void print_report(struct rsci_run *run, bool as_json)
 {
     struct rsci_run_report report;
     rsci_run_report_init(&report, run);
@@ -30,99 +53,75 @@ static void report(struct rsci_run *run, bool as_json)
     rsci_run_report_fini(&report);
 }
 
+static enum exit_status report(const struct rsci_arguments *arguments)
+{
+    return print_run(arguments, print_report);
+}
+
+static enum exit_status dump(const struct rsci_arguments *arguments)
+{
+    return print_run(arguments, rsci_print_dump);
+}
+
+static enum exit_status diff(const struct rsci_arguments *arguments)
+{
+    struct rsci_comparison comparison;
+    rsci_comparison_init(&comparison, arguments->threshold);
+    enum exit_status status =
+        exit_status_of(rsci_comparison_read(&comparison, arguments->paths, arguments->runs));
+    if (status == DONE)
+        (arguments->as_json ? rsci_print_diff_json : rsci_print_diff)(&comparison);
+    if (status == DONE && !rsci_comparison_passes(&comparison))
+        status = OVER_THRESHOLD;
+    rsci_comparison_fini(&comparison);
+    return status;
+}
+
 static const struct command {
     const char *name;
     const char *help;
-    void (*print)(struct rsci_run *run, bool as_json);
+    size_t runs;
+    enum exit_status (*run)(const struct rsci_arguments *arguments);
 } commands[] = {
-    {"report", "what the workers, the network and the barriers did, on one screen", report},
-    {"dump", "every record of all nodes, one a line, in order of job time", rsci_print_dump},
-};
-
-struct arguments {
-    const char *path;
-    const char *run;
-    bool as_json;
-    bool wants_help;
+    {"report", "what the workers, the network and the barriers did, on one screen", 1, report},
+    {"diff", "what changed from the old run to the new, largest first", RSCI_SIDES, diff},
+    {"dump", "every record of all nodes, one a line, in order of job time", 1, dump},
 };
 
 static enum exit_status print_help(FILE *out)
 {
-    fputs("Usage: rscope COMMAND DIR [--json] [--run ID]\n\n"
-          "Reads the logs that a program wrote when given -prof. DIR is their directory, or one "
+    fputs("Usage: rscope COMMAND DIR [--json] [--run ID]\n"
+          "       rscope diff OLD_DIR NEW_DIR [--json] [--run OLD_ID [--run NEW_ID]] [--threshold "
+          "P%]\n"
+          "\nReads the logs that a program wrote when given -prof. DIR is their directory, or one "
           "log.\n"
           "\nCommands:\n",
           out);
     for (size_t i = 0; i < RSCI_COUNT_OF(commands); i++)
-        fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].help);
-    fputs("  help       this text\n"
+        fprintf(out, "  %-15s %s\n", commands[i].name, commands[i].help);
+    fputs("  help            this text\n"
           "\nOptions:\n"
-          "  --json     print JSON: one object for a report, one a line for a dump\n"
-          "  --run ID   read the run whose id starts with ID, and not the newest\n"
-          "  --version  print the version\n"
-          "\nExit status: 0 done, even if only in part; 1 nothing usable; 2 bad usage.\n",
+          "  --json          print JSON: one object, or for a dump one a line\n"
+          "  --run ID        read the run whose id starts with ID, and not the newest\n"
+          "  --threshold P%  fail if the run, or any of its costs, grew by P% of the old run\n"
+          "  --version       print the version\n"
+          "\nExit status: 0 done, even if only in part; 1 nothing usable; 2 bad usage; 3 over the "
+          "threshold.\n",
           out);
     return out == stdout ? DONE : BAD_USAGE;
 }
 
-static bool is_help(const char *word)
-{
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
-/* `words` follow the command's name, and end with NULL. */
-static bool parse_arguments(char **words, struct arguments *arguments)
-{
-    for (bool options = true; *words; words++) {
-        const char *word = *words;
-        if (!options || word[0] != '-') {
-            if (arguments->path)
-                return RSCI_FAIL(false, "expected one directory, and got '%s' too", word);
-            arguments->path = word;
-        } else if (strcmp(word, "--") == 0) {
-            options = false;
-        } else if (strcmp(word, "--json") == 0) {
-            arguments->as_json = true;
-        } else if (is_help(word)) {
-            arguments->wants_help = true;
-        } else if (strcmp(word, "--run") == 0) {
-            arguments->run = words[1] ? *++words : "";
-        } else if (strncmp(word, "--run=", strlen("--run=")) == 0) {
-            arguments->run = word + strlen("--run=");
-        } else {
-            return RSCI_FAIL(false, "unknown option '%s'; see 'rscope help'", word);
-        }
-    }
-    const char *id = arguments->run;
-    if (id && (!*id || id[strspn(id, "0123456789abcdefABCDEF")]))
-        return RSCI_FAIL(false, "--run needs the first hex digits of a run's id, not '%s'", id);
-    if (!arguments->path && !arguments->wants_help)
-        return RSCI_FAIL(false, "name the directory that holds the logs, such as rscope-PROGRAM");
-    return true;
-}
-
 static enum exit_status run_command(const struct command *command, char **words)
 {
-    struct arguments arguments = {0};
-    if (!parse_arguments(words, &arguments))
+    struct rsci_arguments arguments;
+    if (!rsci_arguments_parse(words, command->runs, &arguments))
         return BAD_USAGE;
-    if (arguments.wants_help)
-        return print_help(stdout);
-    struct rsci_run run;
-    rsc_status status = rsci_run_init(&run, arguments.path, arguments.run);
-    if (status == RSC_OK) {
-        command->print(&run, arguments.as_json);
-        /* After the result, where a reader of a terminal will still see it. */
-        fflush(stdout);
-        rsci_damage_warn(&run.damage);
-    }
-    rsci_run_fini(&run);
-    return status == RSC_OK ? DONE : status == RSC_ERR_ARGUMENT ? BAD_USAGE : NOTHING_USABLE;
+    return arguments.wants_help ? print_help(stdout) : command->run(&arguments);
 }
 
 static enum exit_status dispatch(const char *name, char **words)
 {
-    if (strcmp(name, "help") == 0 || is_help(name))
+    if (strcmp(name, "help") == 0 || rsci_is_help_option(name))
         return print_help(stdout);
     if (strcmp(name, "--version") == 0) {
         puts("rscope " RSC_VERSION);

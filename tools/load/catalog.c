@@ -152,6 +152,10 @@ static rsc_status choose(struct rsci_catalog *catalog, struct rsci_table *runs, 
     for (size_t i = runs->count; i-- > 0;) {
         const struct found_run *run = rsci_table_at(runs, i);
         if (!wanted || strncasecmp(run->id, wanted, strlen(wanted)) == 0) {
+            const struct found_run *earlier =
+                i + 1 < runs->count ? rsci_table_at(runs, i + 1) : NULL;
+            snprintf(catalog->earlier_run, sizeof catalog->earlier_run, "%s",
+                     earlier ? earlier->id : "");
             chosen = run;
             matches++;
         }

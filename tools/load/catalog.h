@@ -23,6 +23,7 @@ struct rsci_catalog_file {
 struct rsci_catalog {
     struct rsci_buffer files; /* of struct rsci_catalog_file, by name */
     uint64_t run_id;
+    char earlier_run[RSCI_RUN_ID_DIGITS + 1]; /* the id of the one before it, or empty */
 };
 
 /* `path` is a directory or one log. Chooses the run whose id starts with `wanted`, or the newest if

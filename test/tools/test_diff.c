@@ -1,0 +1,223 @@
+#include <stdio.h>
+
+#include "test/tools/sample_job.h"
+
+#define NEW_RUN 0xabcf000000000000U
+
+enum {
+    SWEEP = 1,
+    COPIES,
+    HALO,
+    PING,
+    CELLS
+};
+
+/* What each node of a run did. */
+struct plan {
+    uint32_t nodes;
+    int64_t length_ms;
+    uint64_t sweep_ms;
+    uint64_t copies_ms;
+    uint64_t wait_ms;
+    uint64_t halos;
+    uint64_t pings;
+    int64_t cells;
+    enum rsc_level level;
+};
+
+static const struct plan usual = {2, 1000, 500, 10, 5, 1000, 1, 100, RSC_LEVEL_BINNED};
+
+static struct forge begin_node(uint64_t run, uint32_t node, struct plan plan)
+{
+    struct forge forge = forge_begin(run, node, plan.nodes, plan.level);
+    FORGE(&forge, KIND, kind, 0, SWEEP, RSC_KIND_OPERATION, 0, "sweep");
+    FORGE(&forge, KIND, kind, 0, COPIES, RSC_KIND_WORK, 0, "copies");
+    FORGE(&forge, KIND, kind, 0, HALO, RSC_KIND_MESSAGE, COPIES, "halo");
+    FORGE(&forge, KIND, kind, 0, PING, RSC_KIND_MESSAGE, COPIES, "ping");
+    FORGE(&forge, KIND, kind, 0, CELLS, RSCI_KIND_COUNTER, 0, "cells");
+    FORGE(&forge, KIND_TIME, kind_time, 1, SWEEP, 1, .busy_ns = plan.sweep_ms * RSCI_MS);
+    FORGE(&forge, KIND_TIME, kind_time, 1, COPIES, 1, plan.copies_ms * RSCI_MS,
+          .wait_ns = plan.wait_ms * RSCI_MS);
+    FORGE(&forge, TRAFFIC, traffic, 1, 0, HALO, plan.halos, .queued_bytes = 1000 * plan.halos);
+    FORGE(&forge, TRAFFIC, traffic, 1, 0, PING, plan.pings, .queued_bytes = 8);
+    FORGE(&forge, COUNTER, counter, 1, CELLS, plan.cells);
+    return forge;
+}
+
+static void save(uint64_t run, struct plan plan)
+{
+    for (uint32_t node = 0; node < plan.nodes; node++) {
+        struct forge forge = begin_node(run, node, plan);
+        forge_save(&forge, plan.length_ms * RSCI_MS);
+    }
+}
+
+static void save_both(struct plan changed)
+{
+    save(FORGED_RUN, usual);
+    save(NEW_RUN, changed);
+}
+
+#define DIFF(...) RSCOPE("diff", FORGED_LOGS, FORGED_LOGS, __VA_ARGS__)
+
+static json_t *json_of(struct command command)
+{
+    static json_t *root;
+    json_decref(root);
+    root = json_loads(command.out, 0, NULL);
+    ck_assert_msg(root != NULL, "%s", command.err);
+    return root;
+}
+
+START_TEST(changes_come_largest_first)
+{
+    save_both((struct plan){2, 1200, 800, 4, 5, 1100, 3, -100, RSC_LEVEL_BINNED});
+    json_t *diff = json_of(DIFF("--json"));
+    assert_json_at(diff, "old.id", "'abc1230000000001'");
+    assert_json_at(diff, "new.length_ns", "1200000000");
+    assert_json_at(diff, "times",
+                   "[{'kind': 'task', 'name': 'sweep', 'old': 500000000, 'new': 800000000, "
+                   "'over_threshold': false}, {'kind': 'run', 'name': null, 'old': 1000000000, "
+                   "'new': 1200000000, 'over_threshold': false}, {'kind': 'work item', 'name': "
+                   "'copies', 'old': 10000000, 'new': 4000000, 'over_threshold': false}]");
+    assert_json_at(diff, "amounts.0.name", "'cells'");
+    assert_json_at(diff, "amounts.0.new", "-200");
+    assert_json_at(diff, "amounts.1.kind", "'bytes'");
+    assert_json_at(diff, "amounts.3.name", "'ping'"); /* it tripled, and is next to nothing */
+    assert_json_at(diff, "passes", "null");
+
+    struct command text = DIFF("--");
+    ck_assert_exits(text, 0);
+    ck_assert_contains(text.out, "task: sweep         500 ms   800 ms   +300 ms  +60%");
+    ck_assert_contains(text.out, "work item: copies  10.0 ms  4.00 ms  -6.00 ms  -60%");
+}
+END_TEST
+
+START_TEST(times_of_jobs_of_different_sizes_are_compared_for_one_node)
+{
+    struct plan larger = usual;
+    larger.nodes = 4;
+    save_both(larger);
+    json_t *diff = json_of(DIFF("--json"));
+    assert_json_at(diff, "times", "[]");
+    ck_assert_uint_eq(json_array_size(json_at(diff, "amounts")), 5);
+    ck_assert_contains(DIFF("--").out, "No change.");
+}
+END_TEST
+
+static const struct {
+    int64_t length_ms;
+    uint64_t sweep_ms;
+    uint64_t copies_ms;
+    uint64_t wait_ms;
+    int status;
+} thresholds[] = {
+    {1050, 550, 10, 5, 0},   /* just within */
+    {1051, 500, 10, 5, 3},   /* the run */
+    {1000, 551, 10, 5, 3},   /* a cost, though the run took no longer */
+    {1000, 500, 50, 5, 0},   /* five times a small cost */
+    {1000, 500, 10, 900, 0}, /* a wait */
+    {100, 50, 10, 5, 0},     /* a gain */
+};
+
+START_TEST(threshold_is_a_share_of_the_old_run)
+{
+    struct plan changed = usual;
+    changed.length_ms = thresholds[_i].length_ms;
+    changed.sweep_ms = thresholds[_i].sweep_ms;
+    changed.copies_ms = thresholds[_i].copies_ms;
+    changed.wait_ms = thresholds[_i].wait_ms;
+    save_both(changed);
+    bool passes = thresholds[_i].status == 0;
+    struct command text = DIFF("--threshold", "5%");
+    ck_assert_exits(text, thresholds[_i].status);
+    ck_assert_contains(text.out, passes ? "Within the threshold" : "1 cost grew by more than 5%");
+    struct command json = DIFF("--threshold=5.0%", "--json");
+    ck_assert_exits(json, thresholds[_i].status);
+    assert_json_at(json_of(json), "passes", passes ? "true" : "false");
+    assert_json_at(json_of(json), "times.0.over_threshold", passes ? "false" : "true");
+}
+END_TEST
+
+START_TEST(a_partial_run_is_compared_but_passes_no_threshold)
+{
+    save(FORGED_RUN, usual);
+    struct forge only = begin_node(NEW_RUN, 0, usual);
+    forge_save(&only, RSCI_SECOND);
+    struct command plain = DIFF("--json");
+    ck_assert_exits(plain, 0);
+    ck_assert_contains(plain.err, "no log of node 1");
+    assert_json_at(json_of(plain), "times", "[]");
+    struct command gated = DIFF("--threshold=50%");
+    ck_assert_exits(gated, 3);
+    ck_assert_contains(gated.out, "read only in part");
+}
+END_TEST
+
+START_TEST(what_one_run_did_not_measure_is_no_change)
+{
+    struct plan blind = {.nodes = 2, .length_ms = 1000, .level = RSC_LEVEL_OFF};
+    struct plan coarse = usual;
+    coarse.level = RSC_LEVEL_SUMMARY;
+    save_both(_i ? coarse : blind);
+    json_t *diff = json_of(DIFF("--json"));
+    assert_json_at(diff, "times", "[]");
+    assert_json_at(diff, "amounts", "[]");
+    assert_json_at(diff, "left_out.0", _i ? "'congestion'" : "'task'");
+    ck_assert_contains(DIFF("--").out, _i ? "left out: congestion." : "left out: task, region,");
+}
+END_TEST
+
+START_TEST(runs_are_picked_by_directory_or_by_id)
+{
+    save(FORGED_RUN, usual);
+    struct command alone = DIFF("--");
+    ck_assert_exits(alone, 1);
+    ck_assert_contains(alone.err, "logs holds only one run");
+    ck_assert_int_eq(RUN("cp", "-r", FORGED_LOGS, "base line").status, 0);
+    save(NEW_RUN, usual);
+    save(NEW_RUN + 0x100, usual);
+    assert_json_at(json_of(DIFF("--json")), "old.id", "'abcf000000000000'");
+    assert_json_at(json_of(DIFF("--json", "--run=abc1")), "old.id", "'abc1230000000001'");
+    json_t *backwards = json_of(DIFF("--json", "--run=abcf0000000001", "--run=abc1"));
+    assert_json_at(backwards, "new.id", "'abc1230000000001'");
+    json_t *apart = json_of(RSCOPE("diff", "base line", FORGED_LOGS, "--json"));
+    assert_json_at(apart, "old.id", "'abc1230000000001'");
+    assert_json_at(apart, "new.id", "'abcf000000000100'");
+}
+END_TEST
+
+START_TEST(many_odd_changes_fit_one_screen)
+{
+    sample_job(3, RSC_LEVEL_BINNED);
+    struct forge forge = forge_begin(NEW_RUN, 0, 1, RSC_LEVEL_BINNED);
+    for (uint64_t kind = 1; kind < 100; kind++) {
+        char name[RSC_NAME_BYTES];
+        snprintf(name, sizeof name, "%lu\033[2J\t\n%050d", kind, 0);
+        FORGE(&forge, KIND, kind, 0, kind, RSC_KIND_WORK, 0, name);
+        FORGE(&forge, KIND_TIME, kind_time, 1, kind, 1, UINT64_MAX / kind, .wait_ns = kind);
+        FORGE(&forge, COUNTER, counter, 1, kind, INT64_MIN + 1);
+    }
+    forge_save(&forge, RSCI_SECOND);
+    struct command diff = DIFF("--threshold=1%");
+    ck_assert_exits(diff, 3);
+    ck_assert_ptr_null(strpbrk(diff.out, "\033\t"));
+    ck_assert_contains(diff.out, "smaller changes; --json has them all.");
+    size_t lines = 0;
+    for (const char *line = diff.out; *line; line = strchr(line, '\n') + 1, lines++)
+        ck_assert_uint_le(strcspn(line, "\n"), 100);
+    ck_assert_uint_le(lines, 45);
+}
+END_TEST
+
+SUITE(diff)
+{
+    TCase *tests = add_case(suite, "diff");
+    tcase_add_test(tests, changes_come_largest_first);
+    tcase_add_test(tests, times_of_jobs_of_different_sizes_are_compared_for_one_node);
+    tcase_add_loop_test(tests, threshold_is_a_share_of_the_old_run, 0, RSCI_COUNT_OF(thresholds));
+    tcase_add_test(tests, a_partial_run_is_compared_but_passes_no_threshold);
+    tcase_add_loop_test(tests, what_one_run_did_not_measure_is_no_change, 0, 2);
+    tcase_add_test(tests, runs_are_picked_by_directory_or_by_id);
+    tcase_add_test(tests, many_odd_changes_fit_one_screen);
+}

@@ -1,0 +1,95 @@
+#include "tools/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/status.h"
+
+bool rsci_is_help_option(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* If the word at *cursor is that option, gives its value, which follows a '=' or is the next word.
+ */
+static const char *value_of(char ***cursor, const char *option)
+{
+    const char *word = **cursor;
+    size_t length = strlen(option);
+    if (strncmp(word, option, length) != 0 || (word[length] && word[length] != '='))
+        return NULL;
+    if (word[length])
+        return word + length + 1;
+    return (*cursor)[1] ? *++*cursor : "";
+}
+
+/* False if all are taken. */
+static bool put_next(const char **places, size_t count, const char *word)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!places[i]) {
+            places[i] = word;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_run(struct rsci_arguments *arguments, size_t runs, const char *id)
+{
+    if (!*id || id[strspn(id, "0123456789abcdefABCDEF")])
+        return RSCI_FAIL(false, "--run needs the first hex digits of a run's id, not '%s'", id);
+    return put_next(arguments->runs, runs, id) ||
+           RSCI_FAIL(false, "--run %s is one more than there are runs to read", id);
+}
+
+/* The sign is required, since 0.05 might mean either of two things. */
+static bool take_threshold(struct rsci_arguments *arguments, const char *text)
+{
+    size_t length = strspn(text, "0123456789.");
+    char *end;
+    arguments->threshold = strtod(text, &end) / 100;
+    if (length == 0 || end != text + length || strcmp(end, "%") != 0)
+        return RSCI_FAIL(false, "--threshold needs a percentage, such as 5%%, not '%s'", text);
+    return true;
+}
+
+static bool take_option(char ***cursor, size_t runs, struct rsci_arguments *arguments)
+{
+    const char *word = **cursor;
+    const char *run = value_of(cursor, "--run");
+    const char *threshold = !run && runs > 1 ? value_of(cursor, "--threshold") : NULL;
+    if (run)
+        return take_run(arguments, runs, run);
+    if (threshold)
+        return take_threshold(arguments, threshold);
+    if (strcmp(word, "--json") == 0)
+        arguments->as_json = true;
+    else if (rsci_is_help_option(word))
+        arguments->wants_help = true;
+    else
+        return RSCI_FAIL(false, "unknown option '%s'; see 'rscope help'", word);
+    return true;
+}
+
+bool rsci_arguments_parse(char **words, size_t runs, struct rsci_arguments *arguments)
+{
+    *arguments = (struct rsci_arguments){.threshold = -1};
+    for (bool options = true; *words; words++) {
+        if (!options || **words != '-') {
+            if (!put_next(arguments->paths, runs, *words))
+                return RSCI_FAIL(false, "expected %s, and got '%s' too",
+                                 runs > 1 ? "two directories" : "one directory", *words);
+        } else if (strcmp(*words, "--") == 0) {
+            options = false;
+        } else if (!take_option(&words, runs, arguments)) {
+            return false;
+        }
+    }
+    if (arguments->paths[runs - 1] || arguments->wants_help)
+        return true;
+    if (runs > 1)
+        return RSCI_FAIL(false, "name the old run's directory and then the new one's; for the last "
+                                "two runs in one directory, name it twice");
+    return RSCI_FAIL(false, "name the directory that holds the logs, such as rscope-PROGRAM");
+}
