@@ -3,11 +3,10 @@
  *     mpirun -n 4 --bind-to none stencil [--size N] [--steps N] [-prof] */
 #include <string.h>
 
-#include "examples/stencil/must.h"
 #include "examples/stencil/solver.h"
+#include "examples/usage.h"
 
 enum {
-    BAD_USAGE = 2,
     LARGEST_SIZE = 32768
 };
 
@@ -15,14 +14,6 @@ struct settings {
     uint32_t size;
     uint32_t steps;
 };
-
-static bool parse_count(const char *text, unsigned long least, unsigned long most, uint32_t *count)
-{
-    char *end;
-    unsigned long value = strtoul(text, &end, 10);
-    *count = (uint32_t)value;
-    return *end == 0 && value >= least && value <= most;
-}
 
 static bool parse(int argc, char **argv, uint32_t nodes, struct settings *settings)
 {
@@ -75,11 +66,7 @@ int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     rsc_rt *rt;
-    rsc_status status = rsc_rt_create(&argc, argv, &rt);
-    if (status != RSC_OK)
-        return status == RSC_HELP_SHOWN ? EXIT_SUCCESS
-               : status == RSC_ERR_FLAG ? BAD_USAGE
-                                        : EXIT_FAILURE;
+    MUST_PARSE(rsc_rt_create(&argc, argv, &rt));
     uint32_t nodes = rsc_rt_nodes(rt);
     bool is_first = rsc_rt_node(rt) == 0;
     struct settings settings;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "examples/stencil/must.h"
+#include "examples/must.h"
 
 enum {
     LOOKS = 3

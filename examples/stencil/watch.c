@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "examples/stencil/must.h"
+#include "examples/must.h"
 
 #define WINDOW_NS 50000000
 
