@@ -16,7 +16,7 @@ LINT_PACKAGES := clang clang-format clang-tidy shellcheck
 # ---- What there is to build ----
 
 sources = $(sort $(shell find $(1) -name '*.c'))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 BASE := $(call objects,$(call sources,base))
 CORE := $(call objects,$(call sources,profiling))
@@ -28,8 +28,14 @@ EXAMPLES := $(patsubst examples/%/,$(BUILD)/examples/%,$(wildcard examples/*/))
 # ---- Flags. CFLAGS and LDFLAGS add to ours. pkg-config runs late, so that setup can come first. ----
 
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+ifeq ($(origin CXX),default)
+CXX := $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),g++)
+endif
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
             -Wwrite-strings -Wvla $(if $(WERROR),-Werror)
+# No -Wshadow: g++ objects that rsc_response_info names both a struct and a function.
+CXX_WARNINGS := -Wall -Wextra -Wpedantic -Wformat=2 -Wundef $(if $(WERROR),-Werror)
 SANITIZE := $(if $(SAN),-fsanitize=$(SAN) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 pkg_libs = $(shell pkg-config --libs $(1))
@@ -41,8 +47,10 @@ TEST_NEEDS := $(TOOL_NEEDS) $(RUNTIME_NEEDS) check
 PREPROCESS = -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(foreach p,$(TEST_NEEDS),$(call pkg_cflags,$(p)))
 COMPILE = $(eval COMPILE := $(CC) $(PREPROCESS) $(WARNINGS) $(SANITIZE) -pthread -fPIC \
               -fvisibility=hidden -fno-semantic-interposition -fno-plt $(CPPFLAGS) $(CFLAGS))$(COMPILE)
+CXX_PREPROCESS := -std=c++11 -Iinclude
 LINK = $(CC) $(SANITIZE) -pthread $(CFLAGS) $(LDFLAGS)
-USE_LIBRARIES = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lrscope-rt -lrscope -lm
+USE_CORE = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lrscope
+USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 # ---- The product ----
 
@@ -64,6 +72,12 @@ $(BUILD)/obj/%.o: %.c Makefile | dependencies
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.cpp Makefile | dependencies
+	$(call say,CXX,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CXX) $(CXX_PREPROCESS) $(CXX_WARNINGS) $(SANITIZE) -pthread $(CPPFLAGS) $(CXXFLAGS) \
+	    -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/base.a: $(BASE)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
@@ -91,6 +105,10 @@ $(BUILD)/bin/rscope: $(TOOL) $(CORE) $(BASE)
 $(BUILD)/examples/%: $$(call objects,$$(wildcard examples/$$*/*.c)) $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES))
 
+# It is a host of its own, and needs no runtime.
+$(BUILD)/examples/embed: $(call objects,examples/embed/main.c) $(BUILD)/lib/librscope.so
+	$(call link,$(USE_CORE))
+
 demo: all ## run the stencil on 4 processes with -prof, and report on it
 	$(Q)scripts/on-loopback -n 4 $(BUILD)/examples/stencil -prof -prof:dir $(BUILD)/rscope-stencil
 	@echo
@@ -102,17 +120,31 @@ demo: all ## run the stencil on 4 processes with -prof, and report on it
 TEST_OBJECTS := $(call objects,$(filter-out test/programs/%,$(call sources,test)))
 TEST_PROGRAMS := $(patsubst test/programs/%/,$(BUILD)/test/%,$(wildcard test/programs/*/))
 
-$(BUILD)/test/suites: $(TEST_OBJECTS) $(filter-out %/main.o,$(TOOL)) $(RUNTIME) $(CORE) $(BASE)
+$(BUILD)/test/suites: $(TEST_OBJECTS) $(call objects,examples/mapper/policy.c) \
+                      $(filter-out %/main.o,$(TOOL)) $(RUNTIME) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
 
-$(TEST_PROGRAMS): $(BUILD)/test/%: $$(call objects,$$(wildcard test/programs/$$*/*.c)) $(LIBRARIES)
+$(TEST_PROGRAMS): $(BUILD)/test/%: $$(call objects,$$(wildcard test/programs/$$*/*.c test/programs/$$*/*.cpp)) $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES))
+
+$(BUILD)/test/cxx_client: private LINK = $(CXX) $(SANITIZE) -pthread $(CXXFLAGS) $(LDFLAGS)
+
+# Each public header compiles alone, as standard C and as standard C++.
+HEADERS := $(wildcard include/rscope/*.h)
+HEADER_CHECKS := $(patsubst include/%,$(BUILD)/headers/%.ok,$(HEADERS))
+
+$(BUILD)/headers/%.ok: $(HEADERS) Makefile | dependencies
+	$(call say,HEADER,$*)
+	@mkdir -p $(@D)
+	$(Q)echo '#include <$*>' | $(CC) -std=c11 -Iinclude $(WARNINGS) -pedantic-errors -fsyntax-only -x c -
+	$(Q)echo '#include <$*>' | $(CXX) $(CXX_PREPROCESS) $(CXX_WARNINGS) -pedantic-errors -fsyntax-only -x c++ -
+	@touch $@
 
 # UCX and PMIx are not built for ThreadSanitizer, so it leaves out the cases that start a job. It
 # also crashes in the hooks that UCX puts on the allocator as it is loaded.
 TEST_ENVIRONMENT := $(if $(findstring thread,$(SAN)),CK_EXCLUDE_TAGS=job UCX_MEM_EVENTS=no)
 
-check: all $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
+check: all $(HEADER_CHECKS) $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
 	$(Q)$(TEST_ENVIRONMENT) $(BUILD)/test/suites
 
 sanitize: ## run the tests under the address, undefined-behaviour and thread sanitizers
@@ -122,29 +154,30 @@ sanitize: ## run the tests under the address, undefined-behaviour and thread san
 $(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(BUILD)/obj/base.a $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES) $(call pkg_libs,jansson))
 
-bench: $(BUILD)/bench/bench $(BUILD)/bin/rscope ## measure what probes and tasks cost
+bench: all $(BUILD)/bench/bench ## measure what profiling costs, and what a mapper gains from it
 	$(Q)rm -rf $(BUILD)/bench/logs
 	$(Q)scripts/on-loopback -n 16 $(BUILD)/bench/bench idle -prof:dir $(BUILD)/bench/logs
-	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo bench/bench
+	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo LAUNCHER='$(CURDIR)/scripts/on-loopback' bench/bench
 
 # ---- Lint ----
 
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
-               -name '*.[ch]'))
-C_SOURCES := $(filter %.c,$(C_FILES))
+               -name '*.[ch]' -o -name '*.cpp'))
+C_SOURCES := $(filter-out %.h,$(C_FILES))
 
 .PHONY: objects
-objects: $(call objects,$(C_SOURCES))
+objects: $(call objects,$(C_SOURCES)) $(HEADER_CHECKS)
 
 # The object stands for the file and the headers that it includes.
+tidy_arguments = $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PREPROCESS),$*.c -- $(PREPROCESS))
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
-	$(call say,TIDY,$*.c)
+	$(call say,TIDY,$(firstword $(tidy_arguments)))
 	@mkdir -p $(@D)
-	$(Q)clang-tidy --quiet $*.c -- $(PREPROCESS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	$(Q)clang-tidy --quiet $(tidy_arguments) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: tidy
-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_SOURCES))
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 
 lint: | dependencies ## check format, include direction, scripts, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
