@@ -20,7 +20,13 @@ void must(rsc_status status, const char *call);
 
 double measure_clock_read(const char *profile);
 double measure_span(const char *profile);
+double measure_snapshot(const char *profile);
 double measure_task(const char *profile);
+/* The same task with a request for its timeline, and a task that reads the response. */
+double measure_task_with_response(const char *profile);
+double measure_task_with_batched_response(const char *profile);
+/* One whole run of examples/mapper, with these flags of its own. */
+double measure_mapper(const char *flags);
 
 /* The process's peak resident memory after 1 million and after 10 million empty tasks. */
 void measure_memory(const char *profile, uint64_t bytes[2]);

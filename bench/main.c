@@ -1,5 +1,6 @@
-/* Prints what probes and tasks cost, in clock reads (F), and writes it to bench.json. Each round
- * measures everything once, so that a change in the machine's speed hits all rows alike. */
+/* Prints what profiling costs, in clock reads (F), and what a mapper gains from it, and writes both
+ * to bench.json. Each round measures everything once, so that a change in the machine's speed hits
+ * all rows alike. */
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -20,34 +21,61 @@ enum {
     CLOCK,
     SPAN_OFF,
     SPAN_TRACE,
+    SNAPSHOT,
     TASK_OFF,
+    TASK_RESPONSE,
+    TASK_BATCHED,
     TASK_DEFAULT,
     TASK_TRACE,
+    FAULT_IN_TURN,
+    FAULT_MAPPED,
+    HEALTHY_IN_TURN,
+    HEALTHY_MAPPED,
     MEASUREMENTS,
     NOTHING
 };
 
 static const struct {
-    double (*measure)(const char *profile);
-    const char *profile;
+    double (*measure)(const char *flags);
+    const char *flags;
 } measurements[MEASUREMENTS] = {
-    [CLOCK] = {measure_clock_read, NULL},         [SPAN_OFF] = {measure_span, NULL},
-    [SPAN_TRACE] = {measure_span, "-prof=trace"}, [TASK_OFF] = {measure_task, NULL},
-    [TASK_DEFAULT] = {measure_task, "-prof"},     [TASK_TRACE] = {measure_task, "-prof=trace"},
+    [CLOCK] = {measure_clock_read, NULL},
+    [SPAN_OFF] = {measure_span, NULL},
+    [SPAN_TRACE] = {measure_span, "-prof=trace"},
+    [SNAPSHOT] = {measure_snapshot, NULL},
+    [TASK_OFF] = {measure_task, NULL},
+    [TASK_RESPONSE] = {measure_task_with_response, NULL},
+    [TASK_BATCHED] = {measure_task_with_batched_response, NULL},
+    [TASK_DEFAULT] = {measure_task, "-prof"},
+    [TASK_TRACE] = {measure_task, "-prof=trace"},
+    [FAULT_IN_TURN] = {measure_mapper, "--policy round-robin --fault 2"},
+    [FAULT_MAPPED] = {measure_mapper, "--policy snapshot --fault 2"},
+    [HEALTHY_IN_TURN] = {measure_mapper, "--policy round-robin"},
+    [HEALTHY_MAPPED] = {measure_mapper, "--policy snapshot"},
 };
 
+/* A figure is (measured - less) / per, within each round. */
 static const struct row {
     const char *key;
     const char *what;
     int measured;
     int less;
-    double goal; /* 0 for none */
+    int per;
+    double at_most; /* the goal is one of these two, or none */
+    double at_least;
 } rows[] = {
-    {"probe_off_F", "a span, profiling off", SPAN_OFF, NOTHING, 0},
-    {"span_thread_F", "a span at trace, to its thread", SPAN_TRACE, NOTHING, 3},
-    {"task_F", "an empty task, profiling off", TASK_OFF, NOTHING, 30},
-    {"task_default_added_F", "added to it by -prof", TASK_DEFAULT, TASK_OFF, 0},
-    {"task_trace_added_F", "added to it by -prof=trace", TASK_TRACE, TASK_OFF, 0},
+    {"probe_off_F", "a span, profiling off", SPAN_OFF, NOTHING, CLOCK, 0, 0},
+    {"span_thread_F", "a span at trace, to its thread", SPAN_TRACE, NOTHING, CLOCK, 3, 0},
+    {"snapshot_F", "reading another node's snapshot", SNAPSHOT, NOTHING, CLOCK, 5, 0},
+    {"task_F", "an empty task, profiling off", TASK_OFF, NOTHING, CLOCK, 30, 0},
+    {"task_default_added_F", "added to it by -prof", TASK_DEFAULT, TASK_OFF, CLOCK, 0, 0},
+    {"task_trace_added_F", "added to it by -prof=trace", TASK_TRACE, TASK_OFF, CLOCK, 0, 0},
+    {"response_added_F", "added by a timeline response", TASK_RESPONSE, TASK_OFF, CLOCK, 0, 0},
+    {"response_batched_added_F", "the same, in batches", TASK_BATCHED, TASK_OFF, CLOCK, 0, 0},
+    {"mapper_speedup", "round-robin / snapshot, a fault", FAULT_IN_TURN, NOTHING, FAULT_MAPPED, 0,
+     1.5},
+    {"mapper_no_fault_ratio", "snapshot / round-robin, no fault", HEALTHY_MAPPED, NOTHING,
+     HEALTHY_IN_TURN, 1.1, 0},
 };
 
 struct results {
@@ -81,13 +109,15 @@ static void show_row(const struct row *row, const struct results *results, json_
     double ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double less = row->less == NOTHING ? 0 : results->ns[row->less][round];
-        ratios[round] = (results->ns[row->measured][round] - less) / results->ns[CLOCK][round];
+        ratios[round] = (results->ns[row->measured][round] - less) / results->ns[row->per][round];
     }
     double median = median_after_sorting(ratios);
-    printf("%-22s%-32s%6.2f F  (%.2f to %.2f)", row->key, row->what, median, ratios[0],
-           ratios[ROUNDS - 1]);
-    if (row->goal > 0)
-        printf("  goal %g: %s", row->goal, median <= row->goal ? "met" : "MISSED");
+    printf("%-26s%-33s%6.2f %c  (%.2f to %.2f)", row->key, row->what, median,
+           row->per == CLOCK ? 'F' : 'x', ratios[0], ratios[ROUNDS - 1]);
+    if (row->at_most > 0)
+        printf("  goal %g: %s", row->at_most, median <= row->at_most ? "met" : "MISSED");
+    if (row->at_least > 0)
+        printf("  goal %g: %s", row->at_least, median >= row->at_least ? "met" : "MISSED");
     if (results->records_lost[row->measured] > 0)
         printf("  TOO LOW: %" PRIu64 " records dropped", results->records_lost[row->measured]);
     printf("\n");
@@ -128,7 +158,7 @@ int main(int argc, char **argv)
     struct results results = {0};
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < MEASUREMENTS; i++) {
-            results.ns[i][round] = measurements[i].measure(measurements[i].profile);
+            results.ns[i][round] = measurements[i].measure(measurements[i].flags);
             results.records_lost[i] += discard_logs();
         }
     }
