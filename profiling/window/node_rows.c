@@ -26,8 +26,21 @@ static void read_memories(struct rsci_reading *reading)
     }
 }
 
-static void add_pair(struct rsci_reading *reading, const char *key, const char *value)
+static bool is_given_again(const rsc_options *options, size_t cursor, const char *key)
 {
+    for (const char *later, *value; rsci_options_next_note(options, &cursor, &later, &value);) {
+        if (strcmp(later, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A note from `cursor` on that has the same key overrules it. */
+static void add_pair(struct rsci_reading *reading, size_t cursor, const char *key,
+                     const char *value)
+{
+    if (is_given_again(&reading->profiler->options, cursor, key))
+        return;
     for (uint64_t part = 0; part == 0 || *value; part++) {
         struct rsc_metadata row = {.node = reading->node, .part = part, .nodes = 1};
         size_t length = strnlen(value, sizeof row.value - 1);
@@ -38,37 +51,26 @@ static void add_pair(struct rsci_reading *reading, const char *key, const char *
     }
 }
 
-static bool is_given_again(const rsc_options *options, size_t cursor, const char *key)
-{
-    for (const char *later, *value; rsci_options_next_note(options, &cursor, &later, &value);) {
-        if (strcmp(later, key) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void read_metadata(struct rsci_reading *reading)
 {
     const rsc_profiler *profiler = reading->profiler;
     char text[32];
-    add_pair(reading, "run.program", profiler->metadata.program);
-    add_pair(reading, "run.command", profiler->metadata.command);
-    add_pair(reading, "run.version", RSC_VERSION);
+    add_pair(reading, 0, "run.program", profiler->metadata.program);
+    add_pair(reading, 0, "run.command", profiler->metadata.command);
+    add_pair(reading, 0, "run.version", RSC_VERSION);
     snprintf(text, sizeof text, "%016" PRIx64, profiler->host.run_id);
-    add_pair(reading, "run.id", text);
+    add_pair(reading, 0, "run.id", text);
     snprintf(text, sizeof text, "%u", profiler->host.nodes);
-    add_pair(reading, "run.nodes", text);
+    add_pair(reading, 0, "run.nodes", text);
     time_t started = profiler->metadata.started_unix_ns / RSCI_SECOND;
     struct tm date;
     if (gmtime_r(&started, &date) && strftime(text, sizeof text, "%FT%TZ", &date) > 0)
-        add_pair(reading, "run.started", text);
+        add_pair(reading, 0, "run.started", text);
 
     size_t cursor = 0;
     for (const char *key, *value;
-         rsci_options_next_note(&profiler->options, &cursor, &key, &value);) {
-        if (!is_given_again(&profiler->options, cursor, key))
-            add_pair(reading, key, value);
-    }
+         rsci_options_next_note(&profiler->options, &cursor, &key, &value);)
+        add_pair(reading, cursor, key, value);
 }
 
 static void read_audit(struct rsci_reading *reading)
