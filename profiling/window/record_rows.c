@@ -1,5 +1,7 @@
 #include "profiling/window/record_rows.h"
 
+#include <string.h>
+
 #include "profiling/profiler.h"
 #include "profiling/window/window.h"
 
@@ -179,6 +181,28 @@ static void make_row(struct item *item, void *row)
     }
 }
 
+/* The rings are drained one after another, so the first records to come are not the earliest. A
+ * mark therefore takes more than it has room for, and now and then drops the latest. */
+static void collect(struct rsci_mark *mark, struct item *item)
+{
+    struct rsci_rows *rows = &mark->rows;
+    size_t most = rsci_plan_most_rows(mark->plan, rows->slot);
+    bool may_fit = most > 0 && job_time(item, item->record.time) < mark->horizon;
+    void *row =
+        may_fit ? rsci_buffer_extend(&rows->items, rsci_measurements[rows->slot].row_bytes) : NULL;
+    rows->items.failed = false; /* one that finds no memory is only left out */
+    if (!row) {
+        rows->omitted++;
+        return;
+    }
+    make_row(item, row);
+    if (rsci_rows_count(rows) > most + most / 2) {
+        rsci_rows_trim(rows, most);
+        const char *latest = rsci_rows_at(rows, most - 1);
+        memcpy(&mark->horizon, latest + rsci_layouts[rows->slot].figure, sizeof mark->horizon);
+    }
+}
+
 void rsci_record_rows_offer(rsc_profiler *profiler, enum rsci_slot slot, enum rsci_record_type type,
                             const void *record)
 {
@@ -187,16 +211,8 @@ void rsci_record_rows_offer(rsc_profiler *profiler, enum rsci_slot slot, enum rs
     RSCI_LIST_EACH (mark, &profiler->marks[slot], struct rsci_mark, in_marks) {
         item.weight = rsci_sampling_weigh(profiler, &profiler->drain.dice,
                                           rsci_plan_level(mark->plan, slot), type, record);
-        if (item.weight == 0)
-            continue;
-        void *row = rsci_rows_count(&mark->rows) < rsci_plan_most_rows(mark->plan, slot)
-                        ? rsci_buffer_extend(&mark->rows.items, rsci_measurements[slot].row_bytes)
-                        : NULL;
-        mark->rows.items.failed = false; /* one that finds no memory is only left out */
-        if (row)
-            make_row(&item, row);
-        else
-            mark->rows.omitted++;
+        if (item.weight > 0)
+            collect(mark, &item);
     }
 }
 

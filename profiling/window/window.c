@@ -114,6 +114,8 @@ static void move_mark(rsc_profiler *profiler, struct rsci_mark *mark, struct rsc
     struct rsci_rows next = {.slot = rows->slot};
     if (rsci_layouts[rows->slot].shape == RSCI_ITEMS) {
         *rows = mark->rows;
+        rsci_rows_trim(rows, rsci_plan_most_rows(mark->plan, rows->slot));
+        mark->horizon = INT64_MAX;
     } else {
         RSCI_LIST_EACH (open, marks, struct rsci_mark, in_marks) {
             if (!rsci_rows_raise_peaks(&open->rows, rows))

@@ -16,6 +16,7 @@ struct rsci_mark {
     struct rsci_list in_marks; /* the profiler's for that measurement, newest first */
     const struct rsci_plan *plan;
     struct rsci_rows rows;
+    int64_t horizon; /* records that end at this job time or later have no room */
 };
 
 struct rsci_window;
