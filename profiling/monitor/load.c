@@ -49,22 +49,30 @@ static struct rsc_snapshot measure(rsc_profiler *profiler)
     return figures;
 }
 
+/* A watcher asks only once, so an answer that cannot be sent is still owed at the next tick. */
+static void answer(rsc_profiler *profiler, const struct rsc_snapshot *figures)
+{
+    struct rsci_snapshots *snapshots = &profiler->snapshots;
+    int64_t job_time = rsci_job_time(profiler, snapshots->last_tick);
+    uint32_t *askers = RSCI_BUFFER_ITEMS(&snapshots->askers, uint32_t);
+    size_t unanswered = 0;
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&snapshots->askers, uint32_t); i++) {
+        if (!rsci_control_send(profiler, askers[i], RSCI_CONTROL_LOAD_ANSWER, RSC_BYTES(job_time),
+                               RSC_BYTES(*figures)))
+            askers[unanswered++] = askers[i];
+    }
+    snapshots->askers.size = unanswered * sizeof *askers;
+}
+
 static void tick(rsc_profiler *profiler, struct rsci_timer *timer)
 {
     struct rsci_snapshots *snapshots = &profiler->snapshots;
     struct rsc_snapshot figures = measure(profiler);
-    int64_t job_time = rsci_job_time(profiler, snapshots->last_tick);
     rsci_snapshot_publish(&snapshots->own, figures, snapshots->last_tick);
 
-    const uint32_t *askers = RSCI_BUFFER_ITEMS(&snapshots->askers, uint32_t);
-    size_t count = RSCI_BUFFER_COUNT(&snapshots->askers, uint32_t);
-    for (size_t i = 0; i < count; i++)
-        rsci_control_send(profiler, askers[i], RSCI_CONTROL_LOAD_ANSWER, RSC_BYTES(job_time),
-                          RSC_BYTES(figures));
-    rsci_buffer_clear(&snapshots->askers);
-    if (count == 0 && snapshots->ticks_watched > 0)
+    if (snapshots->askers.size == 0 && snapshots->ticks_watched > 0)
         snapshots->ticks_watched--;
-
+    answer(profiler, &figures);
     if (snapshots->must_ask_again)
         rsci_snapshots_ask(profiler);
     rsci_timer_set(profiler, timer, snapshots->last_tick + profiler->options.interval_ns, tick);
