@@ -251,25 +251,26 @@ static void open_late(rsc_profiler *profiler)
     rsci_location_sets_forget_changes(&profiler->sets);
 }
 
-static void take_levels(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS])
+void rsci_journal_rise_to(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS])
 {
-    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
-        if (levels[domain] != profiler->journal->levels[domain])
+    if (!profiler->journal && profiler->options.given && rsci_any_level(levels, RSC_LEVEL_SUMMARY))
+        open_late(profiler);
+    for (enum rsc_domain domain = 0; profiler->journal && domain < RSCI_DOMAINS; domain++) {
+        if (levels[domain] > profiler->journal->levels[domain])
             add_level(profiler, domain, levels[domain]);
     }
 }
 
-void rsci_journal_change_levels(rsc_profiler *profiler, const enum rsc_level highest[RSCI_DOMAINS],
-                                const enum rsc_level standing[RSCI_DOMAINS])
+void rsci_journal_go_on_at(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS])
 {
-    if (!profiler->journal && profiler->options.given && rsci_any_level(highest, RSC_LEVEL_SUMMARY))
-        open_late(profiler);
     if (!profiler->journal)
         return;
-    take_levels(profiler, highest);
     rsci_drain_now(profiler);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
-    take_levels(profiler, standing);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        if (levels[domain] != profiler->journal->levels[domain])
+            add_level(profiler, domain, levels[domain]);
+    }
     review_bins(profiler);
 }
 

@@ -33,10 +33,10 @@ struct rsci_journal {
 RSC_CHECKED rsc_status rsci_journal_open(rsc_profiler *profiler);
 void rsci_journal_close(rsc_profiler *profiler);
 
-/* Logs what was measured at the highest levels, and goes on at the standing ones. Under -prof=off
- * the first level that is raised opens the log. */
-void rsci_journal_change_levels(rsc_profiler *profiler, const enum rsc_level highest[RSCI_DOMAINS],
-                                const enum rsc_level standing[RSCI_DOMAINS]);
+/* Lowers none. Under -prof=off the first level that is raised opens the log. */
+void rsci_journal_rise_to(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS]);
+/* Logs what was measured at its present levels, and then takes these. */
+void rsci_journal_go_on_at(rsc_profiler *profiler, const enum rsc_level levels[RSCI_DOMAINS]);
 /* The level at which a domain's items go into the log; off if there is none. */
 enum rsc_level rsci_journal_item_level(const rsc_profiler *profiler, enum rsc_domain domain);
 /* Also works without a log. */

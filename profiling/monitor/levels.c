@@ -18,47 +18,54 @@ void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc
                         enum rsc_level to)
 {
     pthread_mutex_lock(&profiler->levels.lock);
-    rsci_domain_change(&profiler->domains[domain], from, to, rsci_now(profiler));
+    rsci_domain_change(&profiler->domains[domain], from, to, &profiler->clock);
     pthread_mutex_unlock(&profiler->levels.lock);
     follow_domain(profiler, domain);
 }
 
+static void come_to_rest(rsc_profiler *profiler, struct rsci_mail *mail)
+{
+    const struct rsci_levels *levels = RSCI_CONTAINER(mail, struct rsci_levels, sequel);
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
+        follow_domain(profiler, domain);
+    rsci_journal_go_on_at(profiler, levels->heard);
+    rsci_snapshots_review(profiler);
+}
+
 /* A level may have been raised and lowered again since the last time. The log is owed what was
- * measured in between, so it passes through the highest. */
+ * measured in between, so it rises to the highest. It falls only after the mail that came
+ * meanwhile, which may bring in the recorders, links and barriers that were measured. */
 static void catch_up(rsc_profiler *profiler, struct rsci_mail *mail)
 {
     struct rsci_levels *levels = RSCI_CONTAINER(mail, struct rsci_levels, news);
     enum rsc_level highest[RSCI_DOMAINS];
-    enum rsc_level standing[RSCI_DOMAINS];
     pthread_mutex_lock(&levels->lock);
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         highest[domain] = (enum rsc_level)rsci_counter_get(&levels->highest[domain]);
-        standing[domain] = rsci_standing_level(levels, domain);
-        rsci_counter_set(&levels->highest[domain], standing[domain]);
+        levels->heard[domain] = rsci_standing_level(levels, domain);
+        rsci_counter_set(&levels->highest[domain], levels->heard[domain]);
     }
     pthread_mutex_unlock(&levels->lock);
-    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
-        follow_domain(profiler, domain);
-    rsci_journal_change_levels(profiler, highest, standing);
-    rsci_snapshots_review(profiler);
+    rsci_journal_rise_to(profiler, highest);
+    rsci_monitor_post_last(profiler, &levels->sequel, come_to_rest);
 }
 
 static void stand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level,
-                  uint64_t now)
+                  const struct rsci_clock *clock)
 {
     struct rsci_levels *levels = &profiler->levels;
     rsci_counter_raise(&levels->highest[domain], level);
-    rsci_domain_change(&profiler->domains[domain], rsci_standing_level(levels, domain), level, now);
+    rsci_domain_change(&profiler->domains[domain], rsci_standing_level(levels, domain), level,
+                       clock);
     rsci_counter_set(&levels->standing[domain], level);
 }
 
 void rsci_levels_init(rsc_profiler *profiler)
 {
-    const uint64_t first_time = 1;
     pthread_mutex_init(&profiler->levels.lock, NULL);
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         rsci_domain_init(&profiler->domains[domain]);
-        stand(profiler, domain, profiler->options.levels[domain], first_time);
+        stand(profiler, domain, profiler->options.levels[domain], NULL);
     }
 }
 
@@ -75,7 +82,7 @@ rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_domain domain, enum rs
     if (!rsci_is_level((unsigned)level))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "%d is no level", (int)level);
     pthread_mutex_lock(&profiler->levels.lock);
-    stand(profiler, domain, level, rsci_now(profiler));
+    stand(profiler, domain, level, &profiler->clock);
     pthread_mutex_unlock(&profiler->levels.lock);
     rsci_monitor_post(profiler, &profiler->levels.news, catch_up);
     return RSC_OK;

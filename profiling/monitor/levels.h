@@ -11,6 +11,10 @@ struct rsci_levels {
     rsci_counter standing[RSCI_DOMAINS];
     rsci_counter highest[RSCI_DOMAINS]; /* that has stood since the monitor last caught up */
     struct rsci_mail news;
+
+    /* The monitor's own. */
+    enum rsc_level heard[RSCI_DOMAINS]; /* the standing ones, at the last news */
+    struct rsci_mail sequel;
 };
 
 void rsci_levels_init(rsc_profiler *profiler);

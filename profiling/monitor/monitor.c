@@ -40,6 +40,17 @@ void rsci_monitor_post(rsc_profiler *profiler, struct rsci_mail *mail, rsci_mail
         pthread_cond_signal(&monitor->woken);
 }
 
+void rsci_monitor_post_last(rsc_profiler *profiler, struct rsci_mail *mail,
+                            rsci_mail_handler handler)
+{
+    pthread_mutex_lock(&profiler->monitor.lock);
+    if (mail->handler)
+        rsci_list_remove(&mail->in_box);
+    mail->handler = NULL;
+    pthread_mutex_unlock(&profiler->monitor.lock);
+    rsci_monitor_post(profiler, mail, handler);
+}
+
 static bool run_mail(rsc_profiler *profiler)
 {
     struct rsci_monitor *monitor = &profiler->monitor;

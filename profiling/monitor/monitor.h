@@ -46,6 +46,9 @@ void rsci_monitor_stop(rsc_profiler *profiler);
 
 /* Any thread. Mail runs in the order posted; posting what is still in the box does nothing. */
 void rsci_monitor_post(rsc_profiler *profiler, struct rsci_mail *mail, rsci_mail_handler handler);
+/* The monitor only. Puts it behind all other mail, even if it is still in the box. */
+void rsci_monitor_post_last(rsc_profiler *profiler, struct rsci_mail *mail,
+                            rsci_mail_handler handler);
 
 /* The monitor only. Setting a timer again moves it. */
 void rsci_timer_set(rsc_profiler *profiler, struct rsci_timer *timer, uint64_t due,

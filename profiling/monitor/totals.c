@@ -280,7 +280,8 @@ void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
             now, probe->id, probe->name, reached, RSCI_MIN(timed, reached), total_ns, longest_ns};
         if (rsci_journal_is_news(journal, &probe->logged, reached + 1))
             rsci_journal_add(journal, RSCI_RECORD_BARRIER, &record);
-        add_latecomers(journal, now, probe);
+        if (journal->levels[RSC_DOMAIN_BARRIER] >= RSC_LEVEL_BINNED)
+            add_latecomers(journal, now, probe);
     } else if (rsci_journal_is_news(journal, &probe->logged, timed + total_ns)) {
         struct rsci_barrier_notices_record record = {now, probe->id, timed, total_ns, longest_ns};
         rsci_journal_add(journal, RSCI_RECORD_BARRIER_NOTICES, &record);

@@ -6,7 +6,9 @@
  * measured, and the thread need not hear of the switch. One word holds the whole clock, so a probe
  * never sees half a switch: while on it is the total time spent off, and while off it is the
  * complement of the time at which the clock stands. An item gets a record only if it began after
- * the domain last came on, so that no record is of half an item. */
+ * the domain last came on, so that no record is of half an item. Time alone cannot tell that of one
+ * that began just as the domain went off, so a recorder also notices that the gate has changed, and
+ * a pass through a region remembers how often the domain had come on. */
 #ifndef PROFILING_RECORD_DOMAIN_H
 #define PROFILING_RECORD_DOMAIN_H
 
@@ -25,6 +27,7 @@ struct rsci_domain {
     rsci_counter whole_from;  /* domain time: items that began since are whole */
     rsci_counter traced_from; /* the same at RSC_LEVEL_TRACE, and otherwise never */
     rsci_counter level;       /* the highest demanded */
+    rsci_counter times_on;    /* it releases the gate from before it came on */
     rsci_counter first_on;    /* local times; 0 for never */
     rsci_counter last_on;
     rsci_counter last_off;
@@ -45,13 +48,19 @@ static inline bool rsci_any_level(const enum rsc_level levels[RSCI_DOMAINS], enu
 }
 
 void rsci_domain_init(struct rsci_domain *domain);
-/* Replaces a demand for one level with a demand for another. Off is no demand. */
+/* Replaces a demand for one level with a demand for another. Off is no demand. Without a clock, the
+ * change is dated to the start of the run. */
 void rsci_domain_change(struct rsci_domain *domain, enum rsc_level from, enum rsc_level to,
-                        uint64_t now);
+                        const struct rsci_clock *clock);
 
 static inline int64_t rsci_domain_gate(const struct rsci_domain *domain)
 {
     return atomic_load_explicit(&domain->gate, memory_order_acquire);
+}
+
+static inline uint64_t rsci_domain_times_on(const struct rsci_domain *domain)
+{
+    return atomic_load_explicit(&domain->times_on, memory_order_acquire);
 }
 
 static inline bool rsci_domain_on(const struct rsci_domain *domain)

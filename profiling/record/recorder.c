@@ -99,6 +99,7 @@ HOT void credit(struct rsci_account *account, uint64_t ns)
 
 struct closed_span {
     bool measured; /* the domain is on */
+    bool is_ahead; /* of the domain's clock, so an item that begins here would seem too short */
     uint64_t end;  /* in domain time */
     uint64_t local_end;
     uint64_t ns; /* without the descheduled part */
@@ -150,8 +151,12 @@ static struct closed_span turn(rsc_recorder *recorder, uint32_t charged, uint32_
     int64_t gate = rsci_domain_gate(recorder->domain);
     uint64_t since = rsci_counter_get(&recorder->since);
     span.measured = gate >= 0;
-    span.end = RSCI_MAX(rsci_domain_time(gate, span.local_end), since);
+    uint64_t time = rsci_domain_time(gate, span.local_end);
+    span.is_ahead = since > time;
+    span.end = RSCI_MAX(time, since);
     span.ns = span.end - since;
+    if (gate != recorder->delay_gate)
+        recorder->item.began = 0; /* the domain has been off within it; see Note [Domain time] */
     if (span.ns > LONG_SPAN_NS || span.end >= recorder->delay_due || gate != recorder->delay_gate) {
         span.descheduled_ns = descheduled_part(recorder, gate, span.end, span.ns);
         span.ns -= span.descheduled_ns;
@@ -253,7 +258,7 @@ HOT void open_item(rsc_recorder *recorder, rsc_kind kind, uint64_t activated, ui
 COLD void begin_slowly(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
     struct closed_span before = turn(recorder, running_account(recorder), kind);
-    open_item(recorder, kind, activated, before.measured ? before.end : 0);
+    open_item(recorder, kind, activated, before.measured && !before.is_ahead ? before.end : 0);
 }
 
 void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)

@@ -44,7 +44,7 @@ struct rsci_account {
 struct rsci_item {
     rsc_kind kind;
     uint64_t busy_ns;
-    uint64_t began; /* this stretch of it, in domain time; 0 if the domain was off */
+    uint64_t began; /* this stretch of it, in domain time; 0 if that is not known to be whole */
     uint64_t activated;
     uint64_t descheduled_ns;
 };

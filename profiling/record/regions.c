@@ -26,17 +26,26 @@ static const struct rsci_domain *domain_of(const rsc_region *region)
     return &region->profiler->domains[RSC_DOMAIN_OPS];
 }
 
+/* The caller keeps a pass's start in domain time, and under it the low bits of how often the domain
+ * had come on. The rest has room for 36 years. See Note [Domain time]. */
+enum {
+    TIMES_ON_KEPT = 16
+};
+
 uint64_t rsc_region_begin(rsc_region *region)
 {
-    int64_t gate = region ? rsci_domain_gate(domain_of(region)) : -1;
+    if (!region)
+        return 0;
+    uint64_t times_on = rsci_domain_times_on(domain_of(region));
+    int64_t gate = rsci_domain_gate(domain_of(region));
     if (gate < 0)
         return 0;
-    uint64_t begun = rsci_domain_time(gate, rsci_now(region->profiler));
+    uint64_t start = rsci_domain_time(gate, rsci_now(region->profiler));
     pthread_mutex_lock(&region->lock);
     region->open_passes++;
-    region->open_starts += begun;
+    region->open_starts += start;
     pthread_mutex_unlock(&region->lock);
-    return begun;
+    return start * TIMES_ON_KEPT + times_on % TIMES_ON_KEPT;
 }
 
 /* A system call is too dear for every pass. */
@@ -53,13 +62,16 @@ void rsc_region_end(rsc_region *region, uint64_t begun)
     if (!region || begun == 0)
         return;
     const struct rsci_domain *domain = domain_of(region);
+    uint64_t start = begun / TIMES_ON_KEPT;
     uint64_t now = rsci_now(region->profiler);
     int64_t gate = rsci_domain_gate(domain);
-    uint64_t length_ns = rsci_excess(rsci_domain_time(gate, now), begun);
+    uint64_t length_ns = rsci_excess(rsci_domain_time(gate, now), start);
+    bool is_whole = begun % TIMES_ON_KEPT == rsci_domain_times_on(domain) % TIMES_ON_KEPT &&
+                    start >= rsci_counter_get(&domain->whole_from);
     pthread_mutex_lock(&region->lock);
     bool was_open = region->open_passes > 0;
     if (was_open) {
-        region->open_starts = --region->open_passes ? region->open_starts - begun : 0;
+        region->open_starts = --region->open_passes ? region->open_starts - start : 0;
         region->total_ns += length_ns;
     }
     bool counts = was_open && gate >= 0;
@@ -69,8 +81,7 @@ void rsc_region_end(rsc_region *region, uint64_t begun)
         rsci_counter_add(&region->durations[rsci_duration_bucket(length_ns)], 1);
     }
     pthread_mutex_unlock(&region->lock);
-    if (counts && rsci_domain_keeps_items(domain) &&
-        begun >= rsci_counter_get(&domain->whole_from)) {
+    if (counts && is_whole && rsci_domain_keeps_items(domain)) {
         struct rsci_region_record record = {(int64_t)now, 1, region->state.kind, length_ns,
                                             os_thread()};
         rsci_detail_put(region->profiler, NULL, RSC_DOMAIN_OPS, RSCI_RECORD_REGION, &record);
