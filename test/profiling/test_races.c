@@ -247,7 +247,8 @@ START_TEST(several_threads_read_a_snapshot_while_it_is_renewed)
     atomic_int finished = 0;
     for (size_t i = 0; i < RSCI_COUNT_OF(readers); i++)
         ck_assert_ok(rsci_thread_start("reader", 0, read_snapshots, &finished, &readers[i]));
-    for (uint64_t tasks = STEP; finished < (int)RSCI_COUNT_OF(readers); tasks += STEP) {
+    for (uint64_t tasks = STEP; atomic_load(&finished) < (int)RSCI_COUNT_OF(readers);
+         tasks += STEP) {
         rsc_probe_begin(cpu, kind, 0);
         rsc_probe_ready_tasks(cpu, tasks);
         sched_yield();
