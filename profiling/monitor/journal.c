@@ -193,6 +193,9 @@ void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe
 
 static void release(rsc_profiler *profiler)
 {
+    rsci_timer_cancel(&profiler->journal->bin);
+    rsci_timer_cancel(&profiler->journal->checkpoint);
+    rsci_timer_cancel(&profiler->journal->flush);
     if (profiler->journal->writer)
         rsci_writer_destroy(profiler->journal->writer);
     rsci_batch_fini(&profiler->journal->batch);

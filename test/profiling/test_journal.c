@@ -279,6 +279,16 @@ START_TEST(after_a_failing_disk_the_log_counts_the_loss_and_says_all_again)
     ck_assert(!sigismember(&blocked, SIGXFSZ));
 }
 
+/* The request's timer outlives the log's. A sanitizer sees it if they are still linked. */
+START_TEST(the_log_is_finished_though_a_request_is_still_open)
+{
+    sim_start(2, "-prof");
+    sim_ask(0, ABOUT_NODE(1, RSC_MEASURE(RSC_WORKER_TIME), FOR_THE_NEXT(RSCI_SECOND)));
+    sim_destroy();
+    logged_read(0);
+    ck_assert(logged_at(RSCI_RECORD_AUDIT, -1)->audit.final);
+}
+
 SUITE(journal)
 {
     TCase *tests = sim_add_case(suite, "journal");
@@ -288,6 +298,7 @@ SUITE(journal)
     tcase_add_test(tests, a_log_describes_itself_from_the_start);
     tcase_add_test(tests, a_job_that_is_killed_leaves_all_but_its_last_second);
     tcase_add_test(tests, a_late_monitor_makes_one_wider_bin);
+    tcase_add_test(tests, the_log_is_finished_though_a_request_is_still_open);
     tcase_add_test(tests, a_summary_hardly_grows_with_the_run);
     tcase_add_test(tests, a_full_ring_drops_detail_marks_the_gap_and_keeps_the_totals);
     tcase_add_test(tests, a_long_trace_loses_nothing_if_the_monitor_keeps_up);
