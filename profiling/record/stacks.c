@@ -2,17 +2,25 @@
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
+#include <execinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/status.h"
+#include "base/thread.h"
 
 #define UNWIND_LIBRARY "libunwind.so.8"
+#define NAMING_STACK_BYTES (2 * RSCI_MIB)
 
 enum {
-    MOST_OWN_FRAMES = 8
+    MOST_OWN_FRAMES = 16
+};
+
+struct named_frame {
+    struct rsc_frame frame;
+    bool is_our_own;
 };
 
 void rsci_stacks_init(struct rsci_stacks *stacks)
@@ -28,9 +36,12 @@ void rsci_stacks_fini(struct rsci_stacks *stacks)
 }
 
 /* libunwind is not linked, since it would take over the program's C++ exceptions and backtrace().
- * It stays loaded, since it leaves a destructor with every thread that it has unwound. */
+ * It stays loaded, since it leaves a destructor with every thread that it has unwound. That runs so
+ * late that it crashes ThreadSanitizer, which therefore gets the C library's slower unwinder. */
 static rsc_status load_locked(struct rsci_stacks *stacks)
 {
+    if (!stacks->unwind && dlsym(RTLD_DEFAULT, "__tsan_init"))
+        stacks->unwind = backtrace;
     if (stacks->unwind)
         return RSC_OK;
     void *library = dlopen(UNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
@@ -79,40 +90,88 @@ static Dwfl_Module *module_of_locked(struct rsci_stacks *stacks, Dwarf_Addr addr
     return dwfl_addrmodule(stacks->symbols, address);
 }
 
-static void name_locked(struct rsci_stacks *stacks, struct rsc_frame *frame)
+/* libdw finds a line only through .debug_aranges, which clang does not write. */
+static const char *source_of(Dwfl_Module *module, Dwarf_Addr address, int *line)
 {
+    Dwfl_Line *indexed = dwfl_module_getsrc(module, address);
+    if (indexed)
+        return dwfl_lineinfo(indexed, NULL, line, NULL, NULL, NULL);
+    Dwarf_Addr bias = 0;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+        Dwarf_Line *found =
+            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
+        if (found && dwarf_lineno(found, line) == 0)
+            return dwarf_linesrc(found, NULL, NULL);
+    }
+    return NULL;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A frame of ours is told by its library, which may be stripped, or if that was linked into the
+ * program, by its name. */
+static void name_locked(struct rsci_stacks *stacks, struct named_frame *named)
+{
+    struct rsc_frame *frame = &named->frame;
     Dwarf_Addr call = frame->address - 1; /* the address to return to may be on the next line */
     Dwfl_Module *module = module_of_locked(stacks, call);
     if (!module)
         return;
+    const char *binary = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     const char *function = dwfl_module_addrname(module, call);
-    Dwfl_Line *source = dwfl_module_getsrc(module, call);
     int line = 0;
-    const char *file = source ? dwfl_lineinfo(source, NULL, &line, NULL, NULL, NULL)
-                              : dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    const char *source = source_of(module, call, &line);
+    bool has_line = source && line > 0;
     snprintf(frame->function, sizeof frame->function, "%s", function ? function : "");
-    snprintf(frame->file, sizeof frame->file, "%s", file ? file : "");
-    frame->line = (uint32_t)line;
+    snprintf(frame->file, sizeof frame->file, "%s", has_line ? source : binary);
+    frame->line = has_line ? (uint32_t)line : 0;
+    named->is_our_own = starts_with(basename(binary), "librscope") ||
+                        starts_with(frame->function, "rsc_") ||
+                        starts_with(frame->function, "rsci_");
 }
 
-static const struct rsc_frame *frame_at_locked(struct rsci_stacks *stacks, uint64_t address)
+struct naming {
+    struct rsci_stacks *stacks;
+    struct named_frame *named;
+};
+
+static void *run_naming(void *argument)
 {
-    struct rsc_frame *frame = address ? rsci_map_get(&stacks->frames, address) : NULL;
-    if (frame || !address)
-        return frame;
-    frame = calloc(1, sizeof *frame);
-    if (!frame || rsci_map_put(&stacks->frames, address, frame) != RSC_OK) {
-        free(frame);
+    const struct naming *naming = argument;
+    name_locked(naming->stacks, naming->named);
+    return NULL;
+}
+
+/* libdw takes 150 KiB of stack to read a table of lines, which the caller may not have left. */
+static bool name_on_a_fresh_stack_locked(struct rsci_stacks *stacks, struct named_frame *named)
+{
+    struct naming naming = {stacks, named};
+    pthread_t thread;
+    if (rsci_thread_start("rscope symbols", NAMING_STACK_BYTES, run_naming, &naming, &thread) !=
+        RSC_OK)
+        return false;
+    pthread_join(thread, NULL);
+    return true;
+}
+
+static const struct named_frame *frame_at_locked(struct rsci_stacks *stacks, uint64_t address)
+{
+    struct named_frame *named = address ? rsci_map_get(&stacks->frames, address) : NULL;
+    if (named || !address)
+        return named;
+    named = calloc(1, sizeof *named);
+    if (!named)
+        return NULL;
+    named->frame.address = address;
+    if (!name_on_a_fresh_stack_locked(stacks, named) ||
+        rsci_map_put(&stacks->frames, address, named) != RSC_OK) {
+        free(named);
         return NULL;
     }
-    frame->address = address;
-    name_locked(stacks, frame);
-    return frame;
-}
-
-static bool is_our_own(const struct rsc_frame *frame)
-{
-    return strncmp(frame->function, "rsc_", 4) == 0 || strncmp(frame->function, "rsci_", 5) == 0;
+    return named;
 }
 
 size_t rsci_stacks_take(struct rsci_stacks *stacks,
@@ -122,14 +181,17 @@ size_t rsci_stacks_take(struct rsci_stacks *stacks,
         return 0;
     void *addresses[MOST_OWN_FRAMES + RSCI_MOST_FRAMES];
     int depth = stacks->unwind(addresses, RSCI_COUNT_OF(addresses));
+    int caller = 0; /* a sanitizer may have put a frame of its own on top */
+    while (caller < depth && addresses[caller] != __builtin_return_address(0))
+        caller++;
     size_t count = 0;
     pthread_mutex_lock(&stacks->lock);
-    for (int i = 0; i < depth && count < RSCI_MOST_FRAMES; i++) {
-        const struct rsc_frame *frame = frame_at_locked(stacks, (uintptr_t)addresses[i]);
-        if (!frame)
+    for (int i = caller; i < depth && count < RSCI_MOST_FRAMES; i++) {
+        const struct named_frame *named = frame_at_locked(stacks, (uintptr_t)addresses[i]);
+        if (!named)
             break;
-        if (count > 0 || !is_our_own(frame))
-            frames[count++] = frame;
+        if (count > 0 || !named->is_our_own)
+            frames[count++] = &named->frame;
     }
     pthread_mutex_unlock(&stacks->lock);
     return count;
