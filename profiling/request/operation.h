@@ -43,6 +43,9 @@ struct rsc_op_profile {
     uint64_t completed;
     uint64_t freed; /* its instance */
     uint64_t latest;
+    /* Job time less local time, fixed at the completion, so that a correction of the clock cannot
+     * come between two figures of one operation. */
+    uint64_t offset_ns;
 
     struct rsc_op_wait wait; /* the current one */
     uint32_t times_blocked;

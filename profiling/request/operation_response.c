@@ -4,7 +4,12 @@
 
 int64_t rsci_op_job_time(const rsc_op_profile *profile, uint64_t local)
 {
-    return RSCI_MAX(rsci_job_time(profile->profiler, local), profile->parcel.created);
+    int64_t time = INT64_MIN;
+    if (profile->completed)
+        time = (int64_t)(RSCI_MIN(local, profile->completed) + profile->offset_ns);
+    if (local > profile->completed)
+        time = RSCI_MAX(time, rsci_job_time(profile->profiler, local));
+    return RSCI_MAX(time, profile->parcel.created);
 }
 
 static struct rsc_time moment(const rsc_op_profile *profile, uint64_t local)
@@ -51,15 +56,20 @@ static struct rsc_inst_status instance_status(const rsc_op_profile *profile)
     return status;
 }
 
+static uint64_t until_completed_ns(const rsc_op_profile *profile, uint64_t local)
+{
+    return (uint64_t)rsci_op_job_time(profile, profile->completed) -
+           (uint64_t)rsci_op_job_time(profile, local);
+}
+
 /* The host's figures come from a clock of its own, so they are held to the timeline's. */
 static struct rsc_op_copy_time copy_time(const rsc_op_profile *profile)
 {
-    uint64_t active_ns = profile->completed - profile->started;
+    uint64_t active_ns = until_completed_ns(profile, profile->started);
     uint64_t worker_ns = RSCI_MIN(profile->spent.worker_ns, active_ns);
     uint64_t wire_ns = RSCI_MIN(profile->spent.wire_ns, active_ns - worker_ns);
-    uint64_t since = profile->ready ? profile->ready : profile->started;
-    return (struct rsc_op_copy_time){profile->completed - since - worker_ns - wire_ns, wire_ns,
-                                     worker_ns};
+    uint64_t whole_ns = profile->ready ? until_completed_ns(profile, profile->ready) : active_ns;
+    return (struct rsc_op_copy_time){whole_ns - worker_ns - wire_ns, wire_ns, worker_ns};
 }
 
 union row {

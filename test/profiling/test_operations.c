@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profiling/profiler.h"
 #include "profiling/request/operation.h"
 #include "test/sim/job.h"
 #include "test/sim/logged.h"
@@ -19,23 +20,27 @@ enum {
     AWAITED = 45
 };
 
-static rsc_op_profile *create(const struct rsc_request *requests, uint32_t count)
+static rsc_op_profile *create_as(enum rsc_op_type type, const struct rsc_request *requests,
+                                 uint32_t count)
 {
     rsc_op_profile *profile = NULL;
-    ck_assert_ok(rsc_op_profile_create(sim_profiler(0), RSC_OP_TYPE_TASK, requests, count, CREATOR,
-                                       &profile));
+    ck_assert_ok(rsc_op_profile_create(sim_profiler(0), type, requests, count, CREATOR, &profile));
     return profile;
 }
 
-static rsc_op_profile *launch(const struct rsc_request *requests, uint32_t count)
+static rsc_op_profile *launch_as(enum rsc_op_type type, const struct rsc_request *requests,
+                                 uint32_t count)
 {
-    rsc_op_profile *here = create(requests, count);
+    rsc_op_profile *here = create_as(type, requests, count);
     rsc_op_profile *there = NULL;
     ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), rsc_op_profile_pack(here), &there));
     rsc_op_profile_destroy(here);
     rsc_probe_op_launch(there, KIND, FINISH, PRECONDITION);
     return there;
 }
+
+#define create(...) create_as(RSC_OP_TYPE_TASK, __VA_ARGS__)
+#define launch(...) launch_as(RSC_OP_TYPE_TASK, __VA_ARGS__)
 
 static void wait_once(rsc_op_profile *profile)
 {
@@ -134,6 +139,41 @@ START_TEST(a_timeline_is_in_order_whatever_the_clocks_do)
     ck_assert_time(timeline.ready, 501);
     ck_assert_time(timeline.started, 1001);
     ck_assert_time(timeline.ended, 1001);
+}
+
+START_TEST(copy_time_adds_up_to_a_timeline_that_a_clock_has_cut_short)
+{
+    sim_start(2, NULL);
+    sim.nodes[0].ahead_ns += 500;
+    rsc_op_profile *profile = launch_as(
+        RSC_OP_TYPE_COPY, &RSC_REQUEST(RSC_MEASURE(RSC_OP_TIMELINE, RSC_OP_COPY_TIME)), 1);
+    rsc_probe_op_ready(profile);
+    sim_run(600);
+    rsc_probe_op_start(profile, 0);
+    sim_run(400);
+    rsc_probe_op_spent(profile, 300, 50);
+    rsc_probe_op_complete(profile, NULL, RSC_OP_SUCCEEDED, 0);
+    struct rsc_op_timeline timeline = ROW_OF(sim_response(1), RSC_OP_TIMELINE, 0);
+    struct rsc_op_copy_time time = ROW_OF(sim_response(1), RSC_OP_COPY_TIME, 0);
+    ck_assert_int_eq(timeline.completed.ns - timeline.ready.ns, 500);
+    ck_assert(time.queued_ns == 150 && time.wire_ns == 300 && time.worker_ns == 50);
+}
+
+START_TEST(a_correction_of_the_clock_does_not_move_what_was_already_told)
+{
+    sim_start(2, NULL);
+    const struct rsc_request requests[] = {RSC_REQUEST(RSC_MEASURE(RSC_OP_TIMELINE)),
+                                           RSC_REQUEST(RSC_MEASURE(RSC_INST_TIMELINE))};
+    rsc_op_profile *profile = launch_as(RSC_OP_TYPE_ALLOCATION, requests, 2);
+    sim_run(1000);
+    profile = rsc_probe_instance_made(profile, NULL);
+    ck_assert_time(ROW_OF(sim_response(1), RSC_OP_TIMELINE, 0).completed, 1001);
+    rsci_counter_add(&sim_profiler(1)->sync.offset_ns, _i ? 300 : (uint64_t)-300);
+    sim_run(100);
+    rsc_probe_instance_end(profile, true);
+    struct rsc_inst_timeline life = ROW_OF(sim_response(2), RSC_INST_TIMELINE, 0);
+    ck_assert_time(life.ready, 1001);
+    ck_assert_time(life.deleted, _i ? 1401 : 1001);
 }
 
 START_TEST(waits_beyond_the_limit_are_counted)
@@ -291,6 +331,8 @@ SUITE(operations)
     tcase_add_test(tests, each_request_is_answered_once_as_soon_as_it_can_be);
     tcase_add_loop_test(tests, what_an_operation_never_reached_is_absent, 0, 2);
     tcase_add_test(tests, a_timeline_is_in_order_whatever_the_clocks_do);
+    tcase_add_test(tests, copy_time_adds_up_to_a_timeline_that_a_clock_has_cut_short);
+    tcase_add_loop_test(tests, a_correction_of_the_clock_does_not_move_what_was_already_told, 0, 2);
     tcase_add_test(tests, waits_beyond_the_limit_are_counted);
     tcase_add_test(tests, an_operation_that_nobody_watches_needs_no_profile);
     tcase_add_loop_test(tests, a_traced_operation_is_logged_where_it_ran, 0, 2);
