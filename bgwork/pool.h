@@ -5,6 +5,7 @@
 #include <rscope/host.h>
 
 #include "base/clock.h"
+#include "base/counter.h"
 #include "base/list.h"
 #include "bgwork/placement.h"
 
@@ -51,6 +52,8 @@ struct rsci_poller {
     bool (*arm)(struct rsci_poller *poller);  /* false if the descriptor would miss something */
     int fd;
     rsc_kind kind;
+    /* The pool adds each stretch in which every worker was in an item, before the next poll. */
+    rsci_counter neglected_ns;
 };
 
 struct rsci_pool_options {

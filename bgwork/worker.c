@@ -78,6 +78,11 @@ static struct rsci_worker *find_relief_locked(const struct rsci_worker *worker)
     return relief;
 }
 
+static bool nobody_can_poll_locked(const struct rsci_pool *pool)
+{
+    return pool->poller && pool->running == pool->worker_count;
+}
+
 static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
 {
     struct rsci_pool *pool = worker->pool;
@@ -87,6 +92,8 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
     pool->items_started++;
     struct rsci_worker *relief = find_relief_locked(worker);
     uint64_t activated = work->activated;
+    if (nobody_can_poll_locked(pool))
+        pool->all_running_since_ns = rsci_monotonic_ns();
     pthread_mutex_unlock(&pool->lock);
     rsci_worker_ring(relief);
 
@@ -97,6 +104,9 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
     rsc_probe_end(worker->recorder, result & RSCI_WORK_MOVED);
 
     pthread_mutex_lock(&pool->lock);
+    if (nobody_can_poll_locked(pool))
+        rsci_counter_add(&pool->poller->neglected_ns,
+                         (uint64_t)(rsci_monotonic_ns() - pool->all_running_since_ns));
     pool->running--;
     pool->searching++;
     if (result & RSCI_WORK_RETIRED)

@@ -53,6 +53,7 @@ struct rsci_pool {
     bool stopping;
     uint32_t searching; /* with those that have been rung */
     uint32_t running;
+    int64_t all_running_since_ns;
     uint64_t items_started;
     struct rsci_list sleepers;
     struct rsci_worker *watcher;

@@ -26,16 +26,23 @@ struct rsci_wire_header {
 _Static_assert(sizeof(struct rsci_wire_header) + RSCI_MAX_ARGS_BYTES <= RSCI_LANE_HEADER_BYTES,
                "the arguments travel in the header");
 
-/* Call with -1 when a message starts to wait, and with 1 when it stops. See rsci_send.timed. */
-static inline void rsci_time_wait(struct rsci_wire_header *header, int sign)
+/* See rsci_send.timed. */
+static inline void rsci_add_wait(struct rsci_wire_header *header, int64_t ns)
 {
     if (RSCI_LIKELY(!header->timed))
         return;
     int64_t waited_ns;
     char *args = (char *)header + sizeof *header;
     memcpy(&waited_ns, args, sizeof waited_ns);
-    waited_ns += sign * rsci_monotonic_ns();
+    waited_ns += ns;
     memcpy(args, &waited_ns, sizeof waited_ns);
+}
+
+/* Call with -1 when a message starts to wait, and with 1 when it stops. */
+static inline void rsci_time_wait(struct rsci_wire_header *header, int sign)
+{
+    if (RSCI_UNLIKELY(header->timed))
+        rsci_add_wait(header, sign * rsci_monotonic_ns());
 }
 
 struct rsci_outbox {

@@ -31,6 +31,7 @@ void rsci_inbox_accept(struct rsci_network *network, struct rsci_packet *packet)
 
     struct rsci_inbox *inbox = &endpoint->inbox;
     uint64_t sequence = header_of(packet)->sequence;
+    rsci_add_wait((void *)packet->header, (int64_t)packet->neglected_ns);
     rsci_time_wait((void *)packet->header, -1);
     pthread_mutex_lock(&inbox->lock);
     rsc_probe_received(endpoint->link, network->kinds[header_of(packet)->kind].profiled_as,

@@ -17,7 +17,8 @@ struct rsci_lane {
     enum rsci_lane_purpose purpose;
     ucp_context_h context;
     int fd;
-    _Atomic bool failed; /* releases `failure`, which is written once */
+    const rsci_counter *neglected_ns; /* may be NULL */
+    _Atomic bool failed;              /* releases `failure`, which is written once */
     struct rsci_lane_failure failure;
 
     pthread_mutex_t lock; /* UCX's callbacks run inside our calls, and so under it too */
@@ -25,6 +26,7 @@ struct rsci_lane {
     ucp_ep_h *endpoints; /* by node */
     struct rsci_list arrived;
     uint64_t requests; /* that UCX has yet to complete */
+    uint64_t neglected_when_drained_ns;
 };
 
 static const char *address_key(const struct rsci_lane *lane)
@@ -52,6 +54,7 @@ struct rsci_packet *rsci_packet_create(struct rsc_bytes header, struct rsc_bytes
     struct rsci_packet *packet = malloc(sizeof *packet + payload.size);
     if (!packet)
         return NULL;
+    packet->neglected_ns = 0;
     packet->header_bytes = header.size;
     packet->payload_bytes = payload.size;
     memcpy(packet->header, header.data, header.size);
@@ -60,9 +63,20 @@ struct rsci_packet *rsci_packet_create(struct rsc_bytes header, struct rsc_bytes
     return packet;
 }
 
+void rsci_lane_count_neglect(struct rsci_lane *lane, const rsci_counter *neglected_ns)
+{
+    lane->neglected_ns = neglected_ns;
+}
+
+static uint64_t neglected_ns(const struct rsci_lane *lane)
+{
+    return lane->neglected_ns ? rsci_counter_get(lane->neglected_ns) : 0;
+}
+
 static void landed(struct rsci_lane *lane, struct rsci_packet *packet, ucs_status_t status)
 {
     if (status == UCS_OK) {
+        packet->neglected_ns += neglected_ns(lane);
         rsci_list_append(&lane->arrived, &packet->link);
         return;
     }
@@ -96,6 +110,7 @@ static ucs_status_t on_message(void *argument, const void *header, size_t header
         return UCS_OK;
     }
     packet->lane = lane;
+    packet->neglected_ns -= lane->neglected_when_drained_ns; /* until it has landed */
     if (!is_rendezvous) {
         landed(lane, packet, UCS_OK);
         return UCS_OK;
@@ -122,6 +137,8 @@ bool rsci_lane_poll(struct rsci_lane *lane, struct rsci_list *arrived)
     int rounds = 0;
     while (rounds < MOST_ROUNDS_IN_A_POLL && ucp_worker_progress(lane->worker) > 0)
         rounds++;
+    if (rounds < MOST_ROUNDS_IN_A_POLL)
+        lane->neglected_when_drained_ns = neglected_ns(lane);
     bool moved = rounds > 0 || !rsci_list_empty(&lane->arrived);
     rsci_list_splice(arrived, &lane->arrived);
     pthread_mutex_unlock(&lane->lock);

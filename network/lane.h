@@ -4,6 +4,7 @@
 
 #include <stdalign.h>
 
+#include "base/counter.h"
 #include "base/list.h"
 #include "network/launcher.h"
 
@@ -19,6 +20,7 @@ enum rsci_lane_purpose {
 struct rsci_packet {
     struct rsci_list link;
     struct rsci_lane *lane;
+    uint64_t neglected_ns; /* the most that it can have waited for somebody to poll */
     size_t header_bytes;
     size_t payload_bytes;
     alignas(uint64_t) char header[RSCI_LANE_HEADER_BYTES];
@@ -57,6 +59,9 @@ bool rsci_lane_send(struct rsci_lane *lane, uint32_t node, struct rsci_outgoing 
 /* Appends the packets that are complete, and returns whether anything moved. Returns false at once
  * if another thread is using the lane. */
 bool rsci_lane_poll(struct rsci_lane *lane, struct rsci_list *arrived);
+
+/* Before the first poll: lends it a running total of the time for which nobody could poll. */
+void rsci_lane_count_neglect(struct rsci_lane *lane, const rsci_counter *neglected_ns);
 
 /* After true, the descriptor becomes readable when there is more to poll for. */
 bool rsci_lane_arm(struct rsci_lane *lane);

@@ -90,6 +90,8 @@ rsc_status rsci_network_attach(struct rsci_network *network, struct rsci_pool *p
     network->poller.poll = poll_data;
     network->poller.arm = arm_data;
     network->poller.fd = network->data ? rsci_lane_fd(network->data) : -1;
+    if (network->data)
+        rsci_lane_count_neglect(network->data, &network->poller.neglected_ns);
     RSCI_TRY(rsc_kind_register(profiler, RSC_KIND_WORK, "network progress", RSC_NO_KIND,
                                &network->poller.kind));
     RSCI_TRY(rsc_kind_register(profiler, RSC_KIND_WORK, "message handlers", RSC_NO_KIND,
@@ -103,6 +105,11 @@ rsc_status rsci_network_attach(struct rsci_network *network, struct rsci_pool *p
 struct rsci_poller *rsci_network_poller(struct rsci_network *network)
 {
     return network->data ? &network->poller : NULL;
+}
+
+uint64_t rsci_network_neglected_ns(const struct rsci_network *network)
+{
+    return rsci_counter_get(&network->poller.neglected_ns);
 }
 
 rsc_status rsci_network_register(struct rsci_network *network, const char *name, size_t args_bytes,

@@ -44,6 +44,9 @@ void rsci_network_sum(struct rsci_network *network, uint64_t values[RSCI_SUMMED_
 /* Whether all that this node sent has been handled. Adds the number sent to *activity. */
 bool rsci_network_idle(struct rsci_network *network, uint64_t *activity);
 
+/* A running total of the time for which no worker here was free to move messages along. */
+uint64_t rsci_network_neglected_ns(const struct rsci_network *network);
+
 /* Sends to the other node's profiler, on the control lane. */
 RSC_CHECKED rsc_status rsci_network_send_to_profiler(struct rsci_network *network, uint32_t node,
                                                      struct rsc_bytes message);
@@ -72,7 +75,7 @@ struct rsci_send {
     struct rsc_bytes more_payload; /* follows it */
     bool borrow;                   /* no copy is made: `payload` must last until it is handled */
     /* Its arguments start with an int64_t, to which the nanoseconds that it waits are added: for
-     * credit here, and for its handler there. */
+     * credit here, and for a worker to take it in and to handle it there. */
     bool timed;
 };
 

@@ -55,11 +55,10 @@ static unsigned copy_locally(struct rsci_op *op, const struct rsci_slice *slice)
 static void send_piece(struct rsci_op *op)
 {
     const struct rsci_op_request *request = &op->request;
-    struct rsci_copy_piece piece = {{.began = op->profile ? rsci_monotonic_ns() : 0},
-                                    request->finish,
-                                    request->memory.target,
-                                    request->memory.bytes,
-                                    op->transfer.done_bytes};
+    struct rsci_round_trip trip = {.began = op->profile ? rsci_monotonic_ns() : 0,
+                                   .neglected_ns = rsci_network_neglected_ns(op->rt->network)};
+    struct rsci_copy_piece piece = {trip, request->finish, request->memory.target,
+                                    request->memory.bytes, op->transfer.done_bytes};
     atomic_fetch_add_explicit(&op->transfer.pieces_in_flight, 1, memory_order_relaxed);
     rsci_tell(op->rt, (struct rsci_send){.node = rsci_instance_node(piece.target.instance),
                                          .kind = RSCI_MESSAGE_COPY_DATA,
@@ -128,15 +127,20 @@ void rsci_copy_on_data(void *context, const struct rsci_message *message)
 
 /* Pieces overlap, so their times cannot be added up. Instead, the time for which the copy has stood
  * idle is shared out as that of the piece which ends it was. */
-static void share_out_idle_time(struct rsci_transfer *transfer, const struct rsci_round_trip *trip)
+static void share_out_idle_time(struct rsci_op *op, const struct rsci_round_trip *trip)
 {
+    struct rsci_transfer *transfer = &op->transfer;
     uint64_t idle_since = atomic_exchange_explicit(&transfer->idle_since, 0, memory_order_relaxed);
     int64_t now = rsci_monotonic_ns();
     if (idle_since == 0 || now <= trip->began)
         return;
     int64_t trip_ns = now - trip->began;
     double share = (double)rsci_excess((uint64_t)now, idle_since) / (double)trip_ns;
-    int64_t wire_ns = RSCI_MAX(trip_ns - trip->queued_ns - trip->writing_ns, 0);
+    /* A piece may also need a worker here in order to leave. The two waits can overlap. */
+    int64_t neglected_ns =
+        (int64_t)(rsci_network_neglected_ns(op->rt->network) - trip->neglected_ns);
+    int64_t queued_ns = RSCI_MAX(trip->queued_ns, neglected_ns);
+    int64_t wire_ns = RSCI_MAX(trip_ns - queued_ns - trip->writing_ns, 0);
     rsci_counter_add_shared(&transfer->wire_ns, (uint64_t)(share * (double)wire_ns));
     rsci_counter_add_shared(&transfer->worker_ns, (uint64_t)(share * (double)trip->writing_ns));
 }
@@ -148,7 +152,7 @@ void rsci_copy_on_written(void *context, const struct rsci_message *message)
     if (!op)
         return;
     if (receipt->trip.began != 0)
-        share_out_idle_time(&op->transfer, &receipt->trip);
+        share_out_idle_time(op, &receipt->trip);
     if (receipt->status != RSC_OK)
         atomic_store_explicit(&op->transfer.failure, (rsc_status)receipt->status,
                               memory_order_relaxed);

@@ -10,6 +10,7 @@ struct rsci_round_trip {
     int64_t queued_ns; /* first, as a timed message needs */
     int64_t began;     /* CLOCK_MONOTONIC on the copy's node; 0 if it is not timed */
     int64_t writing_ns;
+    uint64_t neglected_ns; /* rsci_network_neglected_ns() on the copy's node, when it began */
 };
 
 /* Each piece names the whole range, so that a copy which does not fit writes nothing. */

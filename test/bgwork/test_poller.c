@@ -62,7 +62,7 @@ static void start_pool(uint64_t workers)
     MUST(rsc_profiler_create(&host, options, &profiler));
     rsc_options_destroy(options);
     sem_init(&received, 0, 0);
-    poller = (struct rsci_poller){receive, arm, eventfd(0, EFD_NONBLOCK), RSC_NO_KIND};
+    poller = (struct rsci_poller){.poll = receive, .arm = arm, .fd = eventfd(0, EFD_NONBLOCK)};
     MUST(rsc_kind_register(profiler, RSC_KIND_WORK, "polls", RSC_NO_KIND, &poller.kind));
     MUST(rsci_pool_create(&(struct rsci_pool_options){.workers = workers}, 0, &pool));
     MUST(rsci_pool_start(pool, profiler, &poller));
@@ -135,11 +135,49 @@ START_TEST(poke_brings_polling_although_the_descriptor_is_quiet)
 }
 END_TEST
 
+static sem_t begun;
+
+static unsigned stay_until_delivered(struct rsci_work *work, const struct rsci_slice *slice)
+{
+    (void)work, (void)slice;
+    sem_post(&begun);
+    rsci_semaphore_wait(&delivered);
+    return RSCI_WORK_MOVED;
+}
+
+START_TEST(poller_is_neglected_only_while_every_worker_is_in_an_item)
+{
+    start_pool(2);
+    sem_init(&begun, 0, 0);
+    sem_init(&delivered, 0, 0);
+    static struct rsci_work items[2];
+    int64_t before_ns = 0;
+    for (int i = 0; i < 2; i++) {
+        deliver_message();
+        items[i] = (struct rsci_work){
+            .run = stay_until_delivered, .kind = poller.kind, .numa_domain = RSCI_ANY_NUMA};
+        before_ns = rsci_monotonic_ns();
+        rsci_work_activate(pool, &items[i]);
+        rsci_semaphore_wait(&begun);
+    }
+    int64_t stuck_ns = rsci_monotonic_ns();
+    send_message();
+    int64_t freeing_ns = rsci_monotonic_ns();
+    sem_post(&delivered);
+    rsci_semaphore_wait(&received);
+    int64_t neglected_ns = (int64_t)rsci_counter_get(&poller.neglected_ns);
+    ck_assert_int_ge(neglected_ns, freeing_ns - stuck_ns);
+    ck_assert_int_le(neglected_ns, rsci_monotonic_ns() - before_ns);
+    sem_post(&delivered);
+}
+END_TEST
+
 SUITE(bgwork_poller)
 {
     TCase *polling = add_case(suite, "polling");
     tcase_add_checked_fixture(polling, NULL, stop_pool);
     tcase_add_loop_test(polling, idle_pool_sees_every_message, 0, 3);
     tcase_add_loop_test(polling, message_is_seen_while_the_watcher_is_stuck_in_a_handler, 0, 2);
+    tcase_add_test(polling, poller_is_neglected_only_while_every_worker_is_in_an_item);
     tcase_add_loop_test(polling, poke_brings_polling_although_the_descriptor_is_quiet, 0, 2);
 }
