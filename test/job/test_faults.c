@@ -179,6 +179,16 @@ START_TEST(request_to_a_stopped_node_is_answered_as_silent)
     assert_passed(command_finish(job), 2);
 }
 
+START_TEST(stopped_relay_is_named_and_hides_nobody)
+{
+    struct command job = running_job(12, WORDS("ask_past_a_stopped_relay"));
+    stop_node(3);
+    raise_flag("stopped");
+    command_await(&job, "the relay did not answer");
+    signal_node(3, SIGCONT);
+    assert_passed(command_finish(job), 12);
+}
+
 SUITE(job_faults)
 {
     TCase *deaths = add_job_case(suite, "deaths");
@@ -193,4 +203,5 @@ SUITE(job_faults)
     TCase *stops = add_job_case(suite, "stops");
     add_test_on_each_transport(stops, stopped_node_is_reported_and_the_job_goes_on);
     add_test_on_each_transport(stops, request_to_a_stopped_node_is_answered_as_silent);
+    tcase_add_test(stops, stopped_relay_is_named_and_hides_nobody);
 }

@@ -99,11 +99,25 @@ START_TEST(every_operation_request_is_answered)
     assert_json_at(audited_report(), "audit.responses", "19");
 }
 
+START_TEST(levels_switched_under_load_give_a_log_that_loads)
+{
+    ck_assert_scenario(4, "switching_levels", "-prof", "-prof:dir", "logs");
+    json_t *report = forged_report("logs");
+    assert_json_at(report, "run.complete", "true");
+    assert_json_at(report, "audit.damage", "[]");
+    ck_assert_contains(forged_screen("logs"), "chatter");
+    struct command dump = RSCOPE("dump", "logs");
+    ck_assert_exits(dump, 0);
+    ck_assert_contains(dump.out, " message weight=1 ");
+    ck_assert_str_eq(dump.err, "");
+}
+
 SUITE(job_logs)
 {
     TCase *logs = add_job_case(suite, "logs");
     add_test_on_each_transport(logs, jam_is_in_the_responses_and_the_report);
     tcase_add_loop_test(logs, each_level_gives_a_log_that_loads, 0, RSCI_COUNT_OF(levels));
+    tcase_add_test(logs, levels_switched_under_load_give_a_log_that_loads);
     tcase_add_test(logs, level_off_writes_nothing);
     tcase_add_test(logs, missing_arrival_is_named);
     tcase_add_test(logs, every_operation_request_is_answered);

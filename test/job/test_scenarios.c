@@ -1,4 +1,6 @@
 /* The scenarios that need nothing from outside but their flags. */
+#include <stdlib.h>
+
 #include "base/macros.h"
 #include "test/job/job.h"
 
@@ -32,6 +34,22 @@ static const struct scenario {
     {4, {"late_nodes"}, NULL},
     {3, {"barriers_without_answers"}, "without RSC_RT_BARRIER_PROFILED"},
     {3, {"operation_responses"}, NULL},
+    {3, {"operation_matrix"}, "outside"},
+    {3, {"operation_matrix_in_batches"}, "outside"},
+    {3, {"cancellation_at_each_stage"}, NULL},
+    {3, {"copy_of_many_pieces"}, NULL},
+    {2, {"copy_behind_a_handler"}, NULL},
+    {2, {"copy_behind_the_targets_worker", "-ll:bgwork", "1"}, NULL},
+    {2, {"copy_behind_the_sources_worker", "-ll:bgwork", "1"}, NULL},
+    {2, {"backtraces", "-ll:backlog", "1K"}, NULL},
+    {3, {"stuck_processor", "-ll:responses", "64K"}, "-ll:responses"},
+    {3, {"long_history", "-ll:credit", "1K", "-prof"}, NULL},
+    {3, {"traffic_stages", "-ll:credit", "16K", "-prof"}, NULL},
+    {12, {"job_totals", "-prof:level", "summary"}, NULL},
+    {12, {"stalled_subscriber"}, NULL},
+    {2, {"records_from_afar"}, NULL},
+    {3, {"snapshots", "-prof=off", "-prof:interval", "10ms"}, NULL},
+    {11, {"open_requests"}, NULL},
     {3, {"leftovers"}, NULL},
     {3, {"idle_nodes_sleep"}, NULL},
 };
@@ -49,8 +67,18 @@ START_TEST(scenario_passes)
     }
 }
 
+START_TEST(backtraces_leave_out_libraries_that_have_no_symbols)
+{
+    ck_assert_exits(RUN("strip", "-o", "librscope.so", built_path("lib/librscope.so")), 0);
+    ck_assert_exits(RUN("strip", "-o", "librscope-rt.so", built_path("lib/librscope-rt.so")), 0);
+    setenv("LD_LIBRARY_PATH", ".", 1);
+    ck_assert_scenario(2, "backtraces", "-ll:backlog", "1K");
+}
+
 SUITE(job_scenarios)
 {
+    tcase_add_test(add_job_case(suite, "stripped"),
+                   backtraces_leave_out_libraries_that_have_no_symbols);
     for (int i = 0; i < (int)RSCI_COUNT_OF(scenarios); i++)
         tcase_add_loop_test(add_job_case(suite, scenarios[i].words[0]), scenario_passes,
                             i * TRANSPORTS, (i + 1) * TRANSPORTS);

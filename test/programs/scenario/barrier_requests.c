@@ -38,6 +38,7 @@ struct lateness {
     uint64_t node;
     rsc_event precondition;
     rsc_event operation;
+    int64_t called_ns;
     int64_t released_ns;
 };
 
@@ -55,6 +56,7 @@ static struct lateness run_generation(struct rsc_rt_barrier barrier, uint32_t no
     struct lateness late = {.barrier = barrier, .node = node};
     if (me == node) {
         late.precondition = user_event();
+        late.called_ns = now_ns();
         OK(rsc_rt_spawn(rt, cpu_of(me), arrive_behind, RSC_BYTES(late), NULL, &late.operation));
         OK(rsc_rt_wait(rt, late.operation));
     }
@@ -63,8 +65,8 @@ static struct lateness run_generation(struct rsc_rt_barrier barrier, uint32_t no
         OK(rsc_rt_barrier_arrive(rt, barrier, 1, RSC_NO_EVENT, RSC_NO_BYTES));
     meet();
     if (me == node) {
-        late.released_ns = rsc_job_time_ns(rsc_rt_profiler(rt)) + 2 * slack_ns;
-        while (rsc_job_time_ns(rsc_rt_profiler(rt)) < late.released_ns)
+        late.released_ns = now_ns() + 2 * slack_ns;
+        while (now_ns() < late.released_ns)
             nap();
         OK(rsc_rt_trigger(rt, late.precondition, RSC_NO_EVENT));
     }
@@ -86,9 +88,13 @@ check_facts(struct rsc_bytes response, const struct lateness *late, bool waited,
     EXPECT(facts.last_arrived.present && facts.received.present && facts.triggered.present, ==,
            true);
     EXPECT(facts.last_arrived.ns, >=, late->released_ns - slack_ns);
+    EXPECT(facts.first_arrived.present && facts.others_arrived.present, ==, true);
+    EXPECT(facts.first_arrived.ns, >=, late->called_ns - slack_ns);
+    EXPECT(facts.first_arrived.ns, <, facts.others_arrived.ns);
+    EXPECT(facts.others_arrived.ns, <=, late->released_ns - slack_ns);
     EXPECT(facts.received.ns, >=, facts.last_arrived.ns - slack_ns);
     EXPECT(facts.triggered.ns, >=, facts.received.ns);
-    EXPECT(facts.triggered.ns, <=, rsc_job_time_ns(rsc_rt_profiler(rt)) + slack_ns);
+    EXPECT(facts.triggered.ns, <=, now_ns() + slack_ns);
     EXPECT(facts.notified.present, ==, waited);
     if (waited)
         EXPECT(facts.notified.ns, >=, facts.triggered.ns - slack_ns);
@@ -125,6 +131,41 @@ SCENARIO(late_nodes)
         EXPECT(again.last_arrived.ns, ==, first_told[i].last_arrived.ns);
         EXPECT(again.triggered.ns, ==, first_told[i].triggered.ns);
     }
+}
+
+/* Only the owner arrives, so the others hear of the barrier for the first time at its end. */
+SCENARIO(long_history)
+{
+    const uint32_t generations = 100000;
+    int64_t slack_ns = clock_slack_ns();
+    struct rsc_rt_barrier first = barrier_with(RSC_RT_BARRIER_PROFILED);
+    struct rsc_rt_barrier barrier = first;
+    rsc_event asked[100];
+    const uint32_t step = generations / COUNT_OF(asked);
+    for (uint32_t i = 1; i <= generations; i++) {
+        if (me == OWNER)
+            OK(rsc_rt_barrier_arrive(rt, barrier, nodes, RSC_NO_EVENT, RSC_NO_BYTES));
+        asked[(i - 1) / step] = barrier.event;
+        OK(rsc_rt_barrier_advance(&barrier));
+    }
+    meet();
+    OK(rsc_rt_wait(rt, asked[COUNT_OF(asked) - 1]));
+    int64_t before_ns = ROW_OF(ask(about(first.event)), RSC_BARRIER_GENERATION, 0).triggered.ns;
+    for (size_t i = 0; i < COUNT_OF(asked); i++) {
+        struct rsc_barrier_generation facts =
+            ROW_OF(ask(about(asked[i])), RSC_BARRIER_GENERATION, 0);
+        EXPECT(facts.generation, ==, asked[i]);
+        EXPECT(facts.last_node, ==, OWNER);
+        EXPECT(facts.others_arrived.present, ==, false);
+        EXPECT(facts.triggered.present && facts.notified.present, ==, true);
+        EXPECT(facts.triggered.ns, >=, before_ns - slack_ns);
+        before_ns = facts.triggered.ns;
+    }
+    /* With -prof. Catching up takes a byte a generation, in pieces; the history never travels. */
+    struct rsc_volume notices =
+        ROW_WHERE(ASK_NODE(OWNER, RSC_MEASURE(RSC_TRAFFIC)), RSC_TRAFFIC, row.peer == 0).queued;
+    EXPECT(notices.bytes, <, generations + KIB);
+    EXPECT(notices.bytes, <, notices.messages * 64 * KIB);
 }
 
 SCENARIO(barriers_without_answers)

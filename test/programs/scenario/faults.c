@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include <rscope/annotations.h>
+
 #include "test/programs/scenario/mail.h"
 #include "test/programs/scenario/responses.h"
 
@@ -93,4 +95,36 @@ SCENARIO(ask_the_stopped)
     }
     puts("node 1 did not answer");
     EXPECT(outcome_from_node_1(100000 * MS), ==, RSC_ANSWERED);
+}
+
+/* Of 12 nodes, node 0 asks node 3 to relay for node 4. The test stops node 3 meanwhile. */
+SCENARIO(ask_past_a_stopped_relay)
+{
+    const uint32_t relay = 3;
+    rsc_counter *counter;
+    OK(rsc_counter_create(rsc_rt_profiler(rt), "bit", &counter));
+    rsc_counter_set(counter, 1 << me);
+    announce_processes();
+    if (me != 0) {
+        await_flag("end");
+        return;
+    }
+    await_flag("stopped");
+    /* A crowded machine may keep others from answering in time, too. */
+    struct rsc_bytes response;
+    for (uint64_t timeout_ns = 500 * MS;; timeout_ns *= 2) {
+        response = ASK_JOB(RSC_MEASURE(RSC_COUNTERS), .timeout_ns = timeout_ns);
+        if (info_of(response).nodes >= nodes - 1)
+            break;
+    }
+    EXPECT(info_of(response).outcome, ==, RSC_SILENT);
+    EXPECT(rows_of(response, RSC_SILENT_NODES), ==, 1);
+    EXPECT(ROW_OF(response, RSC_SILENT_NODES, 0).first, ==, relay);
+    EXPECT(ROW_OF(response, RSC_SILENT_NODES, 0).count, ==, 1);
+    EXPECT(ROW_OF(response, RSC_COUNTERS, 0).value, ==, (1 << nodes) - 1 - (1 << relay));
+    puts("the relay did not answer");
+    response = ASK_JOB(RSC_MEASURE(RSC_COUNTERS), .timeout_ns = 100000 * MS);
+    EXPECT(info_of(response).outcome, ==, RSC_ANSWERED);
+    EXPECT(ROW_OF(response, RSC_COUNTERS, 0).value, ==, (1 << nodes) - 1);
+    raise_flag("end");
 }

@@ -1,6 +1,8 @@
 /* A shutdown that finds all kinds of things waiting on other nodes. */
 #include <stdatomic.h>
 
+#include <rscope/snapshot.h>
+
 #include "test/programs/scenario/mail.h"
 #include "test/programs/scenario/responses.h"
 
@@ -8,7 +10,11 @@ enum tag {
     WAITING_TASK,
     LAST_WISH,
     WAITING_COPY,
-    OPEN_WINDOW
+    OPEN_WINDOW,
+    LIVE_INSTANCE,
+    DEFERRED_ALLOCATION,
+    PENDING_BATCH,
+    ENDLESS_WINDOW,
 };
 
 static _Atomic uint32_t wishes_granted;
@@ -77,4 +83,61 @@ SCENARIO(leftovers)
     EXPECT(info_of(await_response(WAITING_TASK)).outcome, ==, RSC_ANSWERED);
     EXPECT(info_of(await_response(WAITING_COPY)).outcome, ==, RSC_UNFINISHED);
     EXPECT(info_of(await_response(OPEN_WINDOW)).outcome, ==, RSC_UNFINISHED);
+}
+
+static _Atomic uint64_t updates;
+static _Atomic uint32_t final_updates;
+
+TASK(take_update)
+{
+    struct rsc_response_info info = info_of(task->args);
+    EXPECT(final_updates, ==, 0);
+    EXPECT(info.number, ==, updates++);
+    EXPECT(info.outcome, ==, info.is_final ? RSC_UNFINISHED : RSC_ANSWERED);
+    final_updates += info.is_final != 0;
+    return 0;
+}
+
+static void leave_instance(uint32_t tag, uint64_t batch_ns, rsc_event after, uint32_t measurement)
+{
+    struct rsc_request request = addressed(
+        RSC_REQUEST(RSC_MEASURE(measurement), .batch_ns = batch_ns), (me + 2) % nodes, tag);
+    rsc_instance instance;
+    OK(rsc_rt_instance_create(rt, rsc_rt_system_memory(rt, next_node()), KIB,
+                              WITH(request, .after = after), &instance, NULL));
+}
+
+/* Anything here that the shutdown waited for would outlast the test. */
+SCENARIO(open_requests)
+{
+    const uint64_t hour_ns = 3600000 * MS;
+    rsc_profiler *profiler = rsc_rt_profiler(rt);
+    leave_instance(LIVE_INSTANCE, hour_ns, RSC_NO_EVENT, RSC_INST_STATUS);
+    leave_instance(DEFERRED_ALLOCATION, 0, user_event(), RSC_INST_STATUS);
+    leave_instance(PENDING_BATCH, hour_ns, RSC_NO_EVENT, RSC_INST_ALLOC_RESULT);
+    OK(rsc_watch(profiler, RSC_ALL_NODES));
+    rsc_ticket ticket;
+    struct rsc_request request = addressed(
+        RSC_REQUEST(RSC_MEASURE(RSC_WORKER_TIME, RSC_TASK_RECORDS), .subject = RSC_SUBJECT_JOB,
+                    .window = RSC_WINDOW_UNTIL_ENDED, .batch_ns = hour_ns, .timeout_ns = hour_ns),
+        next_node(), ENDLESS_WINDOW);
+    OK(rsc_ask(profiler, &request, &ticket));
+    OK(rsc_ask(profiler,
+               &RSC_REQUEST(RSC_MEASURE(RSC_WORKER_TIME, RSC_TRAFFIC), .subject = RSC_SUBJECT_JOB,
+                            .window = RSC_WINDOW_EVERY, .window_ns = MS, .timeout_ns = hour_ns,
+                            .processor = cpu_of(next_node()), .task = take_update),
+               NULL));
+    while (updates < 3)
+        nap();
+    EXPECT(has_response(PENDING_BATCH), ==, false);
+
+    shut_down();
+    EXPECT(final_updates, ==, 1);
+    EXPECT(ROW_OF(await_response(LIVE_INSTANCE), RSC_INST_STATUS, 0).result, ==,
+           RSC_INST_ALLOCATED);
+    EXPECT(ROW_OF(await_response(DEFERRED_ALLOCATION), RSC_INST_STATUS, 0).result, ==,
+           RSC_INST_AWAITING_ALLOCATION);
+    EXPECT(ROW_OF(await_response(PENDING_BATCH), RSC_INST_ALLOC_RESULT, 0).success, ==, 1);
+    EXPECT(info_of(await_response(ENDLESS_WINDOW)).outcome, ==, RSC_UNFINISHED);
+    EXPECT(info_of(await_response(ENDLESS_WINDOW)).nodes, ==, nodes);
 }

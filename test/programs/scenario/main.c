@@ -10,7 +10,7 @@ rsc_rt *rt;
 uint32_t me;
 uint32_t nodes;
 
-static struct definition definitions[128];
+static struct definition definitions[256];
 static size_t definition_count;
 
 void define(struct definition definition)

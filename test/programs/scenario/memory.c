@@ -13,11 +13,6 @@ static rsc_instance instance_on(uint32_t node, uint64_t bytes, rsc_event *ready)
     return instance;
 }
 
-static struct rsc_rt_place at(rsc_instance instance, uint64_t offset)
-{
-    return (struct rsc_rt_place){instance, offset};
-}
-
 struct copied {
     rsc_instance instance;
     uint8_t pattern[7]; /* out of step with the pieces, so that one in the wrong place shows */

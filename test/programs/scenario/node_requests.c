@@ -11,9 +11,6 @@ enum {
 };
 static const char crate_bytes[2 * KIB];
 
-#define ASK_NODE(which, ...) \
-    ask(RSC_REQUEST(.subject = RSC_SUBJECT_NODE, .node = (which), __VA_ARGS__))
-
 MESSAGE(crate)
 {
     (void)message;
@@ -22,14 +19,8 @@ MESSAGE(crate)
 
 static struct rsc_traffic crates_between(uint32_t node, uint32_t peer)
 {
-    struct rsc_bytes response = ASK_NODE(node, RSC_MEASURE(RSC_TRAFFIC));
-    for (uint32_t i = 0; i < rows_of(response, RSC_TRAFFIC); i++) {
-        struct rsc_traffic row;
-        READ_ROW(response, RSC_TRAFFIC, i, row);
-        if (row.peer == peer && strcmp(row.kind, "crate") == 0)
-            return row;
-    }
-    return (struct rsc_traffic){0};
+    return ROW_WHERE(ASK_NODE(node, RSC_MEASURE(RSC_TRAFFIC)), RSC_TRAFFIC,
+                     row.peer == peer && strcmp(row.kind, "crate") == 0);
 }
 
 /* Node 0's episode with the crates in it, or zeros. A loaded machine may add others. */
@@ -51,14 +42,8 @@ static struct rsc_congestion episode_of_crates(void)
 
 static struct rsc_worker_kind handling_of_crates(void)
 {
-    struct rsc_bytes response = ASK_NODE(1, RSC_MEASURE(RSC_WORKER_KINDS));
-    for (uint32_t i = 0; i < rows_of(response, RSC_WORKER_KINDS); i++) {
-        struct rsc_worker_kind row;
-        READ_ROW(response, RSC_WORKER_KINDS, i, row);
-        if (strcmp(row.name, "crate") == 0)
-            return row;
-    }
-    return (struct rsc_worker_kind){0};
+    return ROW_WHERE(ASK_NODE(1, RSC_MEASURE(RSC_WORKER_KINDS)), RSC_WORKER_KINDS,
+                     strcmp(row.name, "crate") == 0);
 }
 
 static struct rsc_worker_time worker_time_in(struct rsc_bytes response)
@@ -116,6 +101,51 @@ SCENARIO(congestion)
     EXPECT(strcmp(handling.inside, "message handlers"), ==, 0);
     EXPECT(handling.busy_ns, >, 0);
     EXPECT(worker_time_in(ASK_NODE(1, RSC_MEASURE(RSC_WORKER_TIME))).busy_ns, >=, handling.busy_ns);
+}
+
+static struct rsc_audit audit_of_job(void)
+{
+    return ROW_OF(ASK_JOB(RSC_MEASURE(RSC_AUDIT)), RSC_AUDIT, 0);
+}
+
+/* With -prof and -ll:credit 16K, which is used up by the eighth crate. */
+SCENARIO(traffic_stages)
+{
+    const uint64_t in_flight = 8;
+    if (me != 0) {
+        await_flag("balanced");
+        return;
+    }
+    for (uint32_t i = 0; i < CRATES; i++)
+        OK(rsc_rt_send(rt, 1, crate, RSC_BYTES(crate_bytes)));
+    while (crates_between(1, 0).received.messages < in_flight)
+        nap();
+    struct rsc_traffic out = crates_between(0, 1);
+    struct rsc_traffic in = crates_between(1, 0);
+    EXPECT(out.queued.messages, ==, CRATES);
+    EXPECT(out.sent.messages, ==, in_flight);
+    EXPECT(in.received.messages, ==, in_flight);
+    EXPECT(in.received.bytes, ==, out.sent.bytes);
+    EXPECT(in.handled.messages + out.acknowledged.messages, ==, 0);
+    struct rsc_audit audit = audit_of_job();
+    EXPECT(audit.messages_queued, ==, CRATES);
+    EXPECT(audit.messages_unacknowledged, ==, CRATES);
+    EXPECT(audit.messages_handled, ==, 0);
+
+    raise_flag("seen");
+    while ((out = crates_between(0, 1)).acknowledged.messages < CRATES)
+        nap();
+    in = crates_between(1, 0);
+    const struct rsc_volume stages[] = {out.sent, in.received, in.handled, out.acknowledged};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        EXPECT(stages[i].messages, ==, CRATES);
+        EXPECT(stages[i].bytes, ==, out.queued.bytes);
+    }
+    audit = audit_of_job();
+    EXPECT(audit.messages_handled, ==, audit.messages_queued);
+    EXPECT(audit.messages_unacknowledged, ==, 0);
+    EXPECT(audit.requests, ==, audit.responses + audit.owed);
+    raise_flag("balanced");
 }
 
 static long times_blocked(void)

@@ -16,14 +16,15 @@ enum {
 };
 
 static const struct {
-    struct rsc_op_status status;
+    uint32_t result;
+    int32_t error_code;
     bool runs;
 } expected[FATES] = {
-    [SUCCEEDS] = {{RSC_OP_SUCCEEDED, 0}, true},
-    [FAILS] = {{RSC_OP_FAILED, ERROR_CODE}, true},
-    [POISONED] = {{RSC_OP_CANCELLED, RSC_OP_ERROR_POISONED_PRECONDITION}, false},
-    [CANCELLED] = {{RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED}, false},
-    [NEVER_READY] = {{RSC_OP_WAITING, 0}, false},
+    [SUCCEEDS] = {RSC_OP_SUCCEEDED, 0, true},
+    [FAILS] = {RSC_OP_FAILED, ERROR_CODE, true},
+    [POISONED] = {RSC_OP_CANCELLED, RSC_OP_ERROR_POISONED_PRECONDITION, false},
+    [CANCELLED] = {RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED, false},
+    [NEVER_READY] = {RSC_OP_WAITING, 0, false},
 };
 
 TASK(wake_up)
@@ -69,8 +70,8 @@ static void check_status(struct rsc_bytes response, enum fate fate)
     EXPECT(info_of(response).outcome, ==, fate == NEVER_READY ? RSC_UNFINISHED : RSC_ANSWERED);
     EXPECT(info_of(response).node, ==, 1);
     READ_ROW(response, RSC_OP_STATUS, 0, status);
-    EXPECT(status.result, ==, expected[fate].status.result);
-    EXPECT(status.error_code, ==, expected[fate].status.error_code);
+    EXPECT(status.result, ==, expected[fate].result);
+    EXPECT(status.error_code, ==, expected[fate].error_code);
 }
 
 static void check_run(struct rsc_bytes response, enum fate fate, rsc_processor processor,
@@ -124,5 +125,59 @@ SCENARIO(operation_responses)
         check_run(await_response(fate), fate, processor, slack_ns);
         READ_ROW(await_response(fate), RSC_OP_FINISH_EVENT, 0, finish);
         EXPECT(finish.event, ==, finishes[fate]);
+    }
+}
+
+TASK(wait_for_event)
+{
+    return rsc_rt_wait(task->rt, *(const rsc_event *)task->args.data);
+}
+
+TASK(stay_until_cancelled)
+{
+    (void)task;
+    raise_flag("staying");
+    await_flag("cancelled");
+    return 0;
+}
+
+/* The tasks are on node 1, and node 2 cancels them all. */
+SCENARIO(cancellation_at_each_stage)
+{
+    enum {
+        FINISHED,
+        BLOCKED,
+        RUNNING,
+        QUEUED,
+        NOT_READY,
+        STAGES
+    };
+    rsc_event finishes[STAGES] = {0};
+    rsc_event gate = user_event();
+    for (uint32_t stage = 0; me == 0 && stage < STAGES; stage++) {
+        struct rsc_request request =
+            addressed(RSC_REQUEST(RSC_MEASURE(RSC_OP_STATUS, RSC_OP_TIMELINE)), 0, stage);
+        rsc_event awaited = stage == BLOCKED ? gate : RSC_NO_EVENT;
+        OK(rsc_rt_spawn(rt, cpu_of(1), stage == RUNNING ? stay_until_cancelled : wait_for_event,
+                        RSC_BYTES(awaited),
+                        WITH(request, .after = stage == NOT_READY ? gate : RSC_NO_EVENT),
+                        &finishes[stage]));
+    }
+    SHARE(0, finishes);
+    await_flag("staying");
+    for (uint32_t stage = 0; me == 2 && stage < STAGES; stage++)
+        OK(rsc_rt_cancel(rt, finishes[stage]));
+    if (me != 0)
+        return;
+    EXPECT(rsc_rt_wait(rt, finishes[NOT_READY]), ==, RSC_ERR_POISONED);
+    raise_flag("cancelled");
+    OK(rsc_rt_trigger(rt, gate, RSC_NO_EVENT));
+    for (uint32_t stage = 0; stage < STAGES; stage++) {
+        struct rsc_bytes response = await_response(stage);
+        struct rsc_op_timeline line = ROW_OF(response, RSC_OP_TIMELINE, 0);
+        EXPECT(ROW_OF(response, RSC_OP_STATUS, 0).error_code, ==,
+               stage < QUEUED ? 0 : RSC_OP_ERROR_CANCELLED);
+        EXPECT(line.ready.present, ==, stage < NOT_READY);
+        EXPECT(line.started.present, ==, stage < QUEUED);
     }
 }

@@ -12,20 +12,27 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t collected = PTHREAD_COND_INITIALIZER;
 static struct rsc_bytes responses[TAGS];
 
-TASK(collect)
+static void keep(struct rsc_bytes response)
 {
     uint32_t tag;
-    struct rsc_bytes payload = info_of(task->args).payload;
+    struct rsc_bytes payload = info_of(response).payload;
     EXPECT(payload.size, ==, sizeof tag);
     memcpy(&tag, payload.data, sizeof tag);
-    void *copy = malloc(task->args.size);
+    void *copy = malloc(response.size);
     EXPECT(copy != NULL, ==, true);
-    memcpy(copy, task->args.data, task->args.size);
+    memcpy(copy, response.data, response.size);
     pthread_mutex_lock(&lock);
     EXPECT(responses[tag].size, ==, 0);
-    responses[tag] = (struct rsc_bytes){copy, task->args.size};
+    responses[tag] = (struct rsc_bytes){copy, response.size};
     pthread_cond_broadcast(&collected);
     pthread_mutex_unlock(&lock);
+}
+
+TASK(collect)
+{
+    struct rsc_bytes batch = task->args;
+    for (struct rsc_bytes response; batch.size > 0; keep(response))
+        OK(rsc_response_next(&batch, &response));
     return 0;
 }
 
@@ -34,7 +41,7 @@ struct rsc_request addressed(struct rsc_request request, uint32_t node, uint32_t
     static uint32_t payloads[TAGS];
     EXPECT(tag, <, TAGS);
     payloads[tag] = tag;
-    request.processor = rsc_rt_processor(rt, node, RSC_PROCESSOR_UTILITY, 0);
+    request.processor = utility_of(node);
     request.task = collect;
     request.payload = RSC_BYTES(payloads[tag]);
     return request;
@@ -79,6 +86,20 @@ uint32_t rows_of(struct rsc_bytes response, uint32_t measurement)
     uint32_t rows;
     OK(rsc_response_rows(response, measurement, &rows, NULL));
     return rows;
+}
+
+void read_row(const char *file, int line, struct rsc_bytes response, uint32_t measurement,
+              uint32_t index, void *row, size_t size)
+{
+    rsc_status status = rsc_response_get(response, measurement, index, row, size);
+    if (status != RSC_OK)
+        fail(file, line, "reading a measurement", measurement, status);
+}
+
+rsc_status why_absent(struct rsc_bytes response, uint32_t measurement)
+{
+    uint32_t rows;
+    return rsc_response_rows(response, measurement, &rows, NULL);
 }
 
 int64_t clock_slack_ns(void)

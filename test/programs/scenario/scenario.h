@@ -76,6 +76,31 @@ static inline rsc_processor cpu_of(uint32_t node)
     return rsc_rt_processor(rt, node, RSC_PROCESSOR_CPU, 0);
 }
 
+static inline rsc_processor utility_of(uint32_t node)
+{
+    return rsc_rt_processor(rt, node, RSC_PROCESSOR_UTILITY, 0);
+}
+
+static inline int64_t now_ns(void)
+{
+    return rsc_job_time_ns(rsc_rt_profiler(rt));
+}
+
+static inline struct rsc_rt_place at(rsc_instance instance, uint64_t offset)
+{
+    return (struct rsc_rt_place){instance, offset};
+}
+
+/* Waits until it is there. */
+static inline rsc_instance new_instance(uint32_t node, uint64_t bytes)
+{
+    rsc_instance instance;
+    rsc_event ready;
+    OK(rsc_rt_instance_create(rt, rsc_rt_system_memory(rt, node), bytes, NULL, &instance, &ready));
+    OK(rsc_rt_wait(rt, ready));
+    return instance;
+}
+
 static inline rsc_event user_event(void)
 {
     rsc_event event;
