@@ -10,11 +10,17 @@
 
 #define TIME RSC_MEASURE(RSC_WORKER_TIME)
 #define NODE_REQUEST .size = sizeof(struct rsc_request), .subject = RSC_SUBJECT_NODE
+#define JOB_REQUEST .size = sizeof(struct rsc_request), .subject = RSC_SUBJECT_JOB
+#define SET_REQUEST .size = sizeof(struct rsc_request), .subject = RSC_SUBJECT_NODES, TIME
+#define RECORDS RSC_MEASURE(RSC_TASK_RECORDS), FOR_THE_NEXT(5)
+#define EVERY(ns) .window = RSC_WINDOW_EVERY, .window_ns = (ns)
 #define BARRIER_REQUEST                                                 \
     .size = sizeof(struct rsc_request), .subject = RSC_SUBJECT_BARRIER, \
     RSC_MEASURE(RSC_BARRIER_GENERATION)
 
 static char largest_payload[RSC_MAX_PAYLOAD_BYTES];
+
+static const uint32_t listed[] = {1, 0, 9};
 
 static const struct {
     struct rsc_request request;
@@ -40,6 +46,33 @@ static const struct {
      RSC_ERR_LIMIT,
      "65537 bytes"},
     {{NODE_REQUEST, TIME, .task = SIM_MISSING_TASK}, RSC_ERR_HANDLE, ""},
+    {{NODE_REQUEST, TIME, .batch_ns = UINT64_MAX}, RSC_ERR_ARGUMENT, "negative"},
+    {{NODE_REQUEST, TIME, .window = RSC_WINDOW_UNTIL_ENDED}, RSC_ERR_ARGUMENT, "needs a ticket"},
+    {{NODE_REQUEST, TIME, EVERY(0)}, RSC_ERR_ARGUMENT, "the window is empty"},
+    {{NODE_REQUEST, TIME, EVERY(RSCI_MS - 1)}, RSC_ERR_LIMIT, "999999 ns is under the 1 ms"},
+    {{NODE_REQUEST, TIME, EVERY(RSCI_MS), .batch_ns = 1}, RSC_ERR_ARGUMENT, "takes no batch_ns"},
+    {{NODE_REQUEST, TIME, .flags = 4}, RSC_ERR_ARGUMENT, "flags 0x4 are unknown"},
+    {{NODE_REQUEST, TIME, .flags = RSC_SKIP_IF_NORMAL}, RSC_ERR_ARGUMENT, "needs an *_ABNORMAL"},
+    {{NODE_REQUEST, TIME, .flags = RSC_PER_NODE}, RSC_ERR_ARGUMENT, "sets RSC_PER_NODE"},
+    {{NODE_REQUEST, TIME, .top = 1}, RSC_ERR_ARGUMENT, "sets top"},
+    {{NODE_REQUEST, TIME, .node_count = 1}, RSC_ERR_ARGUMENT, "sets nodes"},
+    {{NODE_REQUEST, RSC_MEASURE(RSC_SPREAD)}, RSC_ERR_ARGUMENT, "RSC_SPREAD measures a set"},
+    {{NODE_REQUEST, .measurements = listed, .measurement_count = 257}, RSC_ERR_ARGUMENT, "to 256"},
+    {{NODE_REQUEST, TIME, .level = RSC_LEVEL_TRACE}, RSC_ERR_ARGUMENT, "need *_RECORDS"},
+    {{NODE_REQUEST, TIME, .record_bytes = 1}, RSC_ERR_ARGUMENT, "need *_RECORDS"},
+    {{NODE_REQUEST, RSC_MEASURE(RSC_OP_RECORDS)}, RSC_ERR_ARGUMENT, "has yet to begin"},
+    {{NODE_REQUEST, RECORDS, .level = RSC_LEVEL_BINNED}, RSC_ERR_ARGUMENT, "or trace, not 20"},
+    {{NODE_REQUEST, RECORDS, .record_bytes = UINT32_MAX}, RSC_ERR_LIMIT, "bytes of records"},
+    {{SET_REQUEST, .node_count = 1}, RSC_ERR_ARGUMENT, "a list of 1 to 65535 nodes"},
+    {{SET_REQUEST, .nodes = listed}, RSC_ERR_ARGUMENT, "a list of 1 to"},
+    {{SET_REQUEST, .nodes = listed, .node_count = 65536}, RSC_ERR_ARGUMENT, "a list of 1 to"},
+    {{SET_REQUEST, .nodes = listed, .node_count = 3}, RSC_ERR_ARGUMENT, "there is no node 9"},
+    {{JOB_REQUEST, TIME, .nodes = listed}, RSC_ERR_ARGUMENT, "about the job sets nodes"},
+    {{JOB_REQUEST, TIME, .top = 4097}, RSC_ERR_LIMIT, "a top of 4097"},
+    {{JOB_REQUEST, RSC_MEASURE(RSC_TOP_NODES)}, RSC_ERR_ARGUMENT, "a measurement of its nodes"},
+    {{JOB_REQUEST, RSC_MEASURE(RSC_BARRIER_GENERATION)}, RSC_ERR_ARGUMENT, "subject is the job"},
+    {{BARRIER_REQUEST, FOR_THE_NEXT(5)}, RSC_ERR_ARGUMENT, "sets a window"},
+    {{BARRIER_REQUEST, .timeout_ns = 5}, RSC_ERR_ARGUMENT, "sets timeout_ns"},
     {{BARRIER_REQUEST}, RSC_ERR_HANDLE, ""},
     {{BARRIER_REQUEST, .node = 1}, RSC_ERR_ARGUMENT, "sets node, which is another"},
     {{BARRIER_REQUEST, .barrier = SIM_GENERATION(SIM_BARRIER(1, SIM_UNPROFILED), 1)},
@@ -50,10 +83,11 @@ static const struct {
 START_TEST(a_bad_request_gets_its_status_and_no_response)
 {
     sim_start(2, NULL);
+    uint64_t sent = sim.messages_sent;
     ck_assert_int_eq(rsc_ask(sim_profiler(0), &bad[_i].request, NULL), bad[_i].status);
     ck_assert_contains(captured_stderr(), bad[_i].message);
     sim_finish();
-    ck_assert_uint_eq(sim.response_count, 0);
+    ck_assert(sim.response_count == 0 && sim.messages_sent == sent);
 }
 
 START_TEST(missing_arguments_get_a_status)
@@ -105,6 +139,24 @@ START_TEST(an_older_callers_request_ends_where_its_size_says)
     struct rsc_request request = ABOUT_NODE(0, TIME, .payload = {NULL, 99});
     request.size = offsetof(struct rsc_request, payload);
     ck_assert_uint_eq(INFO_OF(sim_answer(0, request)).payload.size, 0);
+}
+
+START_TEST(a_newer_callers_request_is_refused_only_if_it_uses_what_is_new)
+{
+    sim_start(1, NULL);
+    struct {
+        struct rsc_request known;
+        uint64_t newer;
+    } request = {ABOUT_NODE(0, TIME), 1};
+    request.known.size = sizeof request;
+    rsc_ticket ticket = 0;
+    ck_assert_int_eq(rsc_ask(sim_profiler(0), &request.known, &ticket), RSC_ERR_UNSUPPORTED);
+    ck_assert_contains(captured_stderr(), "sets a field newer than");
+    ck_assert_uint_eq(ticket, 0);
+    request.newer = 0;
+    ck_assert_ok(rsc_ask(sim_profiler(0), &request.known, &ticket));
+    sim_run(0);
+    ck_assert_uint_eq(INFO_OF(sim_response(1)).ticket, ticket);
 }
 
 START_TEST(a_host_of_another_size_is_read_as_far_as_it_is_known)
@@ -269,6 +321,8 @@ START_TEST(a_host_without_a_control_lane_answers_only_about_itself)
     sim_create((struct sim_plan){2, "-prof", offer_the_least});
     rsc_profiler *profiler = sim_profiler(1);
     ck_assert_int_eq(rsc_ask(profiler, &ABOUT_NODE(0, TIME), NULL), RSC_ERR_UNSUPPORTED);
+    ck_assert_int_eq(rsc_ask(profiler, &(struct rsc_request){JOB_REQUEST, TIME}, NULL),
+                     RSC_ERR_UNSUPPORTED);
     ck_assert_int_eq(rsc_ask(profiler, &ABOUT_GENERATION(SIM_BARRIER(1, 1), 1), NULL),
                      RSC_ERR_UNSUPPORTED);
     struct rsc_response_info info = INFO_OF(sim_answer(1, ABOUT_NODE(1, TIME)));
@@ -351,6 +405,7 @@ SUITE(requests)
     tcase_add_test(tests, missing_arguments_get_a_status);
     tcase_add_loop_test(tests, the_payload_is_copied_and_comes_back, 0, 2);
     tcase_add_test(tests, an_older_callers_request_ends_where_its_size_says);
+    tcase_add_test(tests, a_newer_callers_request_is_refused_only_if_it_uses_what_is_new);
     tcase_add_test(tests, a_host_of_another_size_is_read_as_far_as_it_is_known);
     tcase_add_test(tests, a_silent_node_is_reported_once_however_late_it_answers);
     tcase_add_test(tests, a_question_that_cannot_be_sent_is_silent_at_once);

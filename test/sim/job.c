@@ -57,6 +57,8 @@ static rsc_status send_message(void *context, uint32_t target, struct rsc_bytes 
                                 .target = target,
                                 .size = bytes.size};
     memcpy(message->bytes, bytes.data, bytes.size);
+    if (sim.observe)
+        sim.observe(message->source, target, bytes);
     if (sim.tamper)
         sim.tamper(message->source, message->bytes, &message->size);
     rsci_list_insert_sorted(&in_flight, &message->in_flight, due_of);
@@ -258,6 +260,20 @@ rsc_link *sim_link(uint32_t node, uint32_t peer)
 void sim_ask(uint32_t node, struct rsc_request request)
 {
     ck_assert_ok(rsc_ask(sim_profiler(node), &request, NULL));
+    sim_run(0);
+}
+
+rsc_ticket sim_open(uint32_t node, struct rsc_request request)
+{
+    rsc_ticket ticket = 0;
+    ck_assert_ok(rsc_ask(sim_profiler(node), &request, &ticket));
+    sim_run(0);
+    return ticket;
+}
+
+void sim_end(uint32_t node, rsc_ticket ticket)
+{
+    ck_assert_ok(rsc_request_end(sim_profiler(node), ticket));
     sim_run(0);
 }
 

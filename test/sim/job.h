@@ -47,6 +47,8 @@ extern struct sim {
     uint64_t messages_sent;
     /* Optional. May change a control message on its way, and make it shorter. */
     void (*tamper)(uint32_t source, char *message, size_t *size);
+    /* Optional. Sees each control message as it is sent. */
+    void (*observe)(uint32_t source, uint32_t target, struct rsc_bytes message);
 } sim;
 
 struct sim_plan {
@@ -80,9 +82,11 @@ rsc_kind sim_kind(uint32_t node, enum rsc_kind_class kind_class, const char *nam
 rsc_recorder *sim_recorder(uint32_t node, enum rsc_role role);
 rsc_link *sim_link(uint32_t node, uint32_t peer);
 
-/* Asks, and runs the monitors without letting time pass. */
+/* These run the monitors after the call, without letting time pass. */
 void sim_ask(uint32_t node, struct rsc_request request);
-/* The same, for a request that must be answered at once. */
+rsc_ticket sim_open(uint32_t node, struct rsc_request request);
+void sim_end(uint32_t node, rsc_ticket ticket);
+/* Asks, for a request that must be answered at once. */
 struct rsc_bytes sim_answer(uint32_t node, struct rsc_request request);
 /* The latest response, which must bring their number to `count`. */
 struct rsc_bytes sim_response(size_t count);
