@@ -72,24 +72,16 @@ static struct rsci_question *question_of(rsc_profiler *profiler, const struct he
     return question && !question->rounds && question->node == held->peer ? question : NULL;
 }
 
-static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, const struct held *held)
+static void respond_with_facts(rsc_profiler *profiler, const rsc_barrier_probe *probe,
+                               struct rsci_question *question, const struct answer *answer,
+                               enum rsc_outcome outcome)
 {
-    const struct answer *answer = &held->answer;
-    struct rsci_question *question = question_of(profiler, held);
-    if (!question)
-        return;
-    if (answer->outcome != RSC_ANSWERED) {
-        bool gone = answer->outcome == RSC_GONE;
-        rsci_question_respond_absent(profiler, question, gone ? RSC_GONE : RSC_UNFINISHED,
-                                     gone ? RSC_ERR_HANDLE : RSC_ERR_NOT_REACHED);
-        return;
-    }
     struct rsc_barrier_generation row =
-        row_of(probe, question, &answer->facts, held->peer == profiler->host.node);
+        row_of(probe, question, &answer->facts, question->node == profiler->host.node);
     struct rsci_response_header header = {
-        .outcome = RSC_ANSWERED,
+        .outcome = outcome,
         .level = RSC_LEVEL_TRACE,
-        .node = held->peer,
+        .node = question->node,
         .nodes = 1,
         .from = row.first_arrived.present ? row.first_arrived : row.triggered,
         .until = row.notified.present ? row.notified : row.triggered,
@@ -100,6 +92,19 @@ static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, cons
     rsci_response_begin(&question->response, &header);
     rsci_response_add_rows(&question->response, RSCI_SLOT_BARRIER_GENERATION, &row, 1, 0);
     rsci_question_respond(profiler, question);
+}
+
+static void respond(rsc_profiler *profiler, const rsc_barrier_probe *probe, const struct held *held)
+{
+    struct rsci_question *question = question_of(profiler, held);
+    if (!question)
+        return;
+    if (held->answer.outcome == RSC_ANSWERED)
+        respond_with_facts(profiler, probe, question, &held->answer, RSC_ANSWERED);
+    else if (held->answer.outcome == RSC_GONE)
+        rsci_question_respond_absent(profiler, question, RSC_GONE, RSC_ERR_HANDLE);
+    else
+        rsci_question_respond_absent(profiler, question, RSC_UNFINISHED, RSC_ERR_NOT_REACHED);
 }
 
 void rsci_barrier_queries_review(rsc_barrier_probe *probe, bool end)
@@ -180,37 +185,42 @@ void rsci_barrier_on_answer(rsc_profiler *profiler, struct rsci_control_message 
         respond(profiler, probe, &held);
 }
 
-/* Or a client that asks and cancels in a loop would fill the owner with queries. */
-static void withdraw(rsc_profiler *profiler, const struct query *query)
+/* For the caller to free. NULL if the probe, which may be NULL, holds nothing of that ticket. */
+static struct held *take_out(rsc_barrier_probe *probe, rsc_ticket ticket)
 {
-    rsc_barrier_probe *probe =
-        query->barrier ? rsci_map_get(&profiler->barriers, query->barrier) : NULL;
     if (!probe)
-        return;
+        return NULL;
     RSCI_LIST_EACH (held, &probe->queries, struct held, in_probe) {
-        if (held->answer.ticket == query->ticket) {
+        if (held->answer.ticket == ticket) {
             rsci_list_remove(&held->in_probe);
-            free(held);
-            return;
+            return held;
         }
     }
+    return NULL;
 }
 
+/* The owner is told, or a client that asks and cancels in a loop would fill it with queries. */
 void rsci_barrier_cancel(rsc_profiler *profiler, struct rsci_question *question)
 {
     struct query query = {question->ticket, question->barrier, question->generation};
-    withdraw(profiler, &query);
+    rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, question->barrier);
+    struct held *held = take_out(probe, question->ticket);
     if (question->node != profiler->host.node)
         rsci_control_send(profiler, question->node, RSCI_CONTROL_BARRIER_WITHDRAWAL,
                           RSC_BYTES(query), RSC_NO_BYTES);
-    rsci_question_respond_absent(profiler, question, RSC_CANCELLED, RSC_ERR_NOT_REACHED);
+    if (held && !probe->is_owner)
+        respond_with_facts(profiler, probe, question, &held->answer, RSC_CANCELLED);
+    else
+        rsci_question_respond_absent(profiler, question, RSC_CANCELLED, RSC_ERR_NOT_REACHED);
+    free(held);
 }
 
 void rsci_barrier_on_withdrawal(rsc_profiler *profiler, struct rsci_control_message *message)
 {
     struct query query;
-    if (rsci_cursor_read(&message->body, &query, sizeof query))
-        withdraw(profiler, &query);
+    if (rsci_cursor_read(&message->body, &query, sizeof query) &&
+        rsci_ticket_node(query.ticket) == message->source)
+        free(take_out(rsci_map_get(&profiler->barriers, query.barrier), query.ticket));
 }
 
 void rsci_barrier_queries_settle(rsc_profiler *profiler)

@@ -1,6 +1,7 @@
 /* Node 1 owns the barrier. */
 #include <string.h>
 
+#include "profiling/record/barrier.h"
 #include "test/sim/job.h"
 #include "test/sim/logged.h"
 #include "test/sim/random.h"
@@ -281,6 +282,44 @@ START_TEST(a_destroyed_barrier_answers_what_had_triggered_and_is_then_gone)
     ck_assert_absent(response, RSC_BARRIER_GENERATION, RSC_ERR_HANDLE);
 }
 
+START_TEST(a_cancelled_question_leaves_nothing_on_the_owner)
+{
+    uint32_t asker = _i ? OWNER : 3;
+    start(NULL, true);
+    sim_ask(2, ABOUT_GENERATION(BARRIER, 1));
+    rsc_ticket ticket = sim_open(asker, ABOUT_GENERATION(BARRIER, 2));
+    sim_end(asker, ticket);
+    sim_end(asker, ticket);
+    ck_assert_uint_eq(INFO_OF(sim_response(1)).outcome, RSC_CANCELLED);
+    ck_assert_absent(sim_response(1), RSC_BARRIER_GENERATION, RSC_ERR_NOT_REACHED);
+    trigger();
+    sim_run(0);
+    ck_assert_uint_eq(INFO_OF(sim_response(2)).outcome, RSC_ANSWERED);
+    ck_assert(rsci_list_empty(&probes[OWNER]->queries));
+}
+
+START_TEST(a_cancellation_that_crosses_the_answer_makes_one_response)
+{
+    start(NULL, true);
+    sim.nodes[OWNER].latency_ns = 100;
+    trigger();
+    sim_end(0, sim_open(0, ABOUT_GENERATION(BARRIER, 1)));
+    sim_run(100);
+    ck_assert_uint_eq(INFO_OF(sim_response(1)).outcome, RSC_CANCELLED);
+}
+
+START_TEST(a_question_cancelled_before_the_notification_gives_what_the_owner_said)
+{
+    start(NULL, true);
+    rsc_probe_subscribe(probes[2], 1);
+    int64_t triggered = trigger();
+    sim_end(2, sim_open(2, ABOUT_GENERATION(BARRIER, 1)));
+    ck_assert_uint_eq(INFO_OF(sim_response(1)).outcome, RSC_CANCELLED);
+    struct rsc_barrier_generation row = ROW_OF(sim_response(1), RSC_BARRIER_GENERATION, 0);
+    ck_assert_time(row.triggered, triggered);
+    ck_assert(!row.notified.present && rsci_list_empty(&probes[2]->queries));
+}
+
 START_TEST(a_trigger_at_time_zero_is_a_trigger)
 {
     start(NULL, true);
@@ -339,6 +378,9 @@ SUITE(barriers)
     tcase_add_test(tests, any_of_a_million_generations_can_be_asked_about);
     tcase_add_loop_test(tests, a_generation_that_never_triggers_is_unfinished, 0, 2);
     tcase_add_test(tests, a_destroyed_barrier_answers_what_had_triggered_and_is_then_gone);
+    tcase_add_loop_test(tests, a_cancelled_question_leaves_nothing_on_the_owner, 0, 2);
+    tcase_add_test(tests, a_cancellation_that_crosses_the_answer_makes_one_response);
+    tcase_add_test(tests, a_question_cancelled_before_the_notification_gives_what_the_owner_said);
     tcase_add_test(tests, a_trigger_at_time_zero_is_a_trigger);
     tcase_add_test(tests, opting_in_alone_sends_nothing);
     tcase_add_test(tests, a_barrier_that_nobody_watches_is_not_timed);
