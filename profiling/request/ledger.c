@@ -4,6 +4,12 @@
 #include "profiling/profiler.h"
 #include "profiling/request/response.h"
 
+/* Comes before a response for another node. */
+struct envelope {
+    struct rsci_order order;
+    rsc_ticket subscription; /* 0 if it is final; said twice, so that damage cannot make it so */
+};
+
 rsc_status rsci_ledger_check_host(const rsc_profiler *profiler)
 {
     if (!profiler->host.deliver)
@@ -31,11 +37,15 @@ rsc_status rsci_ledger_hand_over(rsc_profiler *profiler, const struct rsci_desti
     return host->deliver(host->context, to->processor, to->task, to->priority, responses);
 }
 
+static void resume(rsc_profiler *profiler, rsc_ticket subscription)
+{
+    if (subscription && !rsci_control_post(profiler, RSCI_CONTROL_CONSUMED, subscription))
+        rsci_warn("out of memory: a subscription will get only its final response");
+}
+
 void rsc_profiler_consumed(rsc_profiler *profiler, struct rsc_bytes response)
 {
-    rsc_ticket ticket = rsci_response_subscription(response);
-    if (ticket && !rsci_control_post(profiler, RSCI_CONTROL_CONSUMED, ticket))
-        rsci_warn("out of memory: a subscription will get only its final response");
+    resume(profiler, rsci_response_subscription(response));
 }
 
 /* No bytes stand for a response that found no memory. */
@@ -49,15 +59,13 @@ static rsc_status deliver(rsc_profiler *profiler, const struct rsci_order *order
     return rsci_ledger_hand_over(profiler, &order->destination, response);
 }
 
-/* A subscription's response that is not its last. Nobody waits for one that was lost. */
-static void deliver_update(rsc_profiler *profiler, const struct rsci_order *order,
-                           struct rsc_bytes response)
+/* After a subscription's response that is not its last. Nobody waits for one that was lost. */
+static void close_update(rsc_profiler *profiler, rsc_ticket subscription, rsc_status delivery)
 {
-    rsc_status delivery = deliver(profiler, order, response);
     if (delivery != RSC_OK)
         rsci_warn("a subscription's response was lost: %s", rsc_status_text(delivery));
     if (delivery != RSC_OK || !(profiler->host.flags & RSC_HOST_QUEUES_RESPONSES))
-        rsc_profiler_consumed(profiler, response);
+        resume(profiler, subscription);
 }
 
 static void close_request(rsc_profiler *profiler, rsc_status delivery)
@@ -88,18 +96,34 @@ void rsci_ledger_respond(rsc_profiler *profiler, const struct rsci_order *order,
     close_request(profiler, deliver(profiler, order, complete(order, response, payload)));
 }
 
+static void write_off_receipts(rsc_profiler *profiler, struct rsci_timer *timer)
+{
+    (void)timer;
+    for (; profiler->ledger.receipts_due > 0; profiler->ledger.receipts_due--)
+        close_question(profiler, RSC_ERR_SILENT);
+}
+
+void rsci_ledger_limit_wait(rsc_profiler *profiler)
+{
+    if (profiler->settled)
+        rsci_timer_set(profiler, &profiler->ledger.receipts_deadline,
+                       rsci_now(profiler) + RSCI_DEFAULT_TIMEOUT_NS, write_off_receipts);
+}
+
 void rsci_ledger_answer(rsc_profiler *profiler, const struct rsci_order *order,
                         struct rsci_buffer *response, const void *payload)
 {
     struct rsc_bytes bytes = complete(order, response, payload);
+    struct envelope envelope = {*order, rsci_response_subscription(bytes)};
     bool went =
         bytes.data && order->node != profiler->host.node &&
-        rsci_control_send(profiler, order->node, RSCI_CONTROL_RESPONSE, RSC_BYTES(*order), bytes);
-    if (rsci_response_subscription(bytes)) {
+        rsci_control_send(profiler, order->node, RSCI_CONTROL_RESPONSE, RSC_BYTES(envelope), bytes);
+    if (envelope.subscription) {
         if (!went)
-            deliver_update(profiler, order, bytes);
+            close_update(profiler, envelope.subscription, deliver(profiler, order, bytes));
     } else if (went) {
         profiler->ledger.receipts_due++;
+        rsci_ledger_limit_wait(profiler);
     } else {
         close_question(profiler, deliver(profiler, order, bytes));
     }
@@ -107,19 +131,19 @@ void rsci_ledger_answer(rsc_profiler *profiler, const struct rsci_order *order,
 
 void rsci_ledger_on_response(rsc_profiler *profiler, struct rsci_control_message *message)
 {
-    struct rsci_order order = {0};
+    struct envelope envelope;
     struct rsc_response_info info;
-    rsci_cursor_read(&message->body, &order, sizeof order);
-    struct rsc_bytes response = rsci_cursor_take(&message->body, message->body.left);
-    rsc_status delivery = rsc_response_info(response, &info, sizeof info);
-    if (delivery == RSC_OK && !info.is_final) {
-        deliver_update(profiler, &order, response);
+    if (!rsci_cursor_read(&message->body, &envelope, sizeof envelope))
         return;
-    }
-    if (delivery == RSC_OK)
-        delivery = deliver(profiler, &order, response);
-    rsci_control_send(profiler, message->source, RSCI_CONTROL_RECEIPT, RSC_BYTES(delivery),
-                      RSC_NO_BYTES);
+    struct rsc_bytes response = rsci_cursor_take(&message->body, message->body.left);
+    bool is_sound = rsc_response_info(response, &info, sizeof info) == RSC_OK &&
+                    (info.is_final ? 0 : info.ticket) == envelope.subscription;
+    rsc_status delivery = is_sound ? deliver(profiler, &envelope.order, response) : RSC_ERR_CORRUPT;
+    if (envelope.subscription)
+        close_update(profiler, envelope.subscription, delivery);
+    else
+        rsci_control_send(profiler, message->source, RSCI_CONTROL_RECEIPT, RSC_BYTES(delivery),
+                          RSC_NO_BYTES);
 }
 
 void rsci_ledger_on_receipt(rsc_profiler *profiler, struct rsci_control_message *message)

@@ -23,7 +23,10 @@ struct rsci_ledger {
     _Atomic bool refusing;
     _Atomic bool refusing_attached;
     struct rsci_mail settlement;
-    uint64_t receipts_due; /* the monitor's own */
+
+    /* The monitor's own. */
+    uint64_t receipts_due;
+    struct rsci_timer receipts_deadline;
 };
 
 static inline bool rsci_ledger_is_refusing(const struct rsci_ledger *ledger)
@@ -47,6 +50,8 @@ void rsci_ledger_answer(rsc_profiler *profiler, const struct rsci_order *order,
                         struct rsci_buffer *response, const void *payload);
 void rsci_ledger_on_response(rsc_profiler *profiler, struct rsci_control_message *message);
 void rsci_ledger_on_receipt(rsc_profiler *profiler, struct rsci_control_message *message);
+/* Once the job is shutting down, a node that is slow with a receipt is silent. */
+void rsci_ledger_limit_wait(rsc_profiler *profiler);
 
 /* Gives a response or a batch to the host. */
 RSC_CHECKED rsc_status rsci_ledger_hand_over(rsc_profiler *profiler,

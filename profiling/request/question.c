@@ -155,9 +155,11 @@ void rsci_question_on_end(rsc_profiler *profiler, struct rsci_control_message *m
     rsc_ticket ticket = 0;
     rsci_cursor_read(&message->body, &ticket, sizeof ticket);
     struct rsci_question *question = rsci_question_find(profiler, ticket);
-    if (question && question->rounds)
+    if (!question || message->source != profiler->host.node)
+        return;
+    if (question->rounds)
         rsci_rounds_end(profiler, question->rounds);
-    else if (question)
+    else
         rsci_barrier_cancel(profiler, question);
 }
 
@@ -167,14 +169,16 @@ void rsci_question_on_consumed(rsc_profiler *profiler, struct rsci_control_messa
     rsci_cursor_read(&message->body, &ticket, sizeof ticket);
     const struct rsci_question *question = rsci_question_find(profiler, ticket);
     uint32_t asker = rsci_ticket_node(ticket);
+    bool was_read_here = message->source == profiler->host.node;
     if (question && question->rounds)
         rsci_rounds_consumed(question->rounds);
-    else if (ticket && asker != profiler->host.node && asker < profiler->host.nodes)
+    else if (was_read_here && asker != profiler->host.node && asker < profiler->host.nodes)
         rsci_control_send(profiler, asker, RSCI_CONTROL_CONSUMED, RSC_BYTES(ticket), RSC_NO_BYTES);
 }
 
 void rsci_questions_settle(rsc_profiler *profiler)
 {
+    rsci_ledger_limit_wait(profiler);
     RSCI_LIST_EACH (question, &profiler->open_questions, struct rsci_question, in_profiler) {
         if (question->rounds)
             rsci_rounds_settle(profiler, question->rounds);
