@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "profiling/profiler.h"
-#include "profiling/request/request.h"
+#include "profiling/request/question.h"
 #include "profiling/window/window.h"
 
 /* Beyond the request's timeout, for a timed window that nobody comes to collect. */
@@ -11,12 +11,12 @@
 
 struct member {
     rsc_profiler *profiler;
-    struct rsci_query query; /* the latest */
-    struct rsci_return_address to;
-    struct rsci_window *window; /* NULL once it has closed */
-    struct rsci_timer timer;    /* for the end of a timed window, and then for the member's own */
-    struct rsci_tally tally;    /* since the last part that is known to have been counted */
-    uint64_t tally_round;       /* for which it was cut; 0 if there is none */
+    struct rsci_query query;       /* the latest */
+    struct rsci_return_address to; /* for the part that the end of a timed window brings */
+    struct rsci_window *window;    /* NULL once it has closed */
+    struct rsci_timer timer; /* for the end of a timed window, and then for the member's own */
+    struct rsci_tally tally; /* since the last part that is known to have been counted */
+    uint64_t tally_round;    /* for which it was cut; 0 if there is none */
 };
 
 static void free_member(void *value)
@@ -69,15 +69,16 @@ static void cut(struct member *member, uint64_t round, bool closes)
     member->tally_round = round;
 }
 
-/* A last part that goes through a relay may be lost with it, and be asked for again. */
-static void reply(rsc_profiler *profiler, struct member *member)
+/* A last part may be lost with its relay, and be asked for again. Or a relay may wake and pass on
+ * a query that has been answered, which must not open the window anew. */
+static void reply(rsc_profiler *profiler, struct member *member, struct rsci_return_address to)
 {
     const struct rsci_query *query = &member->query;
-    send_own(profiler, query, member->to, &member->tally);
+    send_own(profiler, query, to, &member->tally);
     if (!query->round.is_last)
         return;
     uint64_t keep_ns = RSCI_MIN(query->plan.timeout_ns, RSCI_DEFAULT_TIMEOUT_NS);
-    if (member->to.relay)
+    if (query->uses_relays)
         rsci_timer_set(profiler, &member->timer, rsci_now(profiler) + keep_ns, expire);
     else
         forget(profiler, query->round.ticket);
@@ -91,16 +92,19 @@ static void run_out(rsc_profiler *profiler, struct rsci_timer *timer)
     uint64_t patience_ns = member->query.plan.timeout_ns + UNCOLLECTED_NS;
     rsci_timer_set(profiler, timer, rsci_now(profiler) + patience_ns, expire);
     if (member->query.round.number > 0)
-        reply(profiler, member);
+        reply(profiler, member, member->to);
 }
 
-static struct member *join(rsc_profiler *profiler, const struct rsci_query *query)
+static struct member *join(rsc_profiler *profiler, const struct rsci_query *query,
+                           struct rsci_return_address to)
 {
     struct member *member = malloc(sizeof *member);
     if (!member)
         return NULL;
-    *member = (struct member){
-        .profiler = profiler, .query = *query, .window = rsci_window_open(profiler, &query->plan)};
+    *member = (struct member){.profiler = profiler,
+                              .query = *query,
+                              .to = to,
+                              .window = rsci_window_open(profiler, &query->plan)};
     if (!member->window ||
         rsci_map_put(&profiler->members, query->round.ticket, member) != RSC_OK) {
         free_member(member);
@@ -112,20 +116,31 @@ static struct member *join(rsc_profiler *profiler, const struct rsci_query *quer
     return member;
 }
 
+/* A node that opened its timed window very late gives what it has, or it would seem silent. */
+static bool waits_for_end(const struct member *member, const struct rsci_query *query)
+{
+    const struct rsci_plan *plan = &member->query.plan;
+    return plan->window == RSC_WINDOW_NEXT && !query->cuts_short &&
+           member->timer.due.key <= rsci_now(member->profiler) + plan->timeout_ns / 2;
+}
+
 static void take_query(struct member *member, const struct rsci_query *query,
                        uint64_t rounds_counted, struct rsci_return_address to)
 {
-    member->query.round = query->round;
-    member->to = to;
     uint64_t round = query->round.number;
+    /* A relay may fall silent again, and the asker does not come directly twice. */
+    bool was_asked_directly = round == member->query.round.number && member->to.relay == 0;
+    member->query.round = query->round;
+    if (!was_asked_directly)
+        member->to = to;
     if (member->window && round > member->tally_round) {
-        if (member->query.plan.window == RSC_WINDOW_NEXT && !query->cuts_short)
+        if (waits_for_end(member, query))
             return;
         if (rounds_counted == member->tally_round + 1)
             member->tally_round = 0;
         cut(member, round, query->round.is_last);
     }
-    reply(member->profiler, member);
+    reply(member->profiler, member, to);
 }
 
 void rsci_member_answer(rsc_profiler *profiler, const struct rsci_query *query,
@@ -143,7 +158,7 @@ void rsci_member_answer(rsc_profiler *profiler, const struct rsci_query *query,
     if (has_answered || (member && query->round.number < member->query.round.number))
         return;
     if (!member)
-        member = join(profiler, query);
+        member = join(profiler, query, to);
     if (member)
         take_query(member, query, rounds_counted, to);
     else if (query->round.number > 0)
@@ -159,7 +174,8 @@ void rsci_member_dismiss(rsc_profiler *profiler, uint32_t node, rsc_ticket ticke
 void rsci_member_on_dismissal(rsc_profiler *profiler, struct rsci_control_message *message)
 {
     rsc_ticket ticket;
-    if (rsci_cursor_read(&message->body, &ticket, sizeof ticket) && ticket != 0)
+    if (rsci_cursor_read(&message->body, &ticket, sizeof ticket) &&
+        rsci_ticket_node(ticket) == message->source)
         forget(profiler, ticket);
 }
 

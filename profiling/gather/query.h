@@ -10,7 +10,8 @@
  * relays the sum of the parts that come back, with the nodes that they cover. A relay waits only
  * briefly, and sends a late part straight to the asker. The asker tries the missing nodes again:
  * first through other relays, then each one directly, so a silent node hides none. It counts a part
- * only if none of its nodes is counted yet.
+ * only if none of its nodes is counted yet. A node that has missed a deadline is not waited for
+ * again until it has been heard from, and is asked ever more rarely until then.
  *
  * Each query tells a node the last round in which it was counted. The node keeps its last part
  * until it hears so, and otherwise adds it to the next, so totals survive a missed deadline. */
@@ -33,7 +34,8 @@ struct rsci_query {
     uint64_t relay; /* the sender's that waits for the answer, or 0 if the asker itself does */
     uint64_t hold_ns;
     uint32_t cuts_short;  /* a timed window ends now */
-    uint32_t last_relays; /* the last node of each slice passes it on, and not the first */
+    uint16_t uses_relays; /* the request does, so a query may reach a node more than once */
+    uint16_t last_relays; /* the last node of each slice passes it on, and not the first */
 };
 
 struct rsci_addressee {

@@ -1,6 +1,7 @@
 #include "profiling/gather/relay.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "profiling/gather/member.h"
 #include "profiling/gather/rounds.h"
@@ -112,7 +113,7 @@ void rsci_relay_on_part(rsc_profiler *profiler, struct rsci_control_message *mes
         return;
     }
     struct relay *relay = rsci_map_get(&profiler->relays, part.header.relay);
-    if (relay)
+    if (relay && memcmp(&relay->query.round, &part.header.round, sizeof part.header.round) == 0)
         take_part(profiler, relay, &part);
     else
         rsci_part_forward(profiler, &part);

@@ -40,12 +40,22 @@ void rsci_roll_fini(struct rsci_roll *roll)
     for (struct rsci_roll_entry *entry = (roll)->entries; entry < (roll)->entries + (roll)->count; \
          entry++)
 
+/* An unheard node may be stopped, and must not be buried under queries. But it may be that only a
+ * message was lost, so it gets one each time that its silence has doubled. */
+static enum rsci_progress progress_at_start(const struct rsci_roll_entry *entry)
+{
+    uint64_t unheard = entry->rounds_unheard;
+    if (unheard == 0)
+        return RSCI_DUE;
+    return (unheard & (unheard - 1)) == 0 ? RSCI_TO_REMIND : RSCI_PASSED_OVER;
+}
+
 /* The last round goes to every node, since it also closes their windows. */
 void rsci_roll_begin_round(struct rsci_roll *roll, bool is_last)
 {
     roll->missing = 0;
     EACH_ENTRY (entry, roll) {
-        entry->progress = entry->is_unheard && !is_last ? RSCI_PASSED_OVER : RSCI_DUE;
+        entry->progress = is_last ? RSCI_DUE : progress_at_start(entry);
         roll->missing += entry->progress == RSCI_DUE;
     }
 }
@@ -70,6 +80,10 @@ void rsci_roll_call(struct rsci_roll *roll, rsc_profiler *profiler, const struct
     struct rsci_buffer relayed = {0};
     EACH_ENTRY (entry, roll) {
         struct rsci_addressee addressee = addressee_of(entry);
+        if (entry->progress == RSCI_TO_REMIND) {
+            rsci_query_send(profiler, query, &addressee, 1);
+            entry->progress = RSCI_PASSED_OVER;
+        }
         if (entry->progress != RSCI_DUE)
             continue;
         if (may_relay && !entry->was_silent && entry->node != profiler->host.node)
@@ -114,8 +128,10 @@ uint32_t rsci_roll_end_round(struct rsci_roll *roll, uint64_t round, struct rsci
     uint32_t silent = 0;
     EACH_ENTRY (entry, roll) {
         entry->was_silent = entry->progress != RSCI_COUNTED;
-        if (entry->progress != RSCI_PASSED_OVER)
-            entry->is_unheard = entry->progress == RSCI_ASKED_DIRECTLY;
+        if (entry->progress == RSCI_PASSED_OVER)
+            entry->rounds_unheard += entry->rounds_unheard > 0;
+        else
+            entry->rounds_unheard = entry->progress == RSCI_ASKED_DIRECTLY;
         if (!entry->was_silent)
             entry->rounds_counted = round + 1;
         else if (ranges)

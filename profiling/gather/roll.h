@@ -9,14 +9,15 @@ enum rsci_progress {
     RSCI_ASKED_DIRECTLY, /* so asking again would add nothing */
     RSCI_COUNTED,
     RSCI_PASSED_OVER, /* it is not waited for */
+    RSCI_TO_REMIND,   /* the same, but it is yet to be sent the query */
 };
 
 struct rsci_roll_entry {
     uint64_t rounds_counted; /* as in struct rsci_addressee */
+    uint64_t rounds_unheard; /* since a deadline that it missed; 0 once it has been heard from */
     uint32_t node;
     uint8_t progress;
     bool was_silent; /* at the last deadline; then it is trusted with no slice */
-    bool is_unheard; /* since then; then it is not buried under more queries */
 };
 
 struct rsci_roll {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/status.h"
+#include "base/tree.h"
 #include "profiling/gather/member.h"
 #include "profiling/gather/relay.h"
 #include "profiling/gather/roll.h"
@@ -52,6 +53,7 @@ rsc_status rsci_rounds_create(const rsc_profiler *profiler, const struct rsc_req
     rounds->question = question;
     rounds->query.plan = rsci_plan_of(request, question->order.wanted);
     RSCI_TRY(rsci_roll_init(&rounds->roll, profiler, request));
+    rounds->query.uses_relays = rounds->roll.count > RSCI_TREE_FANOUT;
     for (uint32_t i = 0; !profiler->host.send && i < rounds->roll.count; i++)
         RSCI_TRY(rsci_control_check(profiler, rounds->roll.entries[i].node));
     return RSC_OK;
@@ -152,7 +154,7 @@ static void take_late_part(rsc_profiler *profiler, struct rsci_rounds *rounds,
     RSCI_EACH_NODE_OF_PART (node, part) {
         struct rsci_roll_entry *entry = rounds ? rsci_roll_find(&rounds->roll, node) : NULL;
         if (entry)
-            entry->is_unheard = false;
+            entry->rounds_unheard = 0;
         if (!round->is_last &&
             (!entry || (rounds->query.round.is_last && entry->progress == RSCI_COUNTED)))
             rsci_member_dismiss(profiler, (uint32_t)node, round->ticket);
