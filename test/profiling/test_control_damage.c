@@ -3,6 +3,7 @@
 
 #include "profiling/gather/query.h"
 #include "test/sim/crowd.h"
+#include "test/sim/random.h"
 
 #define NODES 12 /* enough for a relay */
 #define BARRIER SIM_BARRIER(1, 1)
@@ -152,6 +153,55 @@ START_TEST(a_part_at_the_wrong_relay_is_not_added_to_another_request)
     ck_assert_uint_eq(ROW_OF(sim.responses[1].bytes, RSC_TRAFFIC, 0).queued.bytes, 77);
 }
 
+START_TEST(rubbish_on_the_control_lane_disturbs_nothing)
+{
+    sim_start(3, NULL);
+    sim_recorder(1, RSC_ROLE_WORKER);
+    sim_ask(0, ABOUT_NODE(1, RSC_MEASURE(RSC_WORKER_TIME), FOR_THE_NEXT(RSCI_MS)));
+    uint64_t seed = 17;
+    for (int i = 0; i < 3000; i++) {
+        unsigned char message[160];
+        for (size_t at = 0; at < sizeof message; at++)
+            message[at] = random_below(&seed, 3) ? 0 : (unsigned char)random_any_width(&seed);
+        message[0] = (unsigned char)(i % (RSCI_CONTROL_TYPES_END + 1));
+        /* From node 2, or from nodes that do not exist. */
+        rsc_profiler_receive(sim_profiler(i % 2), 2 + (i % 11 == 0),
+                             (struct rsc_bytes){message, random_below(&seed, sizeof message)});
+    }
+    sim_run(RSCI_MS);
+    ck_assert_uint_eq(ROW_OF(sim_response(1), RSC_WORKER_TIME, 0).wall_ns, RSCI_MS);
+    ck_assert_int_eq(rsc_job_time_ns(sim_profiler(1)), sim.now);
+}
+
+static size_t spoilt_bit;
+
+static void spoil_answers(uint32_t source, char *message, size_t *size)
+{
+    if (source == 1 && spoilt_bit / 8 < *size)
+        ((unsigned char *)message)[spoilt_bit / 8] ^= 1U << spoilt_bit % 8;
+    else if (source == 1)
+        *size = spoilt_bit % *size;
+}
+
+START_TEST(a_damaged_answer_still_makes_one_sound_response)
+{
+    sim_start(2, "-prof");
+    sim.tamper = spoil_answers;
+    const struct rsc_request requests[] = {
+        ABOUT_NODE(1, RSC_MEASURE(RSC_TRAFFIC, RSC_CONGESTION), .timeout_ns = 10),
+        ABOUT_GENERATION(SIM_BARRIER(1, 1), 1),
+    };
+    for (spoilt_bit = 0; spoilt_bit < 1600; spoilt_bit++) {
+        sim_ask(0, requests[0]);
+        sim_ask(0, requests[1]);
+        sim_run(10);
+    }
+    sim_finish();
+    ck_assert_uint_eq(sim.response_count, 2 * spoilt_bit);
+    for (size_t i = 0; i < sim.response_count; i++)
+        ck_assert_uint_eq(INFO_OF(sim.responses[i].bytes).payload.size, 0);
+}
+
 SUITE(control_damage)
 {
     TCase *tests = sim_add_case(suite, "control_damage");
@@ -160,4 +210,6 @@ SUITE(control_damage)
     tcase_add_loop_test(tests, only_the_asker_can_end_a_request_or_dismiss_its_nodes, 0, 2);
     tcase_add_test(tests, a_subscription_goes_on_after_a_damaged_response);
     tcase_add_test(tests, a_part_at_the_wrong_relay_is_not_added_to_another_request);
+    tcase_add_test(tests, rubbish_on_the_control_lane_disturbs_nothing);
+    tcase_add_test(tests, a_damaged_answer_still_makes_one_sound_response);
 }

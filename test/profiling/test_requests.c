@@ -1,7 +1,6 @@
 /* The promise of rsc_ask(): exactly one response, or a status and none. */
 #include <string.h>
 
-#include "profiling/monitor/control.h"
 #include "test/sim/job.h"
 #include "test/sim/logged.h"
 #include "test/sim/random.h"
@@ -333,55 +332,6 @@ START_TEST(a_host_without_a_control_lane_answers_only_about_itself)
     ck_assert_int_eq(logged_at(RSCI_RECORD_CLOCK, 0)->clock.error_ns, RSCI_ABSENT);
 }
 
-START_TEST(rubbish_on_the_control_lane_disturbs_nothing)
-{
-    sim_start(3, NULL);
-    sim_recorder(1, RSC_ROLE_WORKER);
-    sim_ask(0, ABOUT_NODE(1, TIME, FOR_THE_NEXT(RSCI_MS)));
-    uint64_t seed = 17;
-    for (int i = 0; i < 3000; i++) {
-        unsigned char message[160];
-        for (size_t at = 0; at < sizeof message; at++)
-            message[at] = random_below(&seed, 3) ? 0 : (unsigned char)random_any_width(&seed);
-        message[0] = (unsigned char)(i % (RSCI_CONTROL_TYPES_END + 1));
-        /* From node 2, or from nodes that do not exist. */
-        rsc_profiler_receive(sim_profiler(i % 2), 2 + (i % 11 == 0),
-                             (struct rsc_bytes){message, random_below(&seed, sizeof message)});
-    }
-    sim_run(RSCI_MS);
-    ck_assert_uint_eq(ROW_OF(sim_response(1), RSC_WORKER_TIME, 0).wall_ns, RSCI_MS);
-    ck_assert_int_eq(rsc_job_time_ns(sim_profiler(1)), sim.now);
-}
-
-static size_t spoilt_bit;
-
-static void spoil_answers(uint32_t source, char *message, size_t *size)
-{
-    if (source == 1 && spoilt_bit / 8 < *size)
-        ((unsigned char *)message)[spoilt_bit / 8] ^= 1U << spoilt_bit % 8;
-    else if (source == 1)
-        *size = spoilt_bit % *size;
-}
-
-START_TEST(a_damaged_answer_still_makes_one_sound_response)
-{
-    sim_start(2, "-prof");
-    sim.tamper = spoil_answers;
-    const struct rsc_request requests[] = {
-        ABOUT_NODE(1, RSC_MEASURE(RSC_TRAFFIC, RSC_CONGESTION), .timeout_ns = 10),
-        ABOUT_GENERATION(SIM_BARRIER(1, 1), 1),
-    };
-    for (spoilt_bit = 0; spoilt_bit < 1600; spoilt_bit++) {
-        sim_ask(0, requests[0]);
-        sim_ask(0, requests[1]);
-        sim_run(10);
-    }
-    sim_finish();
-    ck_assert_uint_eq(sim.response_count, 2 * spoilt_bit);
-    for (size_t i = 0; i < sim.response_count; i++)
-        ck_assert_uint_eq(INFO_OF(sim.responses[i].bytes).payload.size, 0);
-}
-
 START_TEST(a_response_for_another_node_is_delivered_there_and_owed_until_then)
 {
     sim_start(3, NULL);
@@ -415,7 +365,5 @@ SUITE(requests)
     tcase_add_loop_test(tests, every_request_of_a_troubled_job_gets_one_response, 0, 3);
     tcase_add_test(tests, a_response_that_the_host_loses_shows_in_the_audit);
     tcase_add_test(tests, a_host_without_a_control_lane_answers_only_about_itself);
-    tcase_add_test(tests, rubbish_on_the_control_lane_disturbs_nothing);
-    tcase_add_test(tests, a_damaged_answer_still_makes_one_sound_response);
     tcase_add_test(tests, a_response_for_another_node_is_delivered_there_and_owed_until_then);
 }
