@@ -34,8 +34,7 @@ CXX := $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),g++)
 endif
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
             -Wwrite-strings -Wvla $(if $(WERROR),-Werror)
-# No -Wshadow: g++ objects that rsc_response_info names both a struct and a function.
-CXX_WARNINGS := -Wall -Wextra -Wpedantic -Wformat=2 -Wundef $(if $(WERROR),-Werror)
+CXX_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wundef $(if $(WERROR),-Werror)
 SANITIZE := $(if $(SAN),-fsanitize=$(SAN) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 pkg_libs = $(shell pkg-config --libs $(1))

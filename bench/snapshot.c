@@ -70,7 +70,7 @@ double measure_snapshot(const char *profile)
     MUST(rsc_watch(profilers[WATCHER], WATCHED));
     /* Polling without a rest also keeps the core warm, as it is for F. */
     struct rsc_snapshot first;
-    while (rsc_snapshot_get(profilers[WATCHER], WATCHED, &first, sizeof first) == RSC_ERR_SILENT) {
+    while (rsc_snapshot_get(profilers[WATCHER], WATCHED, &first, sizeof first) == RSC_ERR_NOT_YET) {
         for (uint32_t node = 0; node < NODES; node++)
             rsc_profiler_poll(profilers[node]);
     }

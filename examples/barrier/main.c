@@ -27,7 +27,7 @@ static int32_t print_last(const struct rsc_rt_task *task)
     struct rsc_response_info info;
     struct rsc_barrier_generation facts;
     uint32_t generation;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     MUST(rsc_response_get(task->args, RSC_BARRIER_GENERATION, 0, &facts, sizeof facts));
     if (!facts.last_arrived.present)
         return 0; /* nobody arrived before the job ended */

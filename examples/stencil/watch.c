@@ -47,7 +47,7 @@ static int32_t on_node(const struct rsc_rt_task *task)
 {
     struct rsc_response_info info;
     struct rsc_worker_time time;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     if (rsc_response_get(task->args, RSC_WORKER_TIME, 0, &time, sizeof time) != RSC_OK ||
         time.wall_ns == 0)
         return 0; /* the node was silent, or the job was ending */
@@ -72,7 +72,7 @@ static int32_t on_barrier(const struct rsc_rt_task *task)
     struct rsc_response_info info;
     struct rsc_barrier_generation facts;
     uint32_t step;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     MUST(rsc_response_get(task->args, RSC_BARRIER_GENERATION, 0, &facts, sizeof facts));
     memcpy(&step, info.payload.data, sizeof step);
     char news[64] = "";
@@ -88,7 +88,7 @@ static int32_t on_sweep(const struct rsc_rt_task *task)
 {
     struct rsc_response_info info;
     struct rsc_op_timeline timeline;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     MUST(rsc_response_get(task->args, RSC_OP_TIMELINE, 0, &timeline, sizeof timeline));
     printf("node %u: a sweep on node %" PRIu64 " queued for %.0f us and ran for %.0f us\n",
            rsc_rt_node(task->rt), info.node, microseconds(timeline.ready, timeline.started),

@@ -37,7 +37,7 @@ static int32_t print_window(const struct rsc_rt_task *task)
     struct rsc_activity region = {0}; /* it has no row in a window without a pass */
     struct rsc_counter_value counter;
     uint32_t regions;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     MUST(rsc_response_get(task->args, RSC_WORKER_TIME, 0, &time, sizeof time));
     MUST(rsc_response_get(task->args, RSC_COUNTERS, 0, &counter, sizeof counter));
     MUST(rsc_response_rows(task->args, RSC_REGIONS, &regions, NULL));

@@ -40,17 +40,17 @@ RSC_API void rsc_counter_set(rsc_counter *counter, int64_t value);
  * member is one of this node's processors, or 0 for the node itself. A name that no set has, and
  * leaving a set without being in it, are RSC_ERR_HANDLE. */
 
-#define RSC_MAX_SETS 4096 /* of one node at one time */
+#define RSC_MAX_LOCATION_SETS 4096 /* of one node at one time */
 
 /* RSC_ERR_STATE if this node has a set of that name already. */
-RSC_API RSC_CHECKED rsc_status rsc_set_create(rsc_profiler *profiler, const char *name);
+RSC_API RSC_CHECKED rsc_status rsc_location_set_create(rsc_profiler *profiler, const char *name);
 /* Joining again changes the rank. */
-RSC_API RSC_CHECKED rsc_status rsc_set_join(rsc_profiler *profiler, const char *name,
-                                            rsc_processor member, uint64_t rank);
-RSC_API RSC_CHECKED rsc_status rsc_set_leave(rsc_profiler *profiler, const char *name,
-                                             rsc_processor member);
+RSC_API RSC_CHECKED rsc_status rsc_location_set_join(rsc_profiler *profiler, const char *name,
+                                                     rsc_processor member, uint64_t rank);
+RSC_API RSC_CHECKED rsc_status rsc_location_set_leave(rsc_profiler *profiler, const char *name,
+                                                      rsc_processor member);
 /* Its members leave. */
-RSC_API RSC_CHECKED rsc_status rsc_set_delete(rsc_profiler *profiler, const char *name);
+RSC_API RSC_CHECKED rsc_status rsc_location_set_delete(rsc_profiler *profiler, const char *name);
 
 #ifdef __cplusplus
 }

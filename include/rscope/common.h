@@ -32,14 +32,15 @@ extern "C" {
     X(11, ERR_UNSUPPORTED, "this host cannot do that")                       \
     X(12, ERR_SHUTDOWN, "the job is shutting down")                          \
     X(13, ERR_POISONED, "the event is poisoned")                             \
-    X(14, ERR_NOT_YET, "the event has not triggered")                        \
+    X(14, ERR_NOT_YET, "it has not happened yet")                            \
     X(15, ERR_CORRUPT, "the bytes are cut short or damaged")                 \
     X(16, ERR_NOT_PROFILED, "the barrier did not opt in to profiling")       \
     X(17, ERR_NOT_REQUESTED, "the request did not ask for this measurement") \
     X(18, ERR_NOT_MEASURED, "profiling was off for this domain")             \
     X(19, ERR_NOT_REACHED, "the subject never got that far")                 \
     X(20, ERR_SILENT, "the node did not answer in time")                     \
-    X(21, ERR_NORMAL, "nothing abnormal happened")
+    X(21, ERR_NORMAL, "nothing abnormal happened")                           \
+    X(22, ERR_NO_MORE, "there are no more")
 
 #define RSC_STATUS_AS_ENUM(number, name, meaning) RSC_##name = (number),
 typedef enum rsc_status {
@@ -65,6 +66,7 @@ struct rsc_bytes {
     const void *data;
     size_t size;
 };
+/* For C. */
 #define RSC_BYTES(object) ((struct rsc_bytes){&(object), sizeof(object)})
 #define RSC_NO_BYTES ((struct rsc_bytes){NULL, 0})
 

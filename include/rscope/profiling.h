@@ -92,7 +92,8 @@ struct rsc_request {
     uint64_t batch_ns;
 };
 
-/* For C: RSC_REQUEST(RSC_MEASURE(RSC_OP_STATUS, RSC_OP_TIMELINE), .processor = p, .task = t) */
+/* For C: RSC_REQUEST(RSC_MEASURE(RSC_OP_STATUS, RSC_OP_TIMELINE), .processor = p, .task = t).
+ * These are compound literals: the list lasts only to the end of the enclosing block. */
 #define RSC_REQUEST(...) ((struct rsc_request){.size = sizeof(struct rsc_request), __VA_ARGS__})
 #define RSC_MEASURE(...)                             \
     .measurements = (const uint32_t[]){__VA_ARGS__}, \
@@ -146,14 +147,15 @@ struct rsc_response_info {
 };
 
 /* Takes the first response off a batch, which is just responses back to back; so a lone response is
- * a batch too. Returns RSC_ERR_LIMIT when there is none left. */
+ * a batch too. Returns RSC_ERR_NO_MORE after the last. */
 RSC_API RSC_CHECKED rsc_status rsc_response_next(struct rsc_bytes *batch,
                                                  struct rsc_bytes *response);
 
 /* Output structs only ever grow, so each reader takes the size that the caller compiled. It writes
  * exactly that many bytes, and only on success. */
-RSC_API RSC_CHECKED rsc_status rsc_response_info(struct rsc_bytes response,
-                                                 struct rsc_response_info *info, size_t info_size);
+RSC_API RSC_CHECKED rsc_status rsc_response_info_get(struct rsc_bytes response,
+                                                     struct rsc_response_info *info,
+                                                     size_t info_size);
 
 /* How many rows a measurement has, and how many more were left out (`omitted` may be NULL). If it
  * is absent, the status says why: RSC_ERR_NOT_REQUESTED, RSC_ERR_NOT_MEASURED, RSC_ERR_NOT_REACHED,
@@ -161,7 +163,7 @@ RSC_API RSC_CHECKED rsc_status rsc_response_info(struct rsc_bytes response,
 RSC_API RSC_CHECKED rsc_status rsc_response_rows(struct rsc_bytes response, uint32_t measurement,
                                                  uint32_t *rows, uint64_t *omitted);
 
-/* Copies one row out. Fails as rsc_response_rows() does, and with RSC_ERR_LIMIT past the last. */
+/* Copies one row out. Fails as rsc_response_rows() does, and with RSC_ERR_NO_MORE past the last. */
 RSC_API RSC_CHECKED rsc_status rsc_response_get(struct rsc_bytes response, uint32_t measurement,
                                                 uint32_t index, void *row, size_t row_size);
 

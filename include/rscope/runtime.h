@@ -104,6 +104,12 @@ typedef int32_t (*rsc_rt_task_fn)(const struct rsc_rt_task *task);
 /* For `return rsc_rt_fail(task, code)`: gives the code back, and puts the caller's stack into the
  * task's RSC_OP_BACKTRACE as the place where it failed. */
 RSC_API int32_t rsc_rt_fail(const struct rsc_rt_task *task, int32_t error_code);
+/* The store keeps the compiler from making a jump of the call, which would hide the caller. */
+#define rsc_rt_fail(task, error_code)                                       \
+    __extension__({                                                         \
+        volatile int32_t rsc_failed_with = (rsc_rt_fail)(task, error_code); \
+        rsc_failed_with;                                                    \
+    })
 
 RSC_API RSC_CHECKED rsc_status rsc_rt_register_task(rsc_rt *rt, const char *name,
                                                     rsc_rt_task_fn function, void *user,

@@ -32,7 +32,7 @@ RSC_API RSC_CHECKED rsc_status rsc_watch(rsc_profiler *profiler, uint32_t node);
 RSC_API RSC_CHECKED rsc_status rsc_unwatch(rsc_profiler *profiler, uint32_t node);
 
 /* Wait-free: it takes no lock, never retries and reads the clock once. RSC_ERR_NOT_MEASURED if the
- * node is not watched, and RSC_ERR_SILENT until its first figures have come. It writes exactly
+ * node is not watched, and RSC_ERR_NOT_YET until its first figures have come. It writes exactly
  * `size` bytes, and only on success. */
 RSC_API RSC_CHECKED rsc_status rsc_snapshot_get(const rsc_profiler *profiler, uint32_t node,
                                                 struct rsc_snapshot *snapshot, size_t size);

@@ -39,7 +39,7 @@ rsc_status rsc_snapshot_get(const rsc_profiler *profiler, uint32_t node,
     const struct rsci_snapshot_slot *slot = is_own ? &profiler->snapshots.own : &others[node];
     uint64_t end = atomic_load_explicit(&slot->cells[0], memory_order_acquire);
     if (end == 0)
-        return RSC_ERR_SILENT;
+        return RSC_ERR_NOT_YET;
     uint64_t cells[RSCI_SNAPSHOT_CELLS] = {rsci_excess(rsci_now(profiler), end)};
     for (size_t i = 1; i < RSCI_SNAPSHOT_CELLS; i++)
         cells[i] = rsci_counter_get(&slot->cells[i]);

@@ -170,9 +170,9 @@ static bool is_ours_locked(const struct rsci_location_sets *sets, rsc_processor 
 
 static rsc_status create_group_locked(rsc_profiler *profiler, const char *name)
 {
-    if (profiler->sets.groups == RSC_MAX_SETS)
+    if (profiler->sets.groups == RSC_MAX_LOCATION_SETS)
         return RSCI_FAIL(RSC_ERR_LIMIT, "no room for the set '%s': a node has at most %d", name,
-                         RSC_MAX_SETS);
+                         RSC_MAX_LOCATION_SETS);
     if (!create_locked(profiler, RSC_SET_GROUP, name))
         return RSC_ERR_NO_MEMORY;
     profiler->sets.groups++;
@@ -225,23 +225,23 @@ static rsc_status change_group(rsc_profiler *profiler, const char *name,
     return status;
 }
 
-rsc_status rsc_set_create(rsc_profiler *profiler, const char *name)
+rsc_status rsc_location_set_create(rsc_profiler *profiler, const char *name)
 {
     return change_group(profiler, name, RSCI_SET_CREATED, (struct member){0});
 }
 
-rsc_status rsc_set_join(rsc_profiler *profiler, const char *name, rsc_processor member,
-                        uint64_t rank)
+rsc_status rsc_location_set_join(rsc_profiler *profiler, const char *name, rsc_processor member,
+                                 uint64_t rank)
 {
     return change_group(profiler, name, RSCI_SET_JOINED, (struct member){member, rank});
 }
 
-rsc_status rsc_set_leave(rsc_profiler *profiler, const char *name, rsc_processor member)
+rsc_status rsc_location_set_leave(rsc_profiler *profiler, const char *name, rsc_processor member)
 {
     return change_group(profiler, name, RSCI_SET_LEFT, (struct member){member, 0});
 }
 
-rsc_status rsc_set_delete(rsc_profiler *profiler, const char *name)
+rsc_status rsc_location_set_delete(rsc_profiler *profiler, const char *name)
 {
     return change_group(profiler, name, RSCI_SET_DELETED, (struct member){0});
 }

@@ -136,7 +136,7 @@ void rsci_ledger_on_response(rsc_profiler *profiler, struct rsci_control_message
     if (!rsci_cursor_read(&message->body, &envelope, sizeof envelope))
         return;
     struct rsc_bytes response = rsci_cursor_take(&message->body, message->body.left);
-    bool is_sound = rsc_response_info(response, &info, sizeof info) == RSC_OK &&
+    bool is_sound = rsc_response_info_get(response, &info, sizeof info) == RSC_OK &&
                     (info.is_final ? 0 : info.ticket) == envelope.subscription;
     rsc_status delivery = is_sound ? deliver(profiler, &envelope.order, response) : RSC_ERR_CORRUPT;
     if (envelope.subscription)

@@ -64,7 +64,7 @@ rsc_status rsc_response_next(struct rsc_bytes *batch, struct rsc_bytes *response
 {
     RSCI_REQUIRE(batch != NULL && response != NULL);
     if (batch->size == 0)
-        return RSC_ERR_LIMIT;
+        return RSC_ERR_NO_MORE;
     struct rsci_response_header header;
     struct rsci_cursor cursor = rsci_cursor_over(*batch);
     if (!read_header(&cursor, &header) || header.total_bytes > batch->size)
@@ -82,8 +82,8 @@ static rsc_status find_section(struct rsc_bytes response, uint32_t measurement,
     return parts->found ? (rsc_status)parts->section.status : RSC_ERR_NOT_REQUESTED;
 }
 
-rsc_status rsc_response_info(struct rsc_bytes response, struct rsc_response_info *info,
-                             size_t info_size)
+rsc_status rsc_response_info_get(struct rsc_bytes response, struct rsc_response_info *info,
+                                 size_t info_size)
 {
     RSCI_REQUIRE(info != NULL);
     struct rsci_response_parts parts;
@@ -141,7 +141,7 @@ rsc_status rsc_response_get(struct rsc_bytes response, uint32_t measurement, uin
     struct rsci_response_parts parts;
     RSCI_TRY(find_section(response, measurement, &parts));
     if (index >= parts.section.rows)
-        return RSC_ERR_LIMIT;
+        return RSC_ERR_NO_MORE;
     const char *stored = parts.rows + (size_t)index * parts.section.row_bytes;
     if (!texts_end(measurement, stored, parts.section.row_bytes))
         return RSC_ERR_CORRUPT;

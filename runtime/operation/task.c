@@ -45,7 +45,7 @@ rsc_status rsci_task_spawn_response(rsc_rt *rt, rsc_processor processor, uint32_
                           NULL);
 }
 
-int32_t rsc_rt_fail(const struct rsc_rt_task *task, int32_t error_code)
+int32_t(rsc_rt_fail)(const struct rsc_rt_task *task, int32_t error_code)
 {
     if (error_code != 0 && task && this_task && task->finish == this_task->request.finish)
         rsc_probe_op_fail(this_task->profile);

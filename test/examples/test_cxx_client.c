@@ -23,16 +23,9 @@ START_TEST(exceptions_work_after_a_backtrace)
 }
 END_TEST
 
-/* A weak reference, which is set only in a program built with ThreadSanitizer. */
-extern void __tsan_init(void) __attribute__((weak));
-
 SUITE(cxx_client)
 {
     TCase *client = add_case(suite, "cxx client");
     tcase_add_test(client, threads_read_the_snapshot_and_a_response_counts_them);
-    /* libunwind takes a lock as a thread ends, after the sanitizer has forgotten that thread. */
-    if (__tsan_init)
-        printf("skipped, since ThreadSanitizer crashes in libunwind: exceptions\n");
-    else
-        tcase_add_test(client, exceptions_work_after_a_backtrace);
+    tcase_add_test(client, exceptions_work_after_a_backtrace);
 }

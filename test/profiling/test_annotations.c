@@ -172,29 +172,29 @@ START_TEST(a_node_is_in_the_sets_of_its_process_host_and_numa_domains)
         struct rsc_set_member row = ROW_OF(response, RSC_LOCATION_SETS, i);
         ck_assert(row.type == RSC_SET_PROCESS + i && row.rank == 1 && row.processor == 0);
         ck_assert_str_eq(row.set + strlen(row.set) - strlen(suffixes[i]), suffixes[i]);
-        ck_assert_int_eq(rsc_set_delete(profiler, row.set), RSC_ERR_HANDLE);
+        ck_assert_int_eq(rsc_location_set_delete(profiler, row.set), RSC_ERR_HANDLE);
     }
 }
 
 START_TEST(members_join_again_and_leave_and_the_log_has_each_change)
 {
     start("-prof=summary");
-    ck_assert_ok(rsc_set_create(profiler, "row"));
-    ck_assert_ok(rsc_set_join(profiler, "row", 0, 4));
-    ck_assert_ok(rsc_set_join(profiler, "row", CPU, 5));
-    ck_assert_ok(rsc_set_join(profiler, "row", 0, 6));
+    ck_assert_ok(rsc_location_set_create(profiler, "row"));
+    ck_assert_ok(rsc_location_set_join(profiler, "row", 0, 4));
+    ck_assert_ok(rsc_location_set_join(profiler, "row", CPU, 5));
+    ck_assert_ok(rsc_location_set_join(profiler, "row", 0, 6));
     struct rsc_bytes response = SO_FAR(RSC_LOCATION_SETS);
     ck_assert_uint_eq(ROWS_OF(response, RSC_LOCATION_SETS), MACHINE_SETS + 2);
     ck_assert_row(response, RSC_LOCATION_SETS, 0, "row", .processor = CPU, .rank = 5);
     ck_assert_row(response, RSC_LOCATION_SETS, 1, "row", .rank = 6);
     sim_run(RSCI_SECOND);
     rsc_ticket ticket = OPEN_WINDOW(RSC_MEASURE(RSC_LOCATION_SETS));
-    ck_assert_ok(rsc_set_leave(profiler, "row", 0));
+    ck_assert_ok(rsc_location_set_leave(profiler, "row", 0));
     response = end_request(ticket);
     ck_assert_uint_eq(ROWS_OF(response, RSC_LOCATION_SETS), MACHINE_SETS + 1);
     ck_assert_row(response, RSC_LOCATION_SETS, 0, "row", .processor = CPU, .rank = 5);
-    ck_assert_ok(rsc_set_delete(profiler, "row"));
-    ck_assert_ok(rsc_set_create(profiler, "row"));
+    ck_assert_ok(rsc_location_set_delete(profiler, "row"));
+    ck_assert_ok(rsc_location_set_create(profiler, "row"));
     ck_assert_uint_eq(ROWS_OF(SO_FAR(RSC_LOCATION_SETS), RSC_LOCATION_SETS), MACHINE_SETS);
 
     sim_finish();
@@ -216,26 +216,26 @@ START_TEST(members_join_again_and_leave_and_the_log_has_each_change)
 START_TEST(each_misuse_of_a_set_is_refused_and_changes_nothing)
 {
     start(NULL);
-    ck_assert_ok(rsc_set_create(profiler, "row"));
-    ck_assert_int_eq(rsc_set_create(profiler, "row"), RSC_ERR_STATE);
-    ck_assert_int_eq(rsc_set_create(NULL, "row"), RSC_ERR_ARGUMENT);
-    ck_assert_int_eq(rsc_set_create(profiler, ""), RSC_ERR_ARGUMENT);
-    ck_assert_int_eq(rsc_set_join(profiler, NULL, 0, 0), RSC_ERR_ARGUMENT);
-    ck_assert_int_eq(rsc_set_join(profiler, "column", 0, 0), RSC_ERR_HANDLE);
-    ck_assert_int_eq(rsc_set_join(profiler, "row", CPU + 1, 0), RSC_ERR_HANDLE);
-    ck_assert_int_eq(rsc_set_join(sim_profiler(0), "row", 0, 0), RSC_ERR_HANDLE);
-    ck_assert_int_eq(rsc_set_leave(profiler, "row", CPU), RSC_ERR_HANDLE);
-    ck_assert_int_eq(rsc_set_leave(profiler, "column", 0), RSC_ERR_HANDLE);
-    ck_assert_int_eq(rsc_set_delete(profiler, "column"), RSC_ERR_HANDLE);
+    ck_assert_ok(rsc_location_set_create(profiler, "row"));
+    ck_assert_int_eq(rsc_location_set_create(profiler, "row"), RSC_ERR_STATE);
+    ck_assert_int_eq(rsc_location_set_create(NULL, "row"), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_location_set_create(profiler, ""), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_location_set_join(profiler, NULL, 0, 0), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_location_set_join(profiler, "column", 0, 0), RSC_ERR_HANDLE);
+    ck_assert_int_eq(rsc_location_set_join(profiler, "row", CPU + 1, 0), RSC_ERR_HANDLE);
+    ck_assert_int_eq(rsc_location_set_join(sim_profiler(0), "row", 0, 0), RSC_ERR_HANDLE);
+    ck_assert_int_eq(rsc_location_set_leave(profiler, "row", CPU), RSC_ERR_HANDLE);
+    ck_assert_int_eq(rsc_location_set_leave(profiler, "column", 0), RSC_ERR_HANDLE);
+    ck_assert_int_eq(rsc_location_set_delete(profiler, "column"), RSC_ERR_HANDLE);
     ck_assert_uint_eq(ROWS_OF(SO_FAR(RSC_LOCATION_SETS), RSC_LOCATION_SETS), MACHINE_SETS);
-    for (int i = 1; i < RSC_MAX_SETS; i++) {
+    for (int i = 1; i < RSC_MAX_LOCATION_SETS; i++) {
         char name[16];
         snprintf(name, sizeof name, "%d", i);
-        ck_assert_ok(rsc_set_create(profiler, name));
+        ck_assert_ok(rsc_location_set_create(profiler, name));
     }
-    ck_assert_int_eq(rsc_set_create(profiler, "column"), RSC_ERR_LIMIT);
-    ck_assert_ok(rsc_set_delete(profiler, "row"));
-    ck_assert_ok(rsc_set_create(profiler, "column"));
+    ck_assert_int_eq(rsc_location_set_create(profiler, "column"), RSC_ERR_LIMIT);
+    ck_assert_ok(rsc_location_set_delete(profiler, "row"));
+    ck_assert_ok(rsc_location_set_create(profiler, "column"));
 }
 
 /* Joins its parts. Valid until the next call. */

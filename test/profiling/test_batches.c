@@ -7,7 +7,7 @@
 
 #define ABOUT_MEMORIES(...) ABOUT_NODE(0, RSC_MEASURE(RSC_MEMORIES), __VA_ARGS__)
 
-/* Stores how it ended: RSC_ERR_LIMIT if it is sound. */
+/* Stores how it ended: RSC_ERR_NO_MORE if it is sound. */
 static size_t count_until(struct rsc_bytes batch, rsc_status *end)
 {
     size_t count = 0;
@@ -20,7 +20,7 @@ static size_t count_of(struct rsc_bytes batch)
 {
     rsc_status end;
     size_t count = count_until(batch, &end);
-    ck_assert_int_eq(end, RSC_ERR_LIMIT);
+    ck_assert_int_eq(end, RSC_ERR_NO_MORE);
     return count;
 }
 
@@ -165,7 +165,7 @@ START_TEST(a_cut_batch_gives_its_whole_responses_and_is_then_corrupt)
         unsigned char *copy = copy_of(sound, size);
         rsc_status end;
         ck_assert_uint_eq(count_until((struct rsc_bytes){copy, size}, &end), size / each);
-        ck_assert_int_eq(end, size % each ? RSC_ERR_CORRUPT : RSC_ERR_LIMIT);
+        ck_assert_int_eq(end, size % each ? RSC_ERR_CORRUPT : RSC_ERR_NO_MORE);
         free(copy);
     }
     struct rsc_bytes response;
@@ -183,7 +183,7 @@ START_TEST(a_flipped_bit_spares_the_responses_before_it_and_invents_none)
         rsc_status end;
         size_t count = count_until((struct rsc_bytes){copy, sound.size}, &end);
         ck_assert(count >= bit / 8 / (sound.size / 3) && count <= 3);
-        ck_assert(end == RSC_ERR_LIMIT || end == RSC_ERR_CORRUPT);
+        ck_assert(end == RSC_ERR_NO_MORE || end == RSC_ERR_CORRUPT);
         free(copy);
     }
 }

@@ -139,7 +139,7 @@ START_TEST(bins_are_written_only_while_the_level_calls_for_them)
 START_TEST(under_off_the_log_opens_for_a_raised_level_and_for_no_request)
 {
     start("-prof=off");
-    ck_assert_ok(rsc_set_create(sim_profiler(1), "early"));
+    ck_assert_ok(rsc_location_set_create(sim_profiler(1), "early"));
     rsc_ticket ticket = OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS));
     work_for(worker, copies, 1);
     end_request(ticket);

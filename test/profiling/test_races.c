@@ -223,7 +223,7 @@ static void *read_snapshots(void *finished)
     uint64_t latest = 0;
     for (int renewals = 0; renewals < 30; sched_yield()) {
         struct rsc_snapshot snapshot;
-        if (rsc_snapshot_get(profiler, 0, &snapshot, sizeof snapshot) == RSC_ERR_SILENT)
+        if (rsc_snapshot_get(profiler, 0, &snapshot, sizeof snapshot) == RSC_ERR_NOT_YET)
             continue;
         if (snapshot.ready_tasks < latest || snapshot.ready_tasks % STEP != 0 ||
             snapshot.span_ns == 0 || !(snapshot.processors_busy <= 1))

@@ -29,12 +29,12 @@ START_TEST(a_response_of_any_other_length_is_corrupt)
     struct rsc_bytes sound = make_response();
     struct rsc_response_info info;
     struct rsc_worker_time time;
-    ck_assert_int_eq(rsc_response_info(RSC_NO_BYTES, &info, sizeof info), RSC_ERR_CORRUPT);
+    ck_assert_int_eq(rsc_response_info_get(RSC_NO_BYTES, &info, sizeof info), RSC_ERR_CORRUPT);
     for (size_t size = 1; size < sound.size + 30; size++) {
         unsigned char *copy = copy_of(sound, size);
         struct rsc_bytes response = {copy, size};
         rsc_status expected = size == sound.size ? RSC_OK : RSC_ERR_CORRUPT;
-        ck_assert_int_eq(rsc_response_info(response, &info, sizeof info), expected);
+        ck_assert_int_eq(rsc_response_info_get(response, &info, sizeof info), expected);
         ck_assert_int_eq(rsc_response_rows(response, RSC_WORKER_TIME, &(uint32_t){0}, NULL),
                          expected);
         ck_assert_int_eq(rsc_response_get(response, RSC_WORKER_TIME, 0, &time, sizeof time),
@@ -58,7 +58,7 @@ START_TEST(a_flipped_bit_gives_a_documented_status_and_nothing_out_of_bounds)
         copy[bit / 8] ^= 1U << bit % 8;
         struct rsc_bytes response = {copy, sound.size};
         struct rsc_response_info info;
-        if (rsc_response_info(response, &info, sizeof info) == RSC_OK) {
+        if (rsc_response_info_get(response, &info, sizeof info) == RSC_OK) {
             ck_assert_ptr_eq((const char *)info.payload.data + info.payload.size,
                              copy + sound.size);
             ck_assert_uint_le(info.outcome, RSC_CANCELLED);
@@ -87,7 +87,7 @@ START_TEST(readers_fill_exactly_the_size_that_the_caller_compiled)
         rsc_response_get(response, RSC_WORKER_TIME, 0, &row, sizeof row - sizeof row.beyond));
     ck_assert(row.time.busy_ns == 100 && row.newer == 0 && row.beyond == UINT64_MAX);
     struct rsc_response_info info = {.node = 99};
-    ck_assert_ok(rsc_response_info(response, &info, offsetof(struct rsc_response_info, node)));
+    ck_assert_ok(rsc_response_info_get(response, &info, offsetof(struct rsc_response_info, node)));
     ck_assert(info.level == RSC_LEVEL_SUMMARY && info.node == 99);
 }
 
@@ -95,13 +95,13 @@ START_TEST(a_reader_that_fails_says_why_and_writes_nothing)
 {
     struct rsc_bytes response = make_response();
     uint64_t row = 99;
-    ck_assert_int_eq(rsc_response_get(response, RSC_WORKER_TIME, 1, &row, 8), RSC_ERR_LIMIT);
+    ck_assert_int_eq(rsc_response_get(response, RSC_WORKER_TIME, 1, &row, 8), RSC_ERR_NO_MORE);
     ck_assert_int_eq(rsc_response_get(response, RSC_TRAFFIC, 0, &row, 8), RSC_ERR_NOT_MEASURED);
     ck_assert_int_eq(rsc_response_get(response, RSC_OP_STATUS, 0, &row, 8), RSC_ERR_NOT_REQUESTED);
     ck_assert_uint_eq(row, 99);
     ck_assert_int_eq(rsc_response_get(response, RSC_WORKER_TIME, 0, NULL, 8), RSC_ERR_ARGUMENT);
     ck_assert_int_eq(rsc_response_rows(response, RSC_WORKER_TIME, NULL, NULL), RSC_ERR_ARGUMENT);
-    ck_assert_int_eq(rsc_response_info(response, NULL, 8), RSC_ERR_ARGUMENT);
+    ck_assert_int_eq(rsc_response_info_get(response, NULL, 8), RSC_ERR_ARGUMENT);
 }
 
 SUITE(responses)

@@ -39,7 +39,7 @@ START_TEST(a_node_is_absent_while_it_is_unwatched_or_unheard)
         ck_assert_int_eq(status_of(0, node), RSC_ERR_NOT_MEASURED);
     ck_assert_ok(rsc_watch(sim_profiler(0), 1));
     sim_run(INTERVAL - 1);
-    ck_assert(status_of(0, 0) == RSC_ERR_SILENT && status_of(0, 1) == RSC_ERR_SILENT);
+    ck_assert(status_of(0, 0) == RSC_ERR_NOT_YET && status_of(0, 1) == RSC_ERR_NOT_YET);
     sim_run(1);
     ck_assert(status_of(0, 0) == RSC_OK && status_of(0, 1) == RSC_OK);
     ck_assert(status_of(0, 2) == RSC_ERR_NOT_MEASURED && !is_measuring(2));
@@ -194,7 +194,7 @@ START_TEST(a_struct_of_another_size_gets_just_that_many_bytes_and_only_on_succes
         uint64_t newer;
     } room = {{.span_ns = 9, .workers = 9}, 9};
     ck_assert_int_eq(rsc_snapshot_get(sim_profiler(0), 1, &room.known, sizeof room),
-                     RSC_ERR_SILENT);
+                     RSC_ERR_NOT_YET);
     ck_assert(room.known.span_ns == 9 && room.newer == 9);
     sim_run(INTERVAL);
     ck_assert_ok(

@@ -27,7 +27,7 @@ static int32_t make_call(const struct rsc_rt_task *task)
 static int32_t keep_reply(const struct rsc_rt_task *task)
 {
     struct rsc_response_info info;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     struct reply *reply;
     memcpy(&reply, info.payload.data, sizeof(void *));
     if (atomic_fetch_add(&reply->count, 1) == 0) {

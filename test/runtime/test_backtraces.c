@@ -80,8 +80,7 @@ static int32_t wait_twice_and_fail(const struct rsc_rt_task *task)
     MUST(rsc_rt_wait(rt, RSC_NO_EVENT));
     wait_deeper();
     failing_line = __LINE__ + 1;
-    int32_t code = rsc_rt_fail(task, 5);
-    return rsc_rt_fail(task, code);
+    return rsc_rt_fail(task, 5);
 }
 
 START_TEST(each_stack_starts_at_the_callers_line)

@@ -51,7 +51,7 @@ static int32_t check_life(const struct rsc_rt_task *task)
     struct rsc_inst_timeline line;
     struct rsc_inst_memory_usage usage;
     struct life life;
-    MUST(rsc_response_info(task->args, &info, sizeof info));
+    MUST(rsc_response_info_get(task->args, &info, sizeof info));
     memcpy(&life, info.payload.data, sizeof life);
     bool is_made = life.bytes % 500 != 0;
     MUST(rsc_response_get(task->args, RSC_INST_TIMELINE, 0, &line, sizeof line));

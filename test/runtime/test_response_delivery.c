@@ -16,7 +16,7 @@ static void collect_one(struct rsc_bytes response)
     struct rsc_response_info info;
     struct rsc_op_processor where;
     uint32_t number;
-    MUST(rsc_response_info(response, &info, sizeof info));
+    MUST(rsc_response_info_get(response, &info, sizeof info));
     memcpy(&number, info.payload.data, sizeof number);
     MUST(rsc_response_get(response, RSC_OP_PROCESSOR, 0, &where, sizeof where));
     if (finishes[number].event || where.processor != cpu(0))

@@ -83,7 +83,7 @@ bool crowd_is_silent(struct rsc_bytes response, uint32_t node)
         if (status == RSC_OK && node - range.first < range.count)
             return true;
     }
-    ck_assert_int_eq(status, RSC_ERR_LIMIT);
+    ck_assert_int_eq(status, RSC_ERR_NO_MORE);
     return false;
 }
 

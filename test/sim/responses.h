@@ -6,11 +6,11 @@
 
 #include "test/support/suite.h"
 
-#define INFO_OF(response)                                                        \
-    __extension__({                                                              \
-        struct rsc_response_info read_info;                                      \
-        ck_assert_ok(rsc_response_info(response, &read_info, sizeof read_info)); \
-        read_info;                                                               \
+#define INFO_OF(response)                                                            \
+    __extension__({                                                                  \
+        struct rsc_response_info read_info;                                          \
+        ck_assert_ok(rsc_response_info_get(response, &read_info, sizeof read_info)); \
+        read_info;                                                                   \
     })
 
 #define ROWS_OF(response, measurement)                                            \

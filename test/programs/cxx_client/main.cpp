@@ -60,7 +60,7 @@ template <typename Row> static std::vector<Row> await_rows(Mailbox &mailbox, uin
     const Response response = mailbox.promise.get_future().get();
     const rsc_bytes bytes{response.data(), response.size()};
     struct rsc_response_info info = {};
-    must(rsc_response_info(bytes, &info, sizeof info));
+    must(rsc_response_info_get(bytes, &info, sizeof info));
     require(info.outcome == RSC_ANSWERED, "the request was not answered");
     uint32_t count = 0;
     must(rsc_response_rows(bytes, measurement, &count, nullptr));
@@ -77,7 +77,7 @@ static void read_until_renewed(const rsc_rt *rt, rsc_counter *readers)
         rsc_snapshot snapshot{};
         const rsc_status status =
             rsc_snapshot_get(rsc_rt_profiler(rt), 0, &snapshot, sizeof snapshot);
-        if (status == RSC_ERR_SILENT)
+        if (status == RSC_ERR_NOT_YET)
             continue;
         must(status);
         require(snapshot.workers > 0 && snapshot.workers_busy >= 0 && snapshot.workers_busy <= 1,

@@ -68,7 +68,7 @@ SCENARIO(snapshots)
     if (me == 0) {
         EXPECT(look_at(1, &seen), ==, RSC_ERR_NOT_MEASURED);
         OK(rsc_watch(rsc_rt_profiler(rt), 1));
-        while (look_at(1, &seen) == RSC_ERR_SILENT)
+        while (look_at(1, &seen) == RSC_ERR_NOT_YET)
             continue;
         uint64_t capacity_bytes = seen.free_bytes;
         new_instance(1, MIB);

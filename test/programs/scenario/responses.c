@@ -77,7 +77,7 @@ struct rsc_bytes ask(struct rsc_request request)
 struct rsc_response_info info_of(struct rsc_bytes response)
 {
     struct rsc_response_info info;
-    OK(rsc_response_info(response, &info, sizeof info));
+    OK(rsc_response_info_get(response, &info, sizeof info));
     return info;
 }
 

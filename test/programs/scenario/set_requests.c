@@ -85,9 +85,9 @@ SCENARIO(job_totals)
 {
     run_chores(me + 1);
     new_instance(me, (me + 1) * KIB);
-    OK(rsc_set_create(rsc_rt_profiler(rt), "even"));
+    OK(rsc_location_set_create(rsc_rt_profiler(rt), "even"));
     if (me % 2 == 0)
-        OK(rsc_set_join(rsc_rt_profiler(rt), "even", cpu_of(me), me / 2));
+        OK(rsc_location_set_join(rsc_rt_profiler(rt), "even", cpu_of(me), me / 2));
     if (me == 1) {
         OK(rsc_rt_spawn(rt, cpu_of(1), hold_processor, RSC_NO_BYTES, NULL, NULL));
         await_flag("held");
