@@ -55,6 +55,14 @@ bool rsci_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t 
     return pthread_cond_timedwait(cond, mutex, &deadline) != ETIMEDOUT;
 }
 
+uint64_t rsci_os_thread(void)
+{
+    static _Thread_local pid_t id;
+    if (id == 0)
+        id = gettid();
+    return (uint64_t)id;
+}
+
 void rsci_pause(int64_t ns)
 {
     struct timespec length = rsci_timespec(ns);

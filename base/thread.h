@@ -20,6 +20,9 @@ RSC_CHECKED rsc_status rsci_thread_start(const char *name, size_t stack_bytes,
 void rsci_cond_init(pthread_cond_t *cond);
 bool rsci_cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline_ns);
 
+/* The kernel's id of the calling thread. Only the first call asks it. */
+uint64_t rsci_os_thread(void);
+
 /* A signal may end it early. */
 void rsci_pause(int64_t ns);
 

@@ -133,7 +133,8 @@ struct rsc_recorder_options {
 RSC_API RSC_CHECKED rsc_status rsc_recorder_create(rsc_profiler *profiler,
                                                    const struct rsc_recorder_options *options,
                                                    rsc_recorder **recorder);
-/* From now on, time that the calling thread spends waiting for a core counts as descheduled. */
+/* From now on, time that whichever thread is using it spends waiting for a core counts as
+ * descheduled. */
 RSC_API void rsc_recorder_bind(rsc_recorder *recorder);
 /* Ends its wall time. No probe may follow. */
 RSC_API void rsc_recorder_close(rsc_recorder *recorder);

@@ -246,9 +246,11 @@ struct rsc_processor_time {
     rsc_processor processor;
     uint64_t processors;
     uint64_t wall_ns;
-    uint64_t busy_ns; /* the figure: in tasks that were not blocked */
+    uint64_t busy_ns; /* the figure: in tasks that were not blocked, and had a core */
     uint64_t ready_tasks;
     uint64_t peak_ready_tasks; /* of any one processor */
+    uint64_t descheduled_ns;   /* these two are as for workers */
+    uint64_t descheduled_processors;
 };
 
 /* A kind of task, or a region. One that is still going on is in total_ns, and in nothing else. */
@@ -334,7 +336,8 @@ struct rsc_congestion_kind {
     uint64_t peer;
     uint64_t episode;
     uint64_t messages;
-    uint64_t bytes; /* the figure */
+    uint64_t bytes;       /* the figure */
+    uint64_t peak_age_ns; /* of those that have been acknowledged; 0 if none has */
 };
 
 /* The barriers of one name that the node owns. A spread is from the first arrival to the last. */
@@ -421,7 +424,7 @@ struct rsc_span {
     int64_t start_ns;
     uint64_t thread;  /* as in RSC_WORKERS or RSC_PROCESSORS; for a region, the kernel's id */
     uint64_t wait_ns; /* of a work item */
-    uint64_t descheduled_ns; /* of a work item */
+    uint64_t descheduled_ns;
 };
 
 struct rsc_operation {

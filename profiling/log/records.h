@@ -71,7 +71,7 @@
     F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
     F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level)
 
-/* `domain` is an enum rsc_domain. While one is off, the threads' totals in it stand still. */
+/* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
 
 #define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value)
@@ -127,10 +127,11 @@ enum {
 
 /* `time` is its end so far. A later record with the same peer and start replaces this one.
  * `kinds` holds triples: kind, messages, bytes. One that is withdrawn was a false alarm: the peer
- * had handled the messages, and only its acknowledgement was late. */
+ * had handled the messages, and only its acknowledgement was late. `kind_ages` has, for each triple,
+ * the greatest age at which one of that kind was acknowledged, or 0. */
 #define RSCI_FIELDS_EPISODE(F) \
     F(TIME, start) F(NUMBER, peer) F(NUMBER, ongoing) F(NUMBER, peak_age_ns) \
-    F(NUMBER, peak_backlog_bytes) F(LIST, kinds) F(NUMBER, withdrawn)
+    F(NUMBER, peak_backlog_bytes) F(LIST, kinds) F(NUMBER, withdrawn) F(LIST, kind_ages)
 
 /* `measured` generations had a time on every arrival; a spread is from the first to the last. */
 #define RSCI_FIELDS_BARRIER(F) \

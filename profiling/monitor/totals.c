@@ -127,13 +127,15 @@ static void add_annotations(rsc_profiler *profiler)
     }
 }
 
-static void add_episode(struct rsci_journal *journal, const struct rsci_episode *episode)
+static void add_episode(const rsc_profiler *profiler, const struct rsci_episode *episode)
 {
     uint64_t kinds[1 + 3 * RSCI_EPISODE_KINDS] = {0};
+    uint64_t ages[1 + RSCI_EPISODE_KINDS] = {0};
     for (size_t i = 0; i < episode->kind_count; i++) {
         kinds[++kinds[0]] = episode->kinds[i].kind;
         kinds[++kinds[0]] = episode->kinds[i].messages;
         kinds[++kinds[0]] = episode->kinds[i].bytes;
+        ages[++ages[0]] = episode->kinds[i].peak_age_ns;
     }
     struct rsci_episode_record record = {
         .time = (int64_t)episode->end,
@@ -143,9 +145,10 @@ static void add_episode(struct rsci_journal *journal, const struct rsci_episode 
         .peak_age_ns = episode->peak_age_ns,
         .peak_backlog_bytes = episode->peak_backlog_bytes,
         .kinds = kinds,
-        .withdrawn = !rsci_episode_is_real(episode),
+        .withdrawn = !rsci_episode_is_real(profiler, episode),
+        .kind_ages = ages,
     };
-    rsci_journal_add(journal, RSCI_RECORD_EPISODE, &record);
+    rsci_journal_add(profiler->journal, RSCI_RECORD_EPISODE, &record);
 }
 
 static void add_episodes(rsc_profiler *profiler)
@@ -154,13 +157,13 @@ static void add_episodes(rsc_profiler *profiler)
     struct rsci_episode episode;
     RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler) {
         if (rsci_link_review(link, &episode))
-            add_episode(journal, &episode);
+            add_episode(profiler, &episode);
     }
     struct rsci_gap_record gap = {(int64_t)rsci_now(profiler), RSCI_ABSENT, RSCI_ABSENT, 0};
     for (uint64_t ended = rsci_episodes_ended(&profiler->episodes);
          journal->episodes_logged < ended;) {
         if (rsci_episodes_get(&profiler->episodes, journal->episodes_logged++, &episode))
-            add_episode(journal, &episode);
+            add_episode(profiler, &episode);
         else
             gap.records++;
     }

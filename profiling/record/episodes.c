@@ -1,5 +1,7 @@
 #include "profiling/record/episodes.h"
 
+#include "base/macros.h"
+
 void rsci_episodes_init(struct rsci_episodes *episodes)
 {
     pthread_mutex_init(&episodes->lock, NULL);
@@ -59,4 +61,6 @@ void rsci_episode_add_kind(struct rsci_episode *episode, struct rsci_episode_kin
     episode->kinds[rest].kind = RSC_NO_KIND;
     episode->kinds[rest].messages += added.messages;
     episode->kinds[rest].bytes += added.bytes;
+    episode->kinds[rest].peak_age_ns =
+        RSCI_MAX(episode->kinds[rest].peak_age_ns, added.peak_age_ns);
 }

@@ -23,6 +23,7 @@ struct rsci_episode {
         uint64_t kind;
         uint64_t messages;
         uint64_t bytes;
+        uint64_t peak_age_ns;    /* of those that were acknowledged */
     } kinds[RSCI_EPISODE_KINDS]; /* most bytes first; RSC_NO_KIND sums those that did not fit */
 };
 

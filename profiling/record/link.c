@@ -7,10 +7,7 @@
 #include "profiling/record/histogram.h"
 #include "profiling/record/recorder.h"
 
-/* With less patience, pauses of the scheduler on a crowded machine pass for congestion. */
-#define PATIENCE_NS ((uint64_t)(50 * RSCI_MS))
 #define UNTIMED UINT64_MAX
-#define FAIR_NS_PER_BYTE 2 /* 500 MB/s */
 
 static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
 {
@@ -74,14 +71,22 @@ static bool watched(const rsc_link *link)
 
 /* ---- See Note [Episodes]. ---- */
 
-static bool overdue(uint64_t age_ns, uint64_t backlog_bytes)
+static bool overdue(const rsc_link *link, uint64_t age_ns, uint64_t backlog_bytes)
 {
-    return age_ns > PATIENCE_NS + backlog_bytes * FAIR_NS_PER_BYTE;
+    const rsc_options *options = &link->profiler->options;
+    return age_ns > options->patience_ns &&
+           (double)(age_ns - options->patience_ns) * (double)options->rate_bytes >
+               (double)backlog_bytes * RSCI_SECOND;
 }
 
-bool rsci_episode_is_real(const struct rsci_episode *episode)
+static bool is_young(const rsc_link *link, uint64_t age_ns)
 {
-    return overdue(episode->peak_age_ns, 0);
+    return age_ns < link->profiler->options.patience_ns / 2;
+}
+
+bool rsci_episode_is_real(const rsc_profiler *profiler, const struct rsci_episode *episode)
+{
+    return episode->peak_age_ns > profiler->options.patience_ns;
 }
 
 static bool in_episode(const rsc_link *link)
@@ -110,11 +115,12 @@ static void open_episode(rsc_link *link, uint64_t posted, uint64_t backlog_bytes
             rsci_counter_set(&flow->before_episode.messages,
                              rsci_counter_get(&flow->cleared.messages));
             rsci_counter_set(&flow->before_episode.bytes, rsci_counter_get(&flow->cleared.bytes));
+            rsci_counter_set(&flow->episode_peak_age_ns, 0);
         }
         rsci_counter_set(&link->episode_peak_age_ns, 0);
         rsci_counter_set(&link->episode_peak_backlog_bytes, backlog_bytes);
         rsci_counter_raise(&link->episode_peak_backlog_bytes,
-                           rsci_counter_get(&link->backlog_bytes));
+                           rsci_counter_get(&link->lingering_peak_bytes));
         rsci_counter_set(&link->episode_start, RSCI_MAX(posted, link->previous_episode_end));
     }
     pthread_mutex_unlock(&link->profiler->episodes.lock);
@@ -140,6 +146,7 @@ static void describe_episode_locked(const rsc_link *link, uint64_t end, bool stu
             flow->kind,
             rsci_excess(rsci_counter_get(&volume->messages), rsci_counter_get(&before->messages)),
             rsci_excess(rsci_counter_get(&volume->bytes), rsci_counter_get(&before->bytes)),
+            rsci_counter_get(&flow->episode_peak_age_ns),
         };
         if (kind.messages > 0)
             rsci_episode_add_kind(episode, kind);
@@ -166,11 +173,11 @@ bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing)
     uint64_t now = rsci_now(link->profiler);
     uint64_t age_ns = oldest_age(link, now);
     uint64_t backlog_bytes = rsci_counter_get(&link->oldest_backlog_bytes);
-    if (watched(link) && overdue(age_ns, backlog_bytes))
+    if (watched(link) && overdue(link, age_ns, backlog_bytes))
         open_episode(link, now - age_ns, backlog_bytes);
     if (!in_episode(link))
         return false;
-    if (age_ns < PATIENCE_NS / 2)
+    if (is_young(link, age_ns))
         close_episode(link, now, false);
 
     pthread_mutex_lock(&link->profiler->episodes.lock);
@@ -178,7 +185,7 @@ bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing)
     describe_episode_locked(link, now, true, ongoing);
     ongoing->ongoing = true;
     pthread_mutex_unlock(&link->profiler->episodes.lock);
-    return goes_on && rsci_episode_is_real(ongoing);
+    return goes_on && rsci_episode_is_real(link->profiler, ongoing);
 }
 
 void rsci_link_end_episode(rsc_link *link)
@@ -194,7 +201,8 @@ enum {
     POSTED,
     BACKLOG_BYTES,
     BYTES,
-    KIND
+    KIND,
+    NUMBER
 };
 
 static void set_oldest(rsc_link *link, const struct rsc_send_stamp *stamp)
@@ -209,10 +217,17 @@ int64_t rsc_probe_queued(rsc_link *link, rsc_kind kind, uint64_t bytes,
     struct rsci_flow *flow = flow_of(link, kind);
     uint64_t posted = watched(link) ? rsci_now(link->profiler) : UNTIMED;
     uint64_t backlog_bytes = rsci_counter_get(&link->backlog_bytes) + bytes;
-    *stamp = (struct rsc_send_stamp){
-        {[POSTED] = posted, [BACKLOG_BYTES] = backlog_bytes, [BYTES] = bytes, [KIND] = flow->kind}};
+    *stamp = (struct rsc_send_stamp){{[POSTED] = posted,
+                                      [BACKLOG_BYTES] = backlog_bytes,
+                                      [BYTES] = bytes,
+                                      [KIND] = flow->kind,
+                                      [NUMBER] = ++link->ever_queued}};
     add_message(&flow->posted, bytes);
     rsci_peak_raise(&link->peak_backlog_bytes, backlog_bytes);
+    if (backlog_bytes >= rsci_counter_get(&link->lingering_peak_bytes)) {
+        rsci_counter_set(&link->lingering_peak_bytes, backlog_bytes);
+        link->lingering_peak_at = link->ever_queued;
+    }
     rsci_counter_set(&link->backlog_bytes, backlog_bytes);
     if (rsci_counter_get(&link->oldest_posted) == 0)
         set_oldest(link, stamp);
@@ -252,11 +267,14 @@ static uint64_t judge_age(rsc_link *link, const struct rsc_send_stamp *stamp, ui
     struct rsci_message_times *times = times_of(link, stamp->opaque[KIND]);
     if (times)
         add_timing(&times->latencies, age_ns);
-    if (RSCI_UNLIKELY(overdue(age_ns, stamp->opaque[BACKLOG_BYTES])) && !in_episode(link))
+    if (RSCI_UNLIKELY(overdue(link, age_ns, stamp->opaque[BACKLOG_BYTES])) && !in_episode(link))
         open_episode(link, posted, stamp->opaque[BACKLOG_BYTES]);
     /* Before the message stops being the oldest, after which the monitor may close the episode. */
-    if (RSCI_UNLIKELY(in_episode(link)))
+    if (RSCI_UNLIKELY(in_episode(link))) {
         rsci_counter_raise(&link->episode_peak_age_ns, age_ns);
+        rsci_counter_raise(&flow_of(link, (rsc_kind)stamp->opaque[KIND])->episode_peak_age_ns,
+                           age_ns);
+    }
     return posted + age_ns;
 }
 
@@ -270,8 +288,12 @@ void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
     if (handled)
         add_message(&flow->acknowledged, bytes);
     rsci_counter_set(&link->backlog_bytes, rsci_counter_get(&link->backlog_bytes) - bytes);
+    if (stamp->opaque[NUMBER] >= link->lingering_peak_at) {
+        rsci_counter_set(&link->lingering_peak_bytes, rsci_counter_get(&link->backlog_bytes));
+        link->lingering_peak_at = link->ever_queued;
+    }
     set_oldest(link, next);
-    if (RSCI_UNLIKELY(in_episode(link)) && handled && oldest_age(link, handled) < PATIENCE_NS / 2)
+    if (RSCI_UNLIKELY(in_episode(link)) && handled && is_young(link, oldest_age(link, handled)))
         close_episode(link, handled, false);
 }
 

@@ -1,7 +1,7 @@
 /* The traffic with one peer, and the congestion on the way to it.
  *
  * Note [Episodes]
- * An episode opens when a message is older than a fixed patience plus the time that its backlog
+ * An episode opens when a message is older than a patience plus the time that its backlog
  * needs at a fair rate, and is dated back to that message's send call or to the end of the episode
  * before, whichever is later. It closes when the oldest unacknowledged message is younger than half
  * the patience. The acknowledging thread sees every age exactly, so no episode slips between two
@@ -39,7 +39,8 @@ struct rsci_flow {
     struct rsci_volume posted;
     struct rsci_volume cleared;
     struct rsci_volume before_episode; /* cleared when it opened */
-    uint64_t logged;                   /* the journal's */
+    rsci_counter episode_peak_age_ns;
+    uint64_t logged; /* the journal's */
 };
 
 struct rsc_link {
@@ -54,6 +55,11 @@ struct rsc_link {
     struct rsci_peak peak_age_ns;
     rsci_counter oldest_posted; /* 0 if nothing is outstanding */
     rsci_counter oldest_backlog_bytes;
+    uint64_t ever_queued;
+    /* The highest backlog that an outstanding message was part of, and the last message in it. An
+     * episode is noticed late, and starts from this. */
+    rsci_counter lingering_peak_bytes;
+    uint64_t lingering_peak_at;
     rsci_counter ages[RSC_COARSE_BUCKETS];
 
     rsci_counter ever_handled; /* the handling side's; it counts also while the domain is off */
@@ -81,7 +87,7 @@ static inline struct rsc_volume rsci_volume_read(const struct rsci_volume *volum
 }
 
 /* False for an episode that proved to be none. */
-bool rsci_episode_is_real(const struct rsci_episode *episode);
+bool rsci_episode_is_real(const rsc_profiler *profiler, const struct rsci_episode *episode);
 
 /* For the monitor. Opens or closes the episode if that is due, and gives it if it is ongoing. */
 bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing);

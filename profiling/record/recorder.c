@@ -49,7 +49,6 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder
     /* An item sees that its slice is over only once it is, so a little more is no overrun. */
     made->overrun_ns = ours.slice_ns ? 2 * ours.slice_ns : UINT64_MAX;
     memcpy(made->name, ours.name, strlen(ours.name) + 1);
-    made->delay.fd = -1;
     made->quick_gate = NO_GATE;
     made->late_histogram = &made->no_histogram;
     atomic_init(&made->account, RSCI_ACCOUNT_ASLEEP);
@@ -63,8 +62,8 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder
 
 void rsc_recorder_bind(rsc_recorder *recorder)
 {
-    rsci_run_delay_bind(&recorder->delay);
-    atomic_store_explicit(&recorder->sees_delay, recorder->delay.fd >= 0, memory_order_relaxed);
+    atomic_store_explicit(&recorder->sees_delay, rsci_run_delay_bind(&recorder->delay),
+                          memory_order_relaxed);
     recorder->delay_gate = rsci_domain_gate(recorder->domain);
 }
 

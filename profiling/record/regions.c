@@ -1,9 +1,8 @@
 #include "profiling/record/regions.h"
 
-#include <unistd.h>
-
 #include "base/status.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "profiling/profiler.h"
 #include "profiling/record/histogram.h"
 
@@ -48,15 +47,6 @@ uint64_t rsc_region_begin(rsc_region *region)
     return start * TIMES_ON_KEPT + times_on % TIMES_ON_KEPT;
 }
 
-/* A system call is too dear for every pass. */
-static uint64_t os_thread(void)
-{
-    static _Thread_local pid_t id;
-    if (id == 0)
-        id = gettid();
-    return (uint64_t)id;
-}
-
 void rsc_region_end(rsc_region *region, uint64_t begun)
 {
     if (!region || begun == 0)
@@ -83,7 +73,7 @@ void rsc_region_end(rsc_region *region, uint64_t begun)
     pthread_mutex_unlock(&region->lock);
     if (counts && is_whole && rsci_domain_keeps_items(domain)) {
         struct rsci_region_record record = {(int64_t)now, 1, region->state.kind, length_ns,
-                                            os_thread()};
+                                            rsci_os_thread()};
         rsci_detail_put(region->profiler, NULL, RSC_DOMAIN_OPS, RSCI_RECORD_REGION, &record);
     }
 }

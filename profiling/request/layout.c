@@ -64,7 +64,8 @@ static uint64_t length_of_episode(const void *row)
 #define PROCESSOR_TIME \
     IN(OPS, SUMMARY), .figure = AT(busy_ns), \
     .columns = {NODE, KEY(thread), TEXT(name), FACT(processor), LEVEL(processors), \
-                COUNTER(wall_ns), COUNTER(busy_ns), LEVEL(ready_tasks), PEAK(peak_ready_tasks)}
+                COUNTER(wall_ns), COUNTER(busy_ns), LEVEL(ready_tasks), PEAK(peak_ready_tasks), \
+                COUNTER(descheduled_ns), LEVEL(descheduled_processors)}
 #define ACTIVITY \
     RSCI_SUMMED, IN(OPS, SUMMARY), .sparse = true, .figure = AT(total_ns), .inside = AT(inside), \
     .columns = {TEXT(inside), TEXT(name), NODE, COUNTER(count), COUNTER(total_ns), \
@@ -116,7 +117,8 @@ const struct rsci_layout rsci_layouts[RSCI_SLOTS] = {
 #define ROW rsc_congestion_kind
     [RSCI_SLOT_CONGESTION_KINDS] = {
         RSCI_LISTED, IN(NETWORK, BINNED), .sparse = true, .figure = AT(bytes),
-        .columns = {NODE, KEY(peer), KEY(episode), TEXT(kind), LEVEL(messages), LEVEL(bytes)}},
+        .columns = {NODE, KEY(peer), KEY(episode), TEXT(kind), LEVEL(messages), LEVEL(bytes),
+                    FACT(peak_age_ns)}},
 #undef ROW
 #define ROW rsc_message_kind
     [RSCI_SLOT_MESSAGE_KINDS] = {

@@ -103,7 +103,8 @@ static void add_episode(struct rsci_reading *reading, const struct rsci_episode 
                                            .peer = row.peer,
                                            .episode = row.episode,
                                            .messages = episode->kinds[i].messages,
-                                           .bytes = episode->kinds[i].bytes};
+                                           .bytes = episode->kinds[i].bytes,
+                                           .peak_age_ns = episode->kinds[i].peak_age_ns};
         rsci_kinds_name(&reading->profiler->kinds, episode->kinds[i].kind, kind.kind);
         rsci_tally_add_row(reading->tally, RSCI_SLOT_CONGESTION_KINDS, &kind);
     }
@@ -143,7 +144,7 @@ static void read_episodes(struct rsci_reading *reading)
         }
         if (number >= ended_before && is_among(&ongoing, &episode))
             reading->next_episode = number;
-        else if (rsci_episode_is_real(&episode))
+        else if (rsci_episode_is_real(profiler, &episode))
             add_episode(reading, &episode);
     }
     rsci_buffer_fini(&ongoing);

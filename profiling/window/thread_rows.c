@@ -35,7 +35,10 @@ static void add_worker(struct rsci_reading *reading, const rsc_recorder *recorde
 static void add_processor(struct rsci_reading *reading, rsc_recorder *recorder,
                           const struct rsci_thread_time_record *totals)
 {
+    bool sees_delay = totals->descheduled_ns != RSCI_ABSENT;
     struct rsc_processor_time row = {
+        .descheduled_ns = sees_delay ? (uint64_t)totals->descheduled_ns : 0,
+        .descheduled_processors = sees_delay,
         .node = reading->node,
         .processors = 1,
         .wall_ns = rsci_wall_ns(totals),

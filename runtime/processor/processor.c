@@ -188,6 +188,7 @@ rsc_status rsci_processors_create(rsc_rt *rt)
                                 &RSC_RECORDER(.role = RSC_ROLE_PROCESSOR, .name = processor->name,
                                               .processor = processor->id),
                                 &processor->recorder));
+        rsc_recorder_bind(processor->recorder);
         RSCI_TRY(ensure_spare(processor));
     }
     return RSC_OK;

@@ -299,7 +299,7 @@ START_TEST(an_episode_keeps_its_identity_across_a_subscriptions_cuts)
         ck_assert_row(sim.responses[i].bytes, RSC_CONGESTION, 0, .episode = episode,
                       .ongoing = i < 2, began, began + age, age, 10);
         ck_assert_row(sim.responses[i].bytes, RSC_CONGESTION_KINDS, 0, "halo", .episode = episode,
-                      .messages = 1, .bytes = 10);
+                      .messages = 1, .bytes = 10, .peak_age_ns = i == 2 ? age : 0);
     }
 }
 

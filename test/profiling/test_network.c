@@ -133,7 +133,7 @@ START_TEST(patience_grows_with_the_backlog)
 {
     start("-prof");
     uint64_t bytes = _i ? 100 * RSCI_MIB : 0;
-    int64_t allowed_ns = PATIENCE_NS + 2 * (int64_t)bytes;
+    int64_t allowed_ns = PATIENCE_NS + (int64_t)(bytes * RSCI_SECOND / (512 * RSCI_MIB));
     exchange(halo, bytes, allowed_ns);
     ck_assert_uint_eq(ROWS_OF(so_far(), RSC_CONGESTION), 0);
     exchange(halo, bytes, allowed_ns + 1);
