@@ -44,26 +44,29 @@ static bool take_run(struct rsci_arguments *arguments, size_t runs, const char *
 }
 
 /* The sign is required, since 0.05 might mean either of two things. */
-static bool take_threshold(struct rsci_arguments *arguments, const char *text)
+static bool take_share(const char *option, const char *text, double *share)
 {
     size_t length = strspn(text, "0123456789.");
     char *end;
-    arguments->threshold = strtod(text, &end) / 100;
+    *share = strtod(text, &end) / 100;
     if (length == 0 || end != text + length || strcmp(end, "%") != 0)
-        return RSCI_FAIL(false, "--threshold needs a percentage, such as 5%%, not '%s'", text);
+        return RSCI_FAIL(false, "%s needs a percentage, such as 5%%, not '%s'", option, text);
     return true;
 }
 
-static bool take_option(char ***cursor, size_t runs, struct rsci_arguments *arguments)
+static bool take_option(char ***cursor, struct rsci_syntax syntax, struct rsci_arguments *arguments)
 {
     const char *word = **cursor;
-    const char *run = value_of(cursor, "--run");
-    const char *threshold = !run && runs > 1 ? value_of(cursor, "--threshold") : NULL;
-    if (run)
-        return take_run(arguments, runs, run);
-    if (threshold)
-        return take_threshold(arguments, threshold);
-    if (strcmp(word, "--json") == 0)
+    const char *value;
+    if ((value = value_of(cursor, "--run")))
+        return take_run(arguments, syntax.runs, value);
+    if (syntax.options & RSCI_OPTION_THRESHOLD && (value = value_of(cursor, "--threshold")))
+        return take_share("--threshold", value, &arguments->threshold);
+    if (syntax.options & RSCI_OPTION_FINDINGS && (value = value_of(cursor, "--share")))
+        return take_share("--share", value, &arguments->least_share);
+    if (syntax.options & RSCI_OPTION_FINDINGS && strcmp(word, "--links") == 0)
+        arguments->links = true;
+    else if (strcmp(word, "--json") == 0)
         arguments->as_json = true;
     else if (rsci_is_help_option(word))
         arguments->wants_help = true;
@@ -72,9 +75,10 @@ static bool take_option(char ***cursor, size_t runs, struct rsci_arguments *argu
     return true;
 }
 
-bool rsci_arguments_parse(char **words, size_t runs, struct rsci_arguments *arguments)
+bool rsci_arguments_parse(char **words, struct rsci_syntax syntax, struct rsci_arguments *arguments)
 {
-    *arguments = (struct rsci_arguments){.threshold = -1};
+    size_t runs = syntax.runs;
+    *arguments = (struct rsci_arguments){.threshold = -1, .least_share = -1};
     for (bool options = true; *words; words++) {
         if (!options || **words != '-') {
             if (!put_next(arguments->paths, runs, *words))
@@ -82,7 +86,7 @@ bool rsci_arguments_parse(char **words, size_t runs, struct rsci_arguments *argu
                                  runs > 1 ? "two directories" : "one directory", *words);
         } else if (strcmp(*words, "--") == 0) {
             options = false;
-        } else if (!take_option(&words, runs, arguments)) {
+        } else if (!take_option(&words, syntax, arguments)) {
             return false;
         }
     }

@@ -10,13 +10,27 @@
 struct rsci_arguments {
     const char *paths[RSCI_MOST_RUNS];
     const char *runs[RSCI_MOST_RUNS]; /* the start of each one's id, or NULL for the newest */
-    double threshold;                 /* a share; negative if none was given */
+    double threshold;                 /* these two are shares; negative if none was given */
+    double least_share;
+    bool links;
     bool as_json;
     bool wants_help;
 };
 
-/* For a command that reads this many runs. `words` end with NULL. Says why if it fails. */
-bool rsci_arguments_parse(char **words, size_t runs, struct rsci_arguments *arguments);
+/* Those that only some commands take. */
+enum rsci_option {
+    RSCI_OPTION_THRESHOLD = 1,
+    RSCI_OPTION_FINDINGS = 2, /* --share and --links */
+};
+
+struct rsci_syntax {
+    size_t runs; /* that it reads */
+    unsigned options;
+};
+
+/* `words` end with NULL. Says why if it fails. */
+bool rsci_arguments_parse(char **words, struct rsci_syntax syntax,
+                          struct rsci_arguments *arguments);
 
 bool rsci_is_help_option(const char *word);
 

@@ -28,12 +28,13 @@ static enum exit_status exit_status_of(rsc_status status)
 }
 
 static enum exit_status print_run(const struct rsci_arguments *arguments,
-                                  void (*print)(struct rsci_run *run, bool as_json))
+                                  void (*print)(struct rsci_run *run,
+                                                const struct rsci_arguments *arguments))
 {
     struct rsci_run run;
     rsc_status status = rsci_run_init(&run, arguments->paths[0], arguments->runs[0]);
     if (status == RSC_OK) {
-        print(&run, arguments->as_json);
+        print(&run, arguments);
         /* After the result, where a reader of a terminal will still see it. */
         fflush(stdout);
         rsci_damage_warn(&run.damage);
@@ -42,15 +43,25 @@ static enum exit_status print_run(const struct rsci_arguments *arguments,
     return exit_status_of(status);
 }
 
-static void print_report(struct rsci_run *run, bool as_json)
+static void print_report(struct rsci_run *run, const struct rsci_arguments *arguments)
 {
     struct rsci_run_report report;
+    struct rsci_diagnosis diagnosis;
     rsci_run_report_init(&report, run);
-    if (as_json)
-        rsci_print_report_json(&report);
+    rsci_diagnosis_init(&diagnosis, run, &report,
+                        arguments->least_share < 0 ? RSCI_DEFAULT_LEAST_SHARE
+                                                   : arguments->least_share);
+    if (arguments->as_json)
+        rsci_print_report_json(&diagnosis);
     else
-        rsci_print_report(&report);
+        rsci_print_report(&diagnosis, arguments->links);
+    rsci_diagnosis_fini(&diagnosis);
     rsci_run_report_fini(&report);
+}
+
+static void print_dump(struct rsci_run *run, const struct rsci_arguments *arguments)
+{
+    rsci_print_dump(run, arguments->as_json);
 }
 
 static enum exit_status report(const struct rsci_arguments *arguments)
@@ -60,7 +71,7 @@ static enum exit_status report(const struct rsci_arguments *arguments)
 
 static enum exit_status dump(const struct rsci_arguments *arguments)
 {
-    return print_run(arguments, rsci_print_dump);
+    return print_run(arguments, print_dump);
 }
 
 static enum exit_status diff(const struct rsci_arguments *arguments)
@@ -80,12 +91,18 @@ static enum exit_status diff(const struct rsci_arguments *arguments)
 static const struct command {
     const char *name;
     const char *help;
-    size_t runs;
+    struct rsci_syntax syntax;
     enum exit_status (*run)(const struct rsci_arguments *arguments);
 } commands[] = {
-    {"report", "what the workers, the network and the barriers did, on one screen", 1, report},
-    {"diff", "what changed from the old run to the new, largest first", RSCI_SIDES, diff},
-    {"dump", "every record of all nodes, one a line, in order of job time", 1, dump},
+    {"report",
+     "what went wrong, and what the workers, network and barriers did",
+     {1, RSCI_OPTION_FINDINGS},
+     report},
+    {"diff",
+     "what changed from the old run to the new, largest first",
+     {RSCI_SIDES, RSCI_OPTION_THRESHOLD},
+     diff},
+    {"dump", "every record of all nodes, one a line, in order of job time", {1, 0}, dump},
 };
 
 static enum exit_status print_help(FILE *out)
@@ -99,22 +116,25 @@ static enum exit_status print_help(FILE *out)
           out);
     for (size_t i = 0; i < RSCI_COUNT_OF(commands); i++)
         fprintf(out, "  %-15s %s\n", commands[i].name, commands[i].help);
-    fputs("  help            this text\n"
-          "\nOptions:\n"
-          "  --json          print JSON: one object, or for a dump one a line\n"
-          "  --run ID        read the run whose id starts with ID, and not the newest\n"
-          "  --threshold P%  fail if the run, or any of its costs, grew by P% of the old run\n"
-          "  --version       print the version\n"
-          "\nExit status: 0 done, even if only in part; 1 nothing usable; 2 bad usage; 3 over the "
-          "threshold.\n",
-          out);
+    fputs(
+        "  help            this text\n"
+        "\nOptions:\n"
+        "  --json          print JSON: one object, or for a dump one a line\n"
+        "  --run ID        read the run whose id starts with ID, and not the newest\n"
+        "  --share P%      report: find what cost at least P% of the run (default 10%)\n"
+        "  --links         report: the node-to-node matrix and the ledger, instead of the tables\n"
+        "  --threshold P%  diff: fail if the run, or any of its costs, grew by P% of the old run\n"
+        "  --version       print the version\n"
+        "\nExit status: 0 done, even if only in part; 1 nothing usable; 2 bad usage; 3 over the "
+        "threshold.\n",
+        out);
     return out == stdout ? DONE : BAD_USAGE;
 }
 
 static enum exit_status run_command(const struct command *command, char **words)
 {
     struct rsci_arguments arguments;
-    if (!rsci_arguments_parse(words, command->runs, &arguments))
+    if (!rsci_arguments_parse(words, command->syntax, &arguments))
         return BAD_USAGE;
     return arguments.wants_help ? print_help(stdout) : command->run(&arguments);
 }

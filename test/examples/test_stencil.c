@@ -46,7 +46,7 @@ START_TEST(four_nodes_tell_of_each_other_and_the_report_adds_up)
 
     json_t *report = forged_report("rscope-stencil");
     assert_json_at(report, "run.complete", "true");
-    assert_json_at(report, "ops.processors.descheduled_ns", "null");
+    ck_assert(json_is_integer(json_at(report, "ops.processors.descheduled_ns")));
     assert_json_at(report, "audit.requests", "9");
     assert_json_at(report, "audit.responses", "9");
     ck_assert_int_eq(number_at(report, "audit.messages_sent"),

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 enum {
-    SCREEN_LINES = 46,
+    SCREEN_LINES = 56,
     SCREEN_COLUMNS = 100
 };
 

@@ -46,8 +46,12 @@ static struct outcome read_every_way(void)
     if (rsci_run_init(&run, FORGED_LOGS, NULL) == RSC_OK) {
         struct rsci_run_report report;
         rsci_run_report_init(&report, &run);
-        rsci_print_report(&report);
-        rsci_print_report_json(&report);
+        struct rsci_diagnosis diagnosis;
+        rsci_diagnosis_init(&diagnosis, &run, &report, 0);
+        rsci_print_report(&diagnosis, false);
+        rsci_print_report(&diagnosis, true);
+        rsci_print_report_json(&diagnosis);
+        rsci_diagnosis_fini(&diagnosis);
         rsci_print_dump(&run, false);
         outcome = (struct outcome){
             RSCI_BUFFER_COUNT(&rsci_run_node(&run, 0)->chunks, struct rsci_chunk_place),

@@ -10,7 +10,7 @@ static void add_episode(struct forge *forge, uint64_t peer, int64_t start_ms, in
           peer, ongoing, (uint64_t)(end_ms - start_ms) * RSCI_MS / 2, RSCI_MIB,
           FORGED_LIST(sample_kind_id(forge, SAMPLE_ACK), 50, 100,
                       sample_kind_id(forge, SAMPLE_HALO), 7, 700, RSC_NO_KIND, 9, 200),
-          false);
+          .withdrawn = false);
 }
 
 START_TEST(run_is_described)
@@ -32,7 +32,7 @@ START_TEST(run_is_described)
                    " 'requests': 6, 'responses': 6, 'waived': 0, 'damage': [], 'damage_count': 0}");
     const char *screen = forged_screen(FORGED_LOGS);
     ck_assert_contains(
-        screen, "solver: 3 nodes on 2 hosts, 1.00 s, level binned, run abc1230000000001 When");
+        screen, "solver: 3 nodes on 2 hosts, 1.00 s, level binned, run abc1230000000001 Findings");
     ck_assert_contains(screen,
                        "Audit: 390 messages sent, all handled; 0 records lost; clocks within "
                        "2.00 us; profiler CPU 3.00 ms.");
@@ -133,12 +133,8 @@ START_TEST(episodes_are_grouped_by_target_worst_first)
     assert_json_at(report, "network.episodes.2.ongoing", "true");
     assert_json_at(report, "network.links_congested",
                    "[0.0, 0.0, 0.0, 2.0, 2.0, 2.0, 1.0, 0.0, 0.0, 1.0]");
-    assert_json_at(
-        report, "findings.0",
-        "{'kind': 'congestion', 'node': 2, 'what': 'halo', 'cause': null, 'text': "
-        "'Messages to node 2 from 2 nodes were held up in 2 episodes from 0.3 s to 0.7 s, "
-        "for up to 200 ms and with up to 1.00 MiB waiting. 70% of the bytes were halo.'}");
-    assert_json_at(report, "findings.1.node", "1");
+    assert_json_at(report, "findings.0.node", "2");
+    assert_json_at(report, "findings.0.cost_ns", "400000000");
     const char *screen = forged_screen(FORGED_LOGS);
     ck_assert_contains(
         screen,

@@ -26,6 +26,29 @@ int64_t rsci_axis_edge(const struct rsci_axis *axis, size_t slot)
     return slot < axis->slots ? axis->start + (int64_t)slot * axis->slot_ns : axis->end;
 }
 
+double rsci_axis_width(const struct rsci_axis *axis, size_t slot)
+{
+    return (double)(rsci_axis_edge(axis, slot + 1) - rsci_axis_edge(axis, slot));
+}
+
+double rsci_slots_sum(const double amounts[RSCI_AXIS_SLOTS], uint64_t slots)
+{
+    double sum = 0;
+    for (size_t slot = 0; slot < RSCI_AXIS_SLOTS; slot++)
+        sum += slots >> slot & 1 ? amounts[slot] : 0;
+    return sum;
+}
+
+uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t until)
+{
+    uint64_t slots = 0;
+    for (size_t slot = 0; slot < axis->slots; slot++) {
+        if (from < rsci_axis_edge(axis, slot + 1) && until > rsci_axis_edge(axis, slot))
+            slots |= (uint64_t)1 << slot;
+    }
+    return slots;
+}
+
 void rsci_axis_spread(const struct rsci_axis *axis, int64_t from, int64_t until, double amount,
                       double *slots)
 {
@@ -42,7 +65,7 @@ void rsci_axis_spread(const struct rsci_axis *axis, int64_t from, int64_t until,
 void rsci_curve_over_job_time(struct rsci_curve *curve, const struct rsci_axis *axis)
 {
     for (size_t slot = 0; slot < axis->slots; slot++)
-        curve->ns[slot] = (double)(rsci_axis_edge(axis, slot + 1) - rsci_axis_edge(axis, slot));
+        curve->ns[slot] = rsci_axis_width(axis, slot);
 }
 
 double rsci_curve_rate(const struct rsci_curve *curve, size_t slot)

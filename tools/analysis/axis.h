@@ -28,6 +28,13 @@ struct rsci_stretch {
 /* Slots are whole numbers of the run's widest bin. */
 struct rsci_axis rsci_axis_of(const struct rsci_run *run);
 int64_t rsci_axis_edge(const struct rsci_axis *axis, size_t slot);
+double rsci_axis_width(const struct rsci_axis *axis, size_t slot);
+
+/* A set of slots has a bit for each. */
+#define RSCI_ALL_SLOTS (((uint64_t)1 << RSCI_AXIS_SLOTS) - 1)
+double rsci_slots_sum(const double amounts[RSCI_AXIS_SLOTS], uint64_t slots);
+/* Those that a span reaches into. */
+uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t until);
 
 /* Shares `amount` out evenly over a span. What lies beyond the axis goes to its nearest slot. */
 void rsci_axis_spread(const struct rsci_axis *axis, int64_t from, int64_t until, double amount,

@@ -38,13 +38,10 @@ void rsci_network_report_change(struct rsci_network_report *report,
     if (now->type != RSCI_RECORD_TRAFFIC ||
         totals->log->levels[RSC_DOMAIN_NETWORK] < RSC_LEVEL_BINNED)
         return;
-    /* A counter is written only when it changes, so after a silence the change is one bin's. */
-    int64_t bin_ns = (int64_t)totals->log->interval_ns;
-    bool follows = before && now->time - before->time < 2 * bin_ns;
     uint64_t bytes =
         rsci_excess(now->traffic.queued_bytes, before ? before->traffic.queued_bytes : 0);
-    rsci_axis_spread(totals->axis, follows ? before->time : now->time - bin_ns, now->time,
-                     (double)bytes, report->bytes_sent.amount);
+    rsci_axis_spread(totals->axis, rsci_change_start(totals, before, now), now->time, (double)bytes,
+                     report->bytes_sent.amount);
 }
 
 static void add_traffic(struct rsci_network_report *report, const char *name,
@@ -78,8 +75,10 @@ static void note_age(struct rsci_network_report *report, uint64_t age_ns, uint64
 /* Returns the name of the kind with most bytes. */
 static const char *add_target_kinds(struct rsci_network_report *report,
                                     const struct rsci_totals *totals,
-                                    struct rsci_congested_target *target, const uint64_t *list)
+                                    struct rsci_congested_target *target,
+                                    const struct rsci_episode_record *record)
 {
+    const uint64_t *list = record->kinds;
     const uint64_t *largest = NULL;
     for (size_t i = 0; i < list[0] / NUMBERS_A_KIND; i++) {
         const uint64_t *triple = &list[1 + i * NUMBERS_A_KIND];
@@ -96,6 +95,8 @@ static const char *add_target_kinds(struct rsci_network_report *report,
         kind->name = name;
         kind->target = target;
         rsci_volume_add(&kind->volume, triple[1], triple[2]);
+        if (i < record->kind_ages[0])
+            rsci_keep_largest(&kind->peak_age_ns, record->kind_ages[1 + i]);
     }
     return largest ? name_of(totals, largest[0]) : NULL;
 }
@@ -135,7 +136,7 @@ static void add_episode(struct rsci_network_report *report, const struct rsci_to
         .peak_backlog_bytes = record->peak_backlog_bytes,
     };
     add_to_target(target, &episode);
-    episode.what = add_target_kinds(report, totals, target, record->kinds);
+    episode.what = add_target_kinds(report, totals, target, record);
     note_age(report, episode.peak_age_ns, episode.source, episode.target);
     report->congestion_start = RSCI_MIN(report->congestion_start, episode.start);
     report->congestion_end = RSCI_MAX(report->congestion_end, episode.end);

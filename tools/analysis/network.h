@@ -36,6 +36,7 @@ struct rsci_congested_span {
 struct rsci_congested_kind {
     const char *name;
     struct rsci_volume volume;
+    uint64_t peak_age_ns;
     struct rsci_congested_target *target;
     struct rsci_congested_kind *next;
 };

@@ -8,6 +8,7 @@ static void note_change(void *context, const struct rsci_totals *totals,
     struct rsci_run_report *report = context;
     rsci_workers_report_change(&report->workers, totals, before, now);
     rsci_network_report_change(&report->network, totals, before, now);
+    rsci_activity_report_change(&report->activity, totals, before, now);
 }
 
 static void add_audit(struct rsci_run_audit *audit, const struct rsci_node_log *log)
@@ -36,7 +37,9 @@ static void add_node(struct rsci_run_report *report, struct rsci_run *run,
         rsci_network_report_total(&report->network, &totals, record);
         rsci_barriers_report_total(&report->barriers, &totals, record);
         rsci_annotations_report_total(&report->annotations, &totals, record);
+        rsci_links_report_total(&report->links, &totals, record);
     }
+    rsci_activity_report_node(&report->activity, &totals);
     rsci_totals_fini(&totals);
 
     add_audit(&report->audit, log);
@@ -67,6 +70,8 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     rsci_workers_report_init(&report->workers, &run->damage);
     rsci_network_report_init(&report->network, &run->damage);
     rsci_barriers_report_init(&report->barriers, &run->damage);
+    rsci_activity_report_init(&report->activity, &run->damage);
+    rsci_links_report_init(&report->links, run);
     rsci_annotations_report_init(&report->annotations, &run->damage);
     for (uint32_t node = 0; node < run->node_count; node++) {
         if (rsci_run_node(run, node))
@@ -75,6 +80,7 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     rsci_workers_report_finish(&report->workers, &report->axis);
     rsci_network_report_finish(&report->network, &report->axis);
     rsci_barriers_report_finish(&report->barriers);
+    rsci_links_report_finish(&report->links, run, &report->axis);
     rsci_annotations_report_finish(&report->annotations);
 
     cover(report, RSC_DOMAIN_OPS, "ops",
@@ -93,7 +99,16 @@ void rsci_run_report_fini(struct rsci_run_report *report)
     rsci_workers_report_fini(&report->workers);
     rsci_network_report_fini(&report->network);
     rsci_barriers_report_fini(&report->barriers);
+    rsci_activity_report_fini(&report->activity);
+    rsci_links_report_fini(&report->links);
     rsci_annotations_report_fini(&report->annotations);
+}
+
+bool rsci_domain_was_judged(const struct rsci_run_report *report, enum rsc_domain domain)
+{
+    const struct rsci_coverage *coverage = &report->coverage[domain];
+    uint32_t nodes = domain == RSC_DOMAIN_OPS ? coverage->summary : coverage->binned;
+    return nodes == report->run->node_count;
 }
 
 const char *rsci_run_level_name(const struct rsci_run *run, enum rsc_domain domain)

@@ -2,8 +2,10 @@
 #ifndef TOOLS_ANALYSIS_REPORT_H
 #define TOOLS_ANALYSIS_REPORT_H
 
+#include "tools/analysis/activity.h"
 #include "tools/analysis/annotations.h"
 #include "tools/analysis/barriers.h"
+#include "tools/analysis/links.h"
 #include "tools/analysis/network.h"
 #include "tools/analysis/workers.h"
 
@@ -39,11 +41,16 @@ struct rsci_run_report {
     struct rsci_network_report network;
     struct rsci_barriers_report barriers;
     struct rsci_annotations_report annotations;
+    struct rsci_activity_report activity;
+    struct rsci_links_report links;
     struct rsci_run_audit audit;
 };
 
 void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run);
 void rsci_run_report_fini(struct rsci_run_report *report);
+
+/* Whether every node's log has all that the rules for findings need of a domain. */
+bool rsci_domain_was_judged(const struct rsci_run_report *report, enum rsc_domain domain);
 
 /* The level's name if all nodes had the same throughout, "mixed" if not, or NULL if no run record
  * was read. */

@@ -49,7 +49,8 @@ static void replace_total(void *context, const struct rsci_record *record)
         slot = rsci_table_row(latest, key, sizeof *slot);
     if (!slot)
         return;
-    reading->visit(reading->context, reading->totals, slot->record, record);
+    if (reading->visit)
+        reading->visit(reading->context, reading->totals, slot->record, record);
     free(slot->record);
     slot->record = rsci_record_copy(record);
 }
@@ -70,6 +71,29 @@ void rsci_totals_fini(struct rsci_totals *totals)
     for (size_t i = 0; i < totals->latest.count; i++)
         free(((struct slot *)rsci_table_at(&totals->latest, i))->record);
     rsci_table_fini(&totals->latest);
+}
+
+/* Off for a total that is written whether or not it has changed. */
+static uint64_t level_of(const struct rsci_totals *totals, const struct rsci_record *record)
+{
+    const uint64_t *levels = totals->log->levels;
+    if (record->type == RSCI_RECORD_TRAFFIC)
+        return levels[RSC_DOMAIN_NETWORK];
+    if (record->type == RSCI_RECORD_BARRIER_LATE)
+        return levels[RSC_DOMAIN_BARRIER];
+    return record->type == RSCI_RECORD_KIND_TIME ? levels[RSC_DOMAIN_BGWORK] : RSC_LEVEL_OFF;
+}
+
+/* With bins, most totals are written only when they change, so after a silence the change is one
+ * bin's. */
+int64_t rsci_change_start(const struct rsci_totals *totals, const struct rsci_record *before,
+                          const struct rsci_record *now)
+{
+    int64_t bin_ns = (int64_t)totals->log->interval_ns;
+    bool follows = before && now->time - before->time < 2 * bin_ns;
+    if (!follows && level_of(totals, now) >= RSC_LEVEL_BINNED)
+        return now->time - bin_ns;
+    return before ? before->time : rsci_node_job_time(totals->log, totals->log->earliest);
 }
 
 const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_t index)

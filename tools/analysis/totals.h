@@ -17,10 +17,17 @@ typedef void (*rsci_change_visitor)(void *context, const struct rsci_totals *tot
                                     const struct rsci_record *before,
                                     const struct rsci_record *now);
 
+/* `visit` may be NULL. */
 void rsci_totals_read(struct rsci_totals *totals, struct rsci_run *run,
                       const struct rsci_axis *axis, const struct rsci_node_log *log,
                       rsci_change_visitor visit, void *context);
 void rsci_totals_fini(struct rsci_totals *totals);
+
+/* For a visitor: when the time over which a total changed began, and by how much a field grew. */
+int64_t rsci_change_start(const struct rsci_totals *totals, const struct rsci_record *before,
+                          const struct rsci_record *now);
+#define RSCI_GROWTH(before, now, field) \
+    ((double)(now)->field - ((before) ? (double)(before)->field : 0))
 
 /* For index from 0 up to latest.count. */
 const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_t index);

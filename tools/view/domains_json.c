@@ -161,8 +161,11 @@ static json_t *target_json(const void *row)
     const struct rsci_congested_target *target = row;
     json_t *kinds = json_array();
     for (const struct rsci_congested_kind *kind = target->kinds; kind; kind = kind->next)
-        json_array_append_new(kinds, joined(RSCI_JSON({"name", rsci_json_text(kind->name)}),
-                                            volume_json(kind->volume)));
+        json_array_append_new(
+            kinds, joined(RSCI_JSON({"name", rsci_json_text(kind->name)},
+                                    {"peak_age_ns",
+                                     rsci_json_number_if(kind->peak_age_ns, kind->peak_age_ns)}),
+                          volume_json(kind->volume)));
     return RSCI_JSON(
         {"node", rsci_json_number(target->node)}, {"episodes", rsci_json_number(target->episodes)},
         {"senders", rsci_json_number(target->sources)},
@@ -179,6 +182,40 @@ static json_t *oldest_json(const struct rsci_oldest_message *oldest)
     return RSCI_JSON({"age_ns", rsci_json_number(oldest->age_ns)},
                      {"source", rsci_json_number(oldest->source)},
                      {"target", rsci_json_number(oldest->target)});
+}
+
+static json_t *matrix_json(const struct rsci_links_report *links)
+{
+    json_t *cells = json_array();
+    for (size_t row = 0; row < links->side; row++) {
+        for (size_t column = 0; column < links->side; column++) {
+            const struct rsci_matrix_cell *cell = rsci_matrix_at(links, row, column);
+            if (cell->sent.messages == 0 && cell->congested_ns == 0)
+                continue;
+            json_t *ends = RSCI_JSON({"source", rsci_json_number(row * links->block)},
+                                     {"target", rsci_json_number(column * links->block)},
+                                     {"congested_ns", rsci_json_number(cell->congested_ns)});
+            json_array_append_new(cells, joined(ends, volume_json(cell->sent)));
+        }
+    }
+    return RSCI_JSON({"block", json_integer(links->block)}, {"cells", cells});
+}
+
+static json_t *unhandled_json(const struct rsci_links_report *links)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < links->unhandled_flows; i++) {
+        const struct rsci_open_flow *flow = rsci_table_at(&links->flows, i);
+        json_array_append_new(
+            array,
+            RSCI_JSON(
+                {"source", rsci_json_number(flow->source)},
+                {"target", rsci_json_number(flow->target)}, {"name", rsci_json_text(flow->kind)},
+                {"queued", rsci_json_number(flow->queued)}, {"sent", rsci_json_number(flow->sent)},
+                {"received", rsci_json_number_if(flow->is_target_known, flow->received)},
+                {"handled", rsci_json_number_if(flow->is_target_known, flow->handled)}));
+    }
+    return array;
 }
 
 json_t *rsci_network_json(const struct rsci_run_report *report)
@@ -199,7 +236,9 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
                      {"kinds", rsci_rows_json(measured, &network->kinds, kind_traffic_json)},
                      {"sent_to", rsci_rows_json(measured, &network->inflows, inflow_json)},
                      {"episodes", rsci_rows_json(episodes, &network->episodes, episode_json)},
-                     {"congested", rsci_rows_json(episodes, &network->targets, target_json)});
+                     {"congested", rsci_rows_json(episodes, &network->targets, target_json)},
+                     {"matrix", measured ? matrix_json(&report->links) : json_null()},
+                     {"unhandled", measured ? unhandled_json(&report->links) : json_null()});
 }
 
 static json_t *late_json(const struct rsci_barrier_late_record *late)

@@ -103,6 +103,7 @@ static void print_targets(struct rsci_page *page, const struct rsci_run_report *
         rsci_page_add(page, "Towards all %s.", nodes.text);
     else
         rsci_page_add(page, "Towards %s of %s.", rsci_count_words(targets->count).text, nodes.text);
+    rsci_page_add(page, " --links shows each link.");
     if (targets->count > TARGET_ROWS)
         rsci_page_add(page, " These %d were congested longest:", TARGET_ROWS);
     rsci_page_end_paragraph(page);

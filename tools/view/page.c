@@ -13,7 +13,7 @@
 enum {
     INDENT = 2,
     GUTTER = 2,
-    MOST_TABLE_COLUMNS = 8
+    MOST_TABLE_COLUMNS = 9
 };
 
 static void print_line(struct rsci_page *page, const char *text, size_t bytes)
@@ -45,8 +45,7 @@ void rsci_page_add(struct rsci_page *page, const char *format, ...)
     free(text);
 }
 
-/* The text lasts until more is added. */
-static const char *take_pending(struct rsci_page *page)
+const char *rsci_page_take(struct rsci_page *page)
 {
     rsci_array_add(&page->pending, 1);
     page->pending.size = 0;
@@ -72,9 +71,10 @@ static bool can_break_at(const char *space)
     return *space == ' ' && !isdigit((unsigned char)space[-1]) && !isdigit((unsigned char)space[1]);
 }
 
-void rsci_page_end_paragraph(struct rsci_page *page)
+static void print_wrapped(struct rsci_page *page, const char *text, size_t hanging)
 {
-    for (const char *text = take_pending(page); *(text += strspn(text, " "));) {
+    size_t indent = page->indent;
+    while (*(text += strspn(text, " "))) {
         size_t fitting = fitting_bytes(text, RSCI_PAGE_COLUMNS - page->indent);
         size_t bytes = fitting;
         while (bytes > 0 && text[fitting] && !can_break_at(text + bytes))
@@ -82,7 +82,20 @@ void rsci_page_end_paragraph(struct rsci_page *page)
         bytes = bytes ? bytes : fitting;
         print_line(page, text, bytes);
         text += bytes;
+        page->indent = indent + hanging;
     }
+    page->indent = indent;
+}
+
+void rsci_page_end_paragraph(struct rsci_page *page)
+{
+    print_wrapped(page, rsci_page_take(page), 0);
+}
+
+void rsci_page_end_item(struct rsci_page *page)
+{
+    const char *text = rsci_page_take(page);
+    print_wrapped(page, text, strcspn(text, " ") + 1);
 }
 
 static void print_row(struct rsci_page *page, const char *text)
@@ -95,7 +108,7 @@ static void print_row(struct rsci_page *page, const char *text)
 
 void rsci_page_end_table(struct rsci_page *page, const char *alignments)
 {
-    const char *table = take_pending(page);
+    const char *table = rsci_page_take(page);
     size_t widths[MOST_TABLE_COLUMNS] = {0};
     size_t column = 0;
     for (const char *cell = table; *cell; cell++) {
@@ -114,7 +127,7 @@ void rsci_page_end_table(struct rsci_page *page, const char *alignments)
         cell += bytes;
         column = *cell == '\t' ? column + 1 : 0;
         if (column == 0)
-            print_row(page, take_pending(&row));
+            print_row(page, rsci_page_take(&row));
     }
     rsci_page_fini(&row);
 }

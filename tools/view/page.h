@@ -7,7 +7,7 @@
 #include "base/macros.h"
 
 #define RSCI_PAGE_COLUMNS 100
-#define RSCI_PAGE_LINES 45
+#define RSCI_PAGE_LINES 55
 
 struct rsci_page {
     struct rsci_buffer pending; /* the paragraph or table so far */
@@ -22,6 +22,10 @@ void rsci_page_heading(struct rsci_page *page, const char *heading);
 void rsci_page_add(struct rsci_page *page, const char *format, ...) RSCI_PRINTF(2);
 /* A sentence may start with a space, which is dropped at the start of a line. */
 void rsci_page_end_paragraph(struct rsci_page *page);
+/* The same for an item of a list, whose later lines hang behind its first word. */
+void rsci_page_end_item(struct rsci_page *page);
+/* Instead of printing it, gives what has been added. It lasts until more is. */
+const char *rsci_page_take(struct rsci_page *page);
 /* `alignments` has an 'l' or an 'r' for each column. Rows that are too wide are cut. */
 void rsci_page_end_table(struct rsci_page *page, const char *alignments);
 

@@ -2,6 +2,7 @@
 
 #include "tools/load/figures.h"
 #include "tools/view/coverage.h"
+#include "tools/view/finding_words.h"
 
 enum {
     REPORT_FORMAT = 1
@@ -78,32 +79,39 @@ static json_t *with_coverage(const struct rsci_run_report *report, enum rsc_doma
         {"nodes_measured", json_integer(coverage->summary)},
         {"nodes_binned", json_integer(coverage->binned)},
         {"level_changed", json_boolean(coverage->level_changed)},
+        {"judged", json_boolean(rsci_domain_was_judged(report, domain))},
         {"more_with", rsci_json_text(wanting ? rsci_coverage_flag(report, domain).text : NULL)});
     json_object_update_new(object, section);
     return object;
 }
 
-static json_t *finding_json(const void *row)
+static json_t *finding_json(const struct rsci_diagnosis *diagnosis,
+                            const struct rsci_finding *finding)
 {
-    const struct rsci_congested_target *target = row;
-    const struct rsci_congested_kind *kind = target->kinds;
-    struct rsci_words culprit = {0};
-    if (kind)
-        culprit =
-            rsci_words_of(" %s of the bytes were %s.",
-                          rsci_share_words(rsci_share(kind->volume.bytes, target->bytes)).text,
-                          rsci_name_words(kind->name, RSC_NAME_BYTES).text);
-    json_t *text = json_sprintf(
-        "Messages to node %" PRIu64 " from %s were held up in %s %s, for up to %s and with up to "
-        "%s waiting.%s",
-        target->node, rsci_amount_words(target->sources, "node").text,
-        rsci_amount_words(target->episodes, "episode").text,
-        rsci_span_words(target->start, target->end).text,
-        rsci_duration_words(target->peak_age_ns).text,
-        rsci_bytes_words((double)target->peak_backlog_bytes).text, culprit.text);
-    return RSCI_JSON({"kind", json_string("congestion")}, {"node", rsci_json_number(target->node)},
-                     {"what", rsci_json_text(kind ? kind->name : NULL)}, {"cause", json_null()},
-                     {"text", text});
+    struct rsci_page page = {0};
+    rsci_add_finding(&page, diagnosis, finding);
+    rsci_add_evidence(&page, finding);
+    json_t *text = rsci_json_text(rsci_page_take(&page));
+    rsci_page_fini(&page);
+    return RSCI_JSON({"kind", json_string(rsci_finding_kind_name(finding))},
+                     {"node", rsci_json_number_if(finding->node != RSCI_NO_NODE, finding->node)},
+                     {"what", rsci_json_text(finding->what)},
+                     {"cause", rsci_json_text(rsci_finding_cause_name(finding))}, {"text", text},
+                     {"cost_ns", rsci_json_number(finding->cost_ns)});
+}
+
+static json_t *findings_json(const struct rsci_diagnosis *diagnosis)
+{
+    json_t *array = json_array();
+    for (const struct rsci_finding *root = diagnosis->worst; root; root = root->next) {
+        json_t *effects = json_array();
+        for (const struct rsci_finding *effect = root->explains; effect; effect = effect->next)
+            json_array_append_new(effects, finding_json(diagnosis, effect));
+        json_t *object = finding_json(diagnosis, root);
+        json_object_set_new(object, "explains", effects);
+        json_array_append_new(array, object);
+    }
+    return array;
 }
 
 static json_t *damage_json(const struct rsci_damage *damage)
@@ -141,12 +149,12 @@ static json_t *audit_json(const struct rsci_run_report *report)
                      {"damage_count", rsci_json_number(report->run->damage.count)});
 }
 
-void rsci_print_report_json(const struct rsci_run_report *report)
+void rsci_print_report_json(const struct rsci_diagnosis *diagnosis)
 {
+    const struct rsci_run_report *report = diagnosis->report;
     rsci_json_print(
         RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
-                  {"findings", rsci_rows_json(true, &report->network.targets, finding_json)},
-                  {"axis", axis_json(&report->axis)},
+                  {"findings", findings_json(diagnosis)}, {"axis", axis_json(&report->axis)},
                   {"bgwork", with_coverage(report, RSC_DOMAIN_BGWORK, rsci_bgwork_json(report))},
                   {"ops", with_coverage(report, RSC_DOMAIN_OPS, rsci_ops_json(report))},
                   {"network", with_coverage(report, RSC_DOMAIN_NETWORK, rsci_network_json(report))},

@@ -2,10 +2,10 @@
 #ifndef TOOLS_VIEW_REPORT_JSON_H
 #define TOOLS_VIEW_REPORT_JSON_H
 
-#include "tools/analysis/report.h"
+#include "tools/diagnosis/findings.h"
 #include "tools/view/json_values.h"
 
-void rsci_print_report_json(const struct rsci_run_report *report);
+void rsci_print_report_json(const struct rsci_diagnosis *diagnosis);
 
 /* The answers to the questions, a domain each. */
 json_t *rsci_bgwork_json(const struct rsci_run_report *report);

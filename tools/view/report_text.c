@@ -81,14 +81,20 @@ static void print_audit(struct rsci_page *page, const struct rsci_run_report *re
     rsci_page_end_paragraph(page);
 }
 
-void rsci_print_report(const struct rsci_run_report *report)
+void rsci_print_report(const struct rsci_diagnosis *diagnosis, bool links)
 {
+    const struct rsci_run_report *report = diagnosis->report;
     struct rsci_page page = {0};
     print_title(&page, report);
-    rsci_print_workers(&page, report);
-    rsci_print_annotations(&page, report);
-    rsci_print_network(&page, report);
-    rsci_print_barriers(&page, report);
+    rsci_print_findings(&page, diagnosis);
+    if (links) {
+        rsci_print_links(&page, report);
+    } else {
+        rsci_print_workers(&page, report);
+        rsci_print_annotations(&page, report);
+        rsci_print_network(&page, report);
+        rsci_print_barriers(&page, report);
+    }
     print_audit(&page, report);
     rsci_page_fini(&page);
 }

@@ -2,11 +2,14 @@
 #ifndef TOOLS_VIEW_REPORT_TEXT_H
 #define TOOLS_VIEW_REPORT_TEXT_H
 
-#include "tools/analysis/report.h"
+#include "tools/diagnosis/findings.h"
 #include "tools/view/page.h"
 
-void rsci_print_report(const struct rsci_run_report *report);
+/* With `links`, the matrices and the ledger take the place of the tables. */
+void rsci_print_report(const struct rsci_diagnosis *diagnosis, bool links);
 
+void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *diagnosis);
+void rsci_print_links(struct rsci_page *page, const struct rsci_run_report *report);
 void rsci_print_workers(struct rsci_page *page, const struct rsci_run_report *report);
 void rsci_print_annotations(struct rsci_page *page, const struct rsci_run_report *report);
 void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *report);

@@ -1,0 +1,323 @@
+/* Findings about messages that were held up, and the matrix and ledger. */
+#include <unistd.h>
+
+#include "test/tools/stage.h"
+
+#define ALL_NODES 0xfU
+#define NODE_2 0x4U
+#define QUICK_NS (100 * RSCI_US)
+
+static void queue_all_to_all(unsigned halos)
+{
+    EACH_NODE (source) {
+        EACH_NODE (target) {
+            stage_queue(source, target, kinds.halo, source == target ? 0 : halos);
+            stage_queue(source, target, kinds.ping, source != target);
+        }
+    }
+}
+
+static void act_slow_receiver(const char *flags)
+{
+    stage_start(flags);
+    queue_all_to_all(10);
+    stage_handle(ALL_NODES & ~NODE_2, QUICK_NS);
+    stage_handle(NODE_2, 50 * RSCI_MS);
+}
+
+START_TEST(a_slow_receiver_is_told_with_its_culprit_and_victim)
+{
+    act_slow_receiver("-prof");
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", "2", "'receiver'");
+    assert_json_at(report, "findings.0.what", "'halo'");
+    assert_json_at(report, "findings.0.cost_ns", "1503000000");
+    const char *text =
+        "Node 2 handled messages too slowly for 1.50 s (75% of the run). Each `halo` "
+        "took 50.0 ms, against 100 us elsewhere. 3 nodes each had up to 9.78 KiB "
+        "waiting for it, >99% `halo`. `ping` waited behind them for up to 1.50 s.";
+    ck_assert_str_eq(text_at(report, "findings.0.text"), text);
+    ck_assert_contains(forged_screen(STAGE_LOGS), text);
+    assert_json_at(report, "network.congested.0.kinds.1.peak_age_ns", "1503000000");
+}
+END_TEST
+
+START_TEST(many_senders_to_one_node_are_an_incast)
+{
+    stage_start("-prof");
+    queue_all_to_all(10);
+    stage_handle(ALL_NODES & ~NODE_2, RSCI_MS);
+    EACH_NODE (source)
+        stage_queue(source, 2, kinds.halo, source == 2 ? 0 : 430);
+    stage_handle(NODE_2, RSCI_MS);
+    json_t *report = stage_report();
+    assert_worst(report, "'congestion'", "2", "'incast'");
+    ck_assert_contains(text_at(report, "findings.0.text"), "It was sent 44 times what other nodes");
+}
+END_TEST
+
+START_TEST(a_node_that_is_far_slower_than_it_is_popular_is_a_slow_receiver)
+{
+    stage_start("-prof");
+    queue_all_to_all(2);
+    stage_handle(ALL_NODES & ~NODE_2, QUICK_NS);
+    EACH_NODE (source)
+        stage_queue(source, 2, kinds.halo, source == 2 ? 0 : 18);
+    stage_handle(NODE_2, 20 * RSCI_MS);
+    json_t *report = stage_report();
+    assert_worst(report, "'congestion'", "2", "'receiver'");
+}
+END_TEST
+
+START_TEST(one_sender_is_no_incast)
+{
+    stage_start("-prof");
+    stage_queue(1, 2, kinds.halo, 500);
+    stage_handle(NODE_2, 2 * RSCI_MS);
+    json_t *report = stage_report();
+    assert_worst(report, "'congestion'", "2", "'receiver'");
+    ck_assert_contains(text_at(report, "findings.0.text"),
+                       "Node 1 had up to 488 KiB waiting for it");
+}
+END_TEST
+
+static const struct {
+    unsigned slow;
+    size_t findings;
+    const char *node;
+    const char *says;
+} slow_sets[] = {
+    {0x3, 2, "0", "Node 0 handled"},
+    {0x7, 1, "null", "3 of 4 nodes handled messages too slowly"},
+    {ALL_NODES, 1, "null", "All nodes handled messages too slowly for 1.50 s"},
+};
+
+START_TEST(a_trouble_that_nearly_all_nodes_have_is_none_of_theirs)
+{
+    stage_start("-prof");
+    queue_all_to_all(10);
+    stage_handle(ALL_NODES & ~slow_sets[_i].slow, QUICK_NS);
+    stage_handle(slow_sets[_i].slow, 50 * RSCI_MS);
+    json_t *report = stage_report();
+    assert_findings(report, slow_sets[_i].findings);
+    assert_worst(report, "'congestion'", slow_sets[_i].node, "'receiver'");
+    ck_assert_contains(text_at(report, "findings.0.text"), slow_sets[_i].says);
+}
+END_TEST
+
+static void occupy_workers(uint32_t node, uint32_t workers, int64_t ns)
+{
+    for (uint32_t i = 0; i < workers; i++)
+        rsc_probe_begin(stage_worker(node, i), kinds.compaction, 0);
+    sim_run(ns);
+    for (uint32_t i = 0; i < workers; i++)
+        rsc_probe_end(stage_worker(node, i), true);
+}
+
+/* What goes on during a second in which node 1's messages do not reach node 2. */
+static const struct {
+    uint32_t node;
+    uint32_t busy_workers;
+    bool stopped;
+    const char *kind;
+    const char *blamed;
+    const char *cause;
+} stalls[] = {
+    {3, 2, false, "'congestion'", "2", "'link'"},
+    {1, 1, false, "'congestion'", "2", "'link'"},
+    {2, 1, false, "'congestion'", "2", "'link'"},
+    {1, 2, false, "'starved-progress'", "1", "'sending'"},
+    {2, 2, false, "'starved-progress'", "2", "'receiving'"},
+    {1, 0, true, "'descheduled'", "1", "'paused'"},
+    {2, 0, true, "'descheduled'", "2", "'paused'"},
+};
+
+START_TEST(only_a_delay_with_both_ends_free_is_the_link)
+{
+    stage_start("-prof");
+    sim_run(250 * RSCI_MS);
+    stage_queue(1, 2, kinds.halo, 5);
+    sim.nodes[stalls[_i].node].stopped = stalls[_i].stopped;
+    occupy_workers(stalls[_i].node, stalls[_i].busy_workers, RSCI_SECOND);
+    sim.nodes[stalls[_i].node].stopped = false;
+    stage_handle(NODE_2, 0);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, stalls[_i].kind, stalls[_i].blamed, stalls[_i].cause);
+    assert_json_at(report, "findings.0.cost_ns", "1000000000");
+}
+END_TEST
+
+START_TEST(slow_links_with_one_end_in_common_are_that_nodes)
+{
+    const char *const blamed[] = {"2", "2", "null"};
+    stage_start("-prof");
+    EACH_NODE (peer) {
+        if (_i == 2)
+            stage_queue(peer, (peer + 1) % STAGE_NODES, kinds.halo, 5);
+        else if (peer != 2)
+            stage_queue(2, peer, kinds.halo, 5);
+        if (_i == 1 && peer != 2)
+            stage_queue(peer, 2, kinds.halo, 5);
+    }
+    sim_run(RSCI_SECOND);
+    stage_handle(ALL_NODES, 0);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", blamed[_i], "'link'");
+}
+END_TEST
+
+START_TEST(a_hog_explains_the_messages_that_waited_for_it)
+{
+    stage_start("-prof");
+    stage_queue(1, 2, kinds.halo, 5);
+    for (int run = 0; run < 30; run++) {
+        uint64_t activated = rsc_probe_activate(sim_profiler(2));
+        occupy_workers(2, STAGE_WORKERS, 50 * RSCI_MS);
+        rsc_probe_begin(stage_worker(2, 0), kinds.handlers, activated);
+        rsc_probe_end(stage_worker(2, 0), true);
+    }
+    stage_handle(NODE_2, 0);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'bgwork-hog'", "2", "'compaction'");
+    ck_assert_contains(text_at(report, "findings.0.text"),
+                       "It ran for 3.00 s, up to 50.0 ms at a time. `handlers` waited for 1.4");
+    assert_json_at(report, "findings.0.explains.0.kind", "'starved-progress'");
+    ck_assert_contains(forged_screen(STAGE_LOGS), "-> Node 2 had no worker free to receive");
+}
+END_TEST
+
+START_TEST(work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers)
+{
+    stage_start("-prof");
+    occupy_workers(1, STAGE_WORKERS, 900 * RSCI_MS);
+    uint64_t activated = rsc_probe_activate(sim_profiler(2));
+    for (uint32_t i = 0; i < STAGE_WORKERS; i++) {
+        rsc_probe_begin(stage_worker(2, i), kinds.handlers, 0);
+        rsc_probe_step(stage_worker(2, i), kinds.halo);
+    }
+    sim_run(900 * RSCI_MS);
+    for (uint32_t i = 0; i < STAGE_WORKERS; i++)
+        rsc_probe_end(stage_worker(2, i), true);
+    rsc_probe_begin(stage_worker(2, 0), kinds.compaction, activated);
+    rsc_probe_end(stage_worker(2, 0), true);
+    assert_findings(stage_report(), 0);
+    ck_assert_contains(forged_screen(STAGE_LOGS),
+                       "Findings Nothing was found that cost 10% of the run. When");
+}
+END_TEST
+
+START_TEST(what_counts_as_trouble_is_a_setting)
+{
+    static const char *const flags[] = {"-prof", "-prof:patience 200ms",
+                                        "-prof:patience 1ms -prof:rate 10K"};
+    stage_start(flags[_i]);
+    stage_queue(1, 2, kinds.halo, 3);
+    stage_handle(NODE_2, 50 * RSCI_MS);
+    assert_findings(stage_report(), 0);
+    const char *keener = RSCOPE("report", STAGE_LOGS, "--share", "5%").out;
+    ck_assert_contains(keener, _i ? "Nothing was found that cost 5%" : "too slowly for 150 ms");
+}
+END_TEST
+
+START_TEST(a_brief_delay_is_not_put_down_to_the_link)
+{
+    stage_start("-prof");
+    for (int i = 0; i < 4; i++) {
+        stage_queue(1, 2, kinds.halo, 1);
+        sim_run(60 * RSCI_MS);
+        stage_handle(NODE_2, 0);
+        sim_run(300 * RSCI_MS);
+    }
+    json_t *report = stage_report();
+    ck_assert_uint_eq(json_array_size(json_at(report, "network.episodes")), 4);
+    assert_findings(report, 0);
+}
+END_TEST
+
+START_TEST(without_the_workers_time_the_cause_is_unknown)
+{
+    act_slow_receiver(_i ? "-prof=binned,bgwork=summary" : "-prof");
+    stage_report();
+    if (!_i)
+        ck_assert_int_eq(unlink(STAGE_LOGS "/0000000000005151-2.rslog"), 0);
+    json_t *report = forged_report(STAGE_LOGS);
+    assert_worst(report, "'congestion'", "2", "null");
+    assert_json_at(report, "bgwork.judged", "false");
+    ck_assert_contains(forged_screen(STAGE_LOGS), "Too little was measured to judge");
+}
+END_TEST
+
+START_TEST(the_matrix_and_the_ledger_name_the_link_and_the_stage)
+{
+    stage_start("-prof");
+    stage_queue(0, 1, kinds.halo, 2);
+    stage_queue(2, 3, kinds.halo, 4);
+    stage_handle(ALL_NODES, 0);
+    sim_run(RSCI_SECOND - 1);
+    stage_queue(2, 3, kinds.halo, 5);
+    json_t *report = stage_report();
+    assert_json_at(report, "network.unhandled",
+                   "[{'source': 2, 'target': 3, 'name': 'halo', 'queued': 9, 'sent': 9, "
+                   "'received': 4, 'handled': 4}]");
+    assert_json_at(report, "network.matrix",
+                   "{'block': 1, 'cells': [{'source': 0, 'target': 1, 'congested_ns': 0, "
+                   "'messages': 2, 'bytes': 2000}, {'source': 2, 'target': 3, 'congested_ns': "
+                   "1000000000, 'messages': 9, 'bytes': 9000}]}");
+    const char *text = RSCOPE("report", STAGE_LOGS, "--links").out;
+    ck_assert_contains(text, "  0          -  1.95 KiB  -         -\n");
+    ck_assert_contains(text, "  2          -  -  -  1.00 s\n");
+    ck_assert_contains(text, "     2   3  halo          9     9         4        4\n");
+
+    ck_assert_int_eq(unlink(STAGE_LOGS "/0000000000005151-3.rslog"), 0);
+    assert_json_at(forged_report(STAGE_LOGS), "network.unhandled.0.handled", "null");
+    ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--links").out, "4+       4+\n");
+}
+END_TEST
+
+START_TEST(the_matrix_of_a_large_job_has_blocks_of_nodes)
+{
+    enum {
+        NODES = 130
+    };
+    for (uint32_t node = 0; node < NODES; node++) {
+        struct forge forge = forge_begin(FORGED_RUN, node, NODES, RSC_LEVEL_BINNED);
+        FORGE(&forge, TRAFFIC, traffic, 1, NODES - 1, 1, 1, 10, .acknowledged = 1);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    json_t *report = forged_report(FORGED_LOGS);
+    assert_json_at(report, "network.matrix.block", "3");
+    assert_json_at(report, "network.matrix.cells.1",
+                   "{'source': 3, 'target': 129, 'congested_ns': 0, 'messages': 3, 'bytes': 30}");
+    const char *text = RSCOPE("report", FORGED_LOGS, "--links").out;
+    ck_assert_contains(text, "108-125  126-129\n");
+    ck_assert_contains(text, "-    180 B\n");
+    ck_assert_contains(text, "Yes: all 130 that the logs saw sent.");
+}
+END_TEST
+
+SUITE(report_delays)
+{
+    TCase *causes = sim_add_case(suite, "causes");
+    tcase_add_test(causes, a_slow_receiver_is_told_with_its_culprit_and_victim);
+    tcase_add_test(causes, many_senders_to_one_node_are_an_incast);
+    tcase_add_test(causes, a_node_that_is_far_slower_than_it_is_popular_is_a_slow_receiver);
+    tcase_add_test(causes, one_sender_is_no_incast);
+    tcase_add_loop_test(causes, a_trouble_that_nearly_all_nodes_have_is_none_of_theirs, 0,
+                        RSCI_COUNT_OF(slow_sets));
+    tcase_add_loop_test(causes, only_a_delay_with_both_ends_free_is_the_link, 0,
+                        RSCI_COUNT_OF(stalls));
+    tcase_add_loop_test(causes, slow_links_with_one_end_in_common_are_that_nodes, 0, 3);
+    tcase_add_test(causes, a_hog_explains_the_messages_that_waited_for_it);
+    tcase_add_test(causes, work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers);
+    tcase_add_loop_test(causes, what_counts_as_trouble_is_a_setting, 0, 3);
+    tcase_add_test(causes, a_brief_delay_is_not_put_down_to_the_link);
+    tcase_add_loop_test(causes, without_the_workers_time_the_cause_is_unknown, 0, 2);
+
+    TCase *links = sim_add_case(suite, "links");
+    tcase_add_test(links, the_matrix_and_the_ledger_name_the_link_and_the_stage);
+    tcase_add_test(links, the_matrix_of_a_large_job_has_blocks_of_nodes);
+}

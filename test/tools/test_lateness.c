@@ -1,0 +1,213 @@
+/* Findings about nodes that others wait for, or that wait for a core. */
+#include "test/tools/stage.h"
+
+#define EVENT 0xe1
+
+static void run_tasks(unsigned nodes, rsc_kind kind, int64_t ns)
+{
+    EACH_NODE (node) {
+        if (nodes >> node & 1)
+            rsc_probe_begin(stage_processor(node), kind, 0);
+    }
+    sim_run(ns);
+    EACH_NODE (node) {
+        if (nodes >> node & 1)
+            rsc_probe_end(stage_processor(node), true);
+    }
+}
+
+/* All sweep, and arrive. `late` first runs a further task for `extra_ns`, then idles. */
+static void take_step(int64_t sweep_ns, uint32_t late, int64_t extra_ns, int64_t idle_ns,
+                      rsc_event precondition)
+{
+    run_tasks(0xf, kinds.sweep, sweep_ns);
+    EACH_NODE (node) {
+        if (node != late)
+            stage_arrive(node, RSC_NO_EVENT);
+    }
+    run_tasks(1U << late, kinds.checkpoint, extra_ns);
+    sim_run(idle_ns);
+    stage_arrive(late, precondition);
+    stage_trigger();
+}
+
+START_TEST(a_straggler_is_blamed_with_its_task)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 39; step++)
+        take_step(20 * RSCI_MS, 1, 30 * RSCI_MS, 0, EVENT);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'late-arrival'", "1", "'task'");
+    assert_json_at(report, "findings.0.what", "'checkpoint'");
+    ck_assert_str_eq(
+        text_at(report, "findings.0.text"),
+        "Node 1 kept the others waiting at barrier `step` for 1.17 s (58% of the run). It "
+        "was last in 39 of 39 generations, by 30.0 ms on average. Its tasks ran for 1.95 "
+        "s, against 780 ms on other nodes; the difference lies most in `checkpoint`.");
+}
+END_TEST
+
+/* Over the whole run it has only 1.2 times the others' work. */
+START_TEST(a_node_that_straggles_for_a_while_is_judged_over_that_while)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 50; step++)
+        take_step(30 * RSCI_MS, 0, 0, 0, EVENT);
+    if (_i)
+        take_step(30 * RSCI_MS, 3, 300 * RSCI_MS, 0, EVENT);
+    for (int step = 0; !_i && step < 10; step++)
+        take_step(10 * RSCI_MS, 3, 30 * RSCI_MS, 0, EVENT);
+    json_t *report = stage_report();
+    assert_worst(report, "'late-arrival'", "3", "'task'");
+}
+END_TEST
+
+START_TEST(two_stragglers_that_take_turns_are_both_blamed)
+{
+    stage_start("-prof");
+    for (uint32_t step = 0; step < 38; step++)
+        take_step(10 * RSCI_MS, 1 + step % 2, (step % 2 ? 50 : 30) * RSCI_MS, 0, EVENT);
+    json_t *report = stage_report();
+    assert_findings(report, 2);
+    assert_worst(report, "'late-arrival'", "2", "'task'");
+    assert_json_at(report, "findings.1.node", "1");
+}
+END_TEST
+
+START_TEST(a_node_that_is_always_late_without_more_work_is_behind_something)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 39; step++)
+        take_step(20 * RSCI_MS, 1, 0, 30 * RSCI_MS, _i ? EVENT : RSC_NO_EVENT);
+    json_t *report = stage_report();
+    assert_worst(report, "'late-arrival'", "1", _i ? "'event'" : "'thread'");
+    ck_assert_contains(text_at(report, "findings.0.text"),
+                       _i ? "in generation 39 it came behind event 0xe1." : "outside any.");
+}
+END_TEST
+
+static const struct {
+    int steps;
+    int64_t sweep_ms;
+    int64_t extra_ms;
+    int64_t idle_ms;
+    uint32_t turns; /* another node is last in one of so many steps; 0 for never */
+} blameless[] = {
+    {39, 49, 0, 1, 0},   /* always last, by little */
+    {39, 40, 10, 0, 0},  /* a quarter more work */
+    {39, 20, 0, 30, 3},  /* last in two of three */
+    {10, 20, 0, 150, 0}, /* too few generations to tell */
+};
+
+START_TEST(coming_last_is_not_enough_for_blame)
+{
+    stage_start("-prof");
+    for (int step = 0; step < blameless[_i].steps; step++) {
+        bool is_other = blameless[_i].turns && step % blameless[_i].turns == 0;
+        take_step(blameless[_i].sweep_ms * RSCI_MS, is_other ? 2 : 1,
+                  blameless[_i].extra_ms * RSCI_MS, blameless[_i].idle_ms * RSCI_MS, EVENT);
+    }
+    json_t *report = stage_report();
+    assert_json_at(report, "barrier.barriers.0.last.0.node", "1");
+    assert_findings(report, 0);
+}
+END_TEST
+
+START_TEST(congestion_explains_a_node_that_only_waits)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 21; step++) {
+        EACH_NODE (node) {
+            if (node != 3)
+                stage_arrive(node, RSC_NO_EVENT);
+        }
+        stage_queue(1, 2, kinds.halo, 2);
+        stage_handle(0x4, 45 * RSCI_MS);
+        stage_arrive(3, EVENT);
+        stage_trigger();
+    }
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", "2", "'receiver'");
+    assert_json_at(report, "findings.0.explains.0.kind", "'late-arrival'");
+    assert_json_at(report, "findings.0.explains.0.node", "3");
+}
+END_TEST
+
+/* Without a barrier, more work matters only on a node that has no time to spare. */
+START_TEST(a_node_that_works_alone_to_the_end_is_an_imbalance)
+{
+    stage_start("-prof");
+    run_tasks(0xf, kinds.sweep, 400 * RSCI_MS);
+    run_tasks(0x2, kinds.checkpoint, (_i ? 1500 : 600) * RSCI_MS);
+    json_t *report = stage_report();
+    assert_findings(report, _i);
+    if (_i) {
+        assert_worst(report, "'imbalance'", "1", "'task'");
+        ck_assert_contains(text_at(report, "findings.0.text"),
+                           "more work than the others for 1.50 s");
+    }
+}
+END_TEST
+
+/* The simulated job has no kernel to deschedule it, so these logs are forged. Node 1 is always last
+ * by 600 ms in all, and the others' processors each did 50 ms of work. */
+static json_t *report_on_crowded_job(const uint64_t lost_ms[STAGE_NODES], uint64_t task_ms_of_1)
+{
+    EACH_NODE (node) {
+        struct forge forge = forge_begin(FORGED_RUN, node, STAGE_NODES, RSC_LEVEL_BINNED);
+        FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_PROCESSOR, .name = "cpu");
+        for (uint64_t bin = 1; bin <= 10; bin++) {
+            int64_t now = (int64_t)bin * 100 * RSCI_MS;
+            uint64_t tenths_ns = bin * RSCI_MS / 10;
+            FORGE(&forge, THREAD_TIME, thread_time, now, 0,
+                  (node == 1 ? task_ms_of_1 : 50) * tenths_ns,
+                  .descheduled_ns = (int64_t)(lost_ms[node] * tenths_ns));
+            if (node != 0)
+                continue;
+            FORGE(&forge, BARRIER, barrier, now, 1, "step", 10 * bin, .measured = 10 * bin);
+            FORGE(&forge, BARRIER_LATE, barrier_late, now, 1, 1, 10 * bin,
+                  .lead_ns = 600 * tenths_ns);
+        }
+        forge_save(&forge, RSCI_SECOND);
+    }
+    return forged_report(FORGED_LOGS);
+}
+
+START_TEST(a_node_that_is_late_for_want_of_a_core_is_descheduled)
+{
+    json_t *report = report_on_crowded_job((uint64_t[]){10, 650, 20, 30}, 50);
+    assert_findings(report, 1);
+    assert_worst(report, "'descheduled'", "1", "'crowded'");
+    assert_json_at(report, "findings.0.explains", "[]");
+}
+END_TEST
+
+START_TEST(a_crowded_machine_comes_after_the_program)
+{
+    json_t *report = report_on_crowded_job((uint64_t[]){700, 750, 720, 710}, 200);
+    assert_findings(report, 2);
+    assert_worst(report, "'late-arrival'", "1", "'task'");
+    assert_json_at(report, "findings.1.kind", "'descheduled'");
+    assert_json_at(report, "findings.1.node", "null");
+}
+END_TEST
+
+SUITE(report_lateness)
+{
+    TCase *barriers = sim_add_case(suite, "barriers");
+    tcase_add_test(barriers, a_straggler_is_blamed_with_its_task);
+    tcase_add_loop_test(barriers, a_node_that_straggles_for_a_while_is_judged_over_that_while, 0,
+                        2);
+    tcase_add_test(barriers, two_stragglers_that_take_turns_are_both_blamed);
+    tcase_add_loop_test(barriers, a_node_that_is_always_late_without_more_work_is_behind_something,
+                        0, 2);
+    tcase_add_loop_test(barriers, coming_last_is_not_enough_for_blame, 0, RSCI_COUNT_OF(blameless));
+    tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
+    tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);
+
+    TCase *cores = add_case(suite, "cores");
+    tcase_add_test(cores, a_node_that_is_late_for_want_of_a_core_is_descheduled);
+    tcase_add_test(cores, a_crowded_machine_comes_after_the_program);
+}

@@ -1,0 +1,63 @@
+/* What each node did over time, kept so that nodes can be set against each other. */
+#ifndef TOOLS_ANALYSIS_ACTIVITY_H
+#define TOOLS_ANALYSIS_ACTIVITY_H
+
+#include "tools/analysis/totals.h"
+
+/* The work item that most kept a node's other items waiting. */
+struct rsci_hog {
+    const char *name; /* NULL if none did */
+    double cost_ns;   /* for which it held most of the workers while others waited */
+    double busy_ns;
+    uint64_t longest_ns;
+    const char *victim; /* that waited longest in all */
+    double victim_wait_ns;
+    uint64_t victim_longest_wait_ns;
+};
+
+/* The arrays have an amount for each slot of the axis. */
+struct rsci_node_activity {
+    uint32_t node;
+    uint64_t workers;
+    uint64_t processors;
+    double descheduled_ns;               /* of the thread that lost most */
+    double processor_descheduled_ns;     /* and of the processor that did */
+    double task_ns[RSCI_AXIS_SLOTS];     /* summed over its processors; without descheduled time */
+    double lead_ns[RSCI_AXIS_SLOTS];     /* for which barriers waited for it alone */
+    double messages_in[RSCI_AXIS_SLOTS]; /* that other nodes queued for it */
+    double bytes_in[RSCI_AXIS_SLOTS];
+    struct rsci_hog hog;
+};
+
+/* One node's time in one task or message handler. */
+struct rsci_node_kind {
+    uint32_t node;
+    uint64_t kind_class;
+    const char *name;
+    uint64_t count;
+    uint64_t busy_ns;
+};
+
+struct rsci_activity_report {
+    struct rsci_table nodes; /* of struct rsci_node_activity */
+    struct rsci_table kinds; /* of struct rsci_node_kind */
+    struct rsci_table items; /* of the node that is being read */
+};
+
+void rsci_activity_report_init(struct rsci_activity_report *report, struct rsci_damage *damage);
+void rsci_activity_report_change(struct rsci_activity_report *report,
+                                 const struct rsci_totals *totals, const struct rsci_record *before,
+                                 const struct rsci_record *now);
+/* Once a node has been read. */
+void rsci_activity_report_node(struct rsci_activity_report *report,
+                               const struct rsci_totals *totals);
+void rsci_activity_report_fini(struct rsci_activity_report *report);
+
+/* NULL if no log speaks of it. */
+const struct rsci_node_activity *rsci_activity_of(const struct rsci_activity_report *report,
+                                                  uint64_t node);
+/* All zero if it ran none. */
+struct rsci_node_kind rsci_activity_kind(const struct rsci_activity_report *report, uint32_t node,
+                                         uint64_t kind_class, const char *name);
+
+#endif

@@ -1,0 +1,162 @@
+#include "tools/diagnosis/findings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/load/figures.h"
+
+/* Timing tells only roughly who was affected, so a few may be missing from "all". */
+#define NEARLY_ALL 0.75
+
+#define AS_NAME(NAME, name) name,
+
+const char *rsci_finding_kind_name(const struct rsci_finding *finding)
+{
+    static const char *const names[] = {RSCI_FINDING_KINDS(AS_NAME)};
+    return names[finding->kind];
+}
+
+const char *rsci_finding_cause_name(const struct rsci_finding *finding)
+{
+    static const char *const names[] = {RSCI_CAUSES(AS_NAME)};
+    return finding->kind == RSCI_FINDING_HOG ? finding->what : names[finding->cause];
+}
+
+bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_ns)
+{
+    return cost_ns > 0 && cost_ns >= diagnosis->least_share * diagnosis->run_ns;
+}
+
+void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding, double cost_ns)
+{
+    struct rsci_table *findings = &diagnosis->findings;
+    struct rsci_finding *row =
+        rsci_is_worth_finding(diagnosis, cost_ns)
+            ? rsci_table_row(findings, RSCI_KEY(findings->count), sizeof *row)
+            : NULL;
+    if (!row)
+        return;
+    *row = finding;
+    row->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
+    /* A job that is short of cores everywhere says more about its launch than about itself. */
+    bool is_background = finding.cause == RSCI_CAUSE_CROWDED && finding.node == RSCI_NO_NODE;
+    row->rank = is_background ? 0 : row->cost_ns + 1;
+}
+
+bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes)
+{
+    return nodes > 1 && (double)nodes >= NEARLY_ALL * diagnosis->report->run->nodes_read;
+}
+
+/* ---- What explains what ---- */
+
+/* How near to the root of a trouble a finding is. One explains only those that are further. */
+enum depth {
+    SYMPTOM,
+    SHORTAGE, /* of cores */
+    DELAY,
+    ROOT,
+};
+
+static enum depth depth_of(const struct rsci_finding *finding)
+{
+    switch (finding->kind) {
+    case RSCI_FINDING_HOG:
+        return ROOT;
+    case RSCI_FINDING_CONGESTION:
+    case RSCI_FINDING_STARVED:
+        return DELAY;
+    case RSCI_FINDING_DESCHEDULED:
+        return finding->cause == RSCI_CAUSE_PAUSED ? ROOT : SHORTAGE;
+    default:
+        return finding->cause == RSCI_CAUSE_TASK ? DELAY : SYMPTOM;
+    }
+}
+
+/* A node that is late for no reason of its own may be waiting for any node that is in trouble. */
+static bool explains(const struct rsci_finding *cause, const struct rsci_finding *effect)
+{
+    if (effect->cause == RSCI_CAUSE_TASK || depth_of(cause) <= depth_of(effect))
+        return false;
+    if (effect->kind == RSCI_FINDING_CONGESTION && effect->cause != RSCI_CAUSE_UNKNOWN)
+        return false;
+    if (cause->node == effect->node && cause->node != RSCI_NO_NODE)
+        return true;
+    if (depth_of(effect) == SYMPTOM)
+        return cause->kind != RSCI_FINDING_IMBALANCE && 2 * cause->cost_ns >= effect->cost_ns;
+    return cause->node == RSCI_NO_NODE && effect->rank > 0;
+}
+
+/* Only the worst are tried, so that the work stays linear in a job where every node has one. */
+static struct rsci_finding *explanation_of(const struct rsci_table *findings,
+                                           struct rsci_finding *const *roots_by_node,
+                                           const struct rsci_finding *effect)
+{
+    const size_t most_tried = 16;
+    struct rsci_finding *own = effect->node == RSCI_NO_NODE ? NULL : roots_by_node[effect->node];
+    if (own && explains(own, effect))
+        return own;
+    for (size_t i = 0; i < RSCI_MIN(findings->count, most_tried); i++) {
+        struct rsci_finding *cause = rsci_table_at(findings, i);
+        if (explains(cause, effect))
+            return cause;
+    }
+    return NULL;
+}
+
+static void arrange(struct rsci_diagnosis *diagnosis)
+{
+    struct rsci_table *findings = &diagnosis->findings;
+    struct rsci_finding **roots =
+        rsci_allocate((diagnosis->report->run->node_count + 1) * sizeof(struct rsci_finding *));
+    rsci_table_rank(findings, offsetof(struct rsci_finding, rank));
+    for (size_t i = 0; i < findings->count; i++) {
+        struct rsci_finding *finding = rsci_table_at(findings, i);
+        if (finding->node != RSCI_NO_NODE &&
+            (!roots[finding->node] || depth_of(finding) > depth_of(roots[finding->node])))
+            roots[finding->node] = finding;
+    }
+    for (size_t i = 0; i < findings->count; i++) {
+        struct rsci_finding *finding = rsci_table_at(findings, i);
+        finding->explained_by = explanation_of(findings, roots, finding);
+    }
+    free(roots);
+
+    /* A cause is as bad as the worst that it leads to. */
+    for (size_t i = 0; i < findings->count; i++) {
+        struct rsci_finding *finding = rsci_table_at(findings, i);
+        while (finding->explained_by && finding->explained_by->explained_by)
+            finding->explained_by = finding->explained_by->explained_by;
+        if (finding->explained_by && finding->explained_by->rank > 0)
+            rsci_keep_largest(&finding->explained_by->rank, finding->rank);
+    }
+    rsci_table_rank(findings, offsetof(struct rsci_finding, rank));
+    for (size_t i = findings->count; i-- > 0;) {
+        struct rsci_finding *finding = rsci_table_at(findings, i);
+        struct rsci_finding **list =
+            finding->explained_by ? &finding->explained_by->explains : &diagnosis->worst;
+        finding->next = *list;
+        *list = finding;
+    }
+}
+
+void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                         const struct rsci_run_report *report, double least_share)
+{
+    *diagnosis = (struct rsci_diagnosis){
+        .report = report,
+        .least_share = least_share,
+        .run_ns = (double)(report->axis.end - report->axis.start),
+        .findings = RSCI_TABLE("findings", &run->damage),
+    };
+    rsci_find_hogs(diagnosis);
+    rsci_find_delays(diagnosis, run);
+    rsci_find_late_nodes(diagnosis);
+    rsci_find_crowding(diagnosis);
+    arrange(diagnosis);
+}
+
+void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis)
+{
+    rsci_table_fini(&diagnosis->findings);
+}

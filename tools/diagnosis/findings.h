@@ -1,0 +1,108 @@
+/* The problems that cost a real share of a run. doc/findings.md has the rules, and why.
+ *
+ * Each rule looks at the report alone, and adds what it finds with its evidence. A finding that
+ * another explains is then put under that one. */
+#ifndef TOOLS_DIAGNOSIS_FINDINGS_H
+#define TOOLS_DIAGNOSIS_FINDINGS_H
+
+#include "tools/analysis/report.h"
+
+#define RSCI_DEFAULT_LEAST_SHARE 0.1
+
+#define RSCI_FINDING_KINDS(X) /* NAME, name */ \
+    X(LATE_ARRIVAL, "late-arrival")            \
+    X(CONGESTION, "congestion")                \
+    X(HOG, "bgwork-hog")                       \
+    X(STARVED, "starved-progress")             \
+    X(DESCHEDULED, "descheduled")              \
+    X(IMBALANCE, "imbalance")
+
+#define RSCI_CAUSES(X) /* NAME, name */                               \
+    X(UNKNOWN, NULL)                                                  \
+    X(RECEIVER, "receiver") /* of congestion */                       \
+    X(INCAST, "incast")                                               \
+    X(LINK, "link")                                                   \
+    X(TASK, "task") /* of a late arrival, or an imbalance */          \
+    X(EVENT, "event")                                                 \
+    X(OUTSIDE, "thread")                                              \
+    X(SENDING, "sending") /* the end at which progress was starved */ \
+    X(RECEIVING, "receiving")                                         \
+    X(CROWDED, "crowded") /* of being descheduled */                  \
+    X(PAUSED, "paused")
+
+#define RSCI_AS_FINDING_KIND(NAME, name) RSCI_FINDING_##NAME,
+enum rsci_finding_kind {
+    RSCI_FINDING_KINDS(RSCI_AS_FINDING_KIND)
+};
+
+#define RSCI_AS_CAUSE(NAME, name) RSCI_CAUSE_##NAME,
+enum rsci_cause {
+    RSCI_CAUSES(RSCI_AS_CAUSE)
+};
+
+/* Messages that were held up on their way to one node. */
+struct rsci_delay_evidence {
+    const struct rsci_congested_target *target;
+    uint32_t targets;                         /* that had the same trouble; this is the worst */
+    const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
+    double culprit_share;                     /* of the bytes */
+    uint64_t handler_ns;                      /* of one of the culprit, there and elsewhere */
+    uint64_t usual_handler_ns;                /* either is 0 if it is not known */
+    double inflow;                            /* as a multiple of the other nodes' median */
+};
+
+/* A node that ran tasks for longer than the others. */
+struct rsci_load_evidence {
+    double task_ns; /* in the part of the run that the finding is about */
+    double usual_task_ns;
+    const struct rsci_last_arriver *arriver; /* NULL for an imbalance */
+};
+
+struct rsci_finding {
+    enum rsci_finding_kind kind;
+    enum rsci_cause cause;
+    uint32_t node;    /* to blame, or RSCI_NO_NODE for all */
+    const char *what; /* a message, work item or task; may be NULL */
+    uint64_t cost_ns;
+    struct rsci_delay_evidence delay; /* these three are zero where they do not apply */
+    struct rsci_load_evidence load;
+    const struct rsci_hog *hog;
+
+    uint64_t rank;
+    struct rsci_finding *explained_by;
+    struct rsci_finding *explains; /* worst first... */
+    struct rsci_finding *next;     /* ...linked by this */
+};
+
+struct rsci_diagnosis {
+    const struct rsci_run_report *report;
+    double least_share;
+    double run_ns;
+    struct rsci_table findings;
+    struct rsci_finding *worst; /* of those that nothing explains; linked by `next` */
+};
+
+/* It may read some logs again. The findings point into the report. */
+void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                         const struct rsci_run_report *report, double least_share);
+void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis);
+
+const char *rsci_finding_kind_name(const struct rsci_finding *finding);
+/* For a hog, the work item. NULL if it is not known. */
+const char *rsci_finding_cause_name(const struct rsci_finding *finding);
+
+/* ---- For the rules ---- */
+
+bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_ns);
+/* Does nothing if it cost too little. */
+void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
+                      double cost_ns);
+/* Whether so many nodes with one trouble are the job's trouble, and none of theirs. */
+bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes);
+
+void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
+void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);
+void rsci_find_hogs(struct rsci_diagnosis *diagnosis);
+void rsci_find_crowding(struct rsci_diagnosis *diagnosis);
+
+#endif

@@ -1,0 +1,168 @@
+/* The rules for a node that the others wait for. Some node is always last, and on a crowded machine
+ * often the same one, so blame needs a reason as well. */
+#include <math.h>
+
+#include "tools/diagnosis/findings.h"
+#include "tools/diagnosis/ranking.h"
+#include "tools/load/figures.h"
+
+/* Healthy nodes on a crowded machine were measured to differ by up to 1.18 times in their own time,
+ * and one of three to be last in up to 60% of the generations. */
+#define CLEARLY_MORE_WORK 1.5
+#define NEARLY_ALWAYS_LAST 0.8
+#define LARGE_LEAD_SHARE 0.25 /* of the run, for blame without more work */
+#define NEARLY_ALWAYS_BUSY 0.75
+
+enum {
+    FEWEST_GENERATIONS = 20 /* to tell a habit from chance */
+};
+
+static struct rsci_ranking rank_task_time(const struct rsci_diagnosis *diagnosis, uint64_t slots)
+{
+    return rsci_ranking_of(diagnosis->report->run, &diagnosis->report->activity,
+                           offsetof(struct rsci_node_activity, task_ns), slots, true);
+}
+
+static struct rsci_load_evidence load_of(const struct rsci_node_activity *node,
+                                         const struct rsci_ranking *ranking, uint64_t slots)
+{
+    double task_ns = rsci_slots_sum(node->task_ns, slots);
+    return (struct rsci_load_evidence){
+        .task_ns = task_ns,
+        .usual_task_ns = node->processors ? rsci_median_of_others(ranking, task_ns) : -1};
+}
+
+static bool has_more_work(struct rsci_load_evidence load)
+{
+    return load.usual_task_ns >= 0 && load.task_ns > CLEARLY_MORE_WORK * load.usual_task_ns;
+}
+
+/* The task in which it spent most beyond the mean of the other nodes. */
+static const char *longer_task(const struct rsci_run_report *report, uint32_t node)
+{
+    const char *longer = NULL;
+    double most_ns = 0;
+    for (size_t i = 0; i < report->workers.tasks.count; i++) {
+        const struct rsci_kind_cost *all = rsci_table_at(&report->workers.tasks, i);
+        double own_ns =
+            (double)rsci_activity_kind(&report->activity, node, RSC_KIND_OPERATION, all->name)
+                .busy_ns;
+        double excess_ns = own_ns - ((double)all->busy_ns - own_ns) / (report->run->nodes_read - 1);
+        if (excess_ns > most_ns) {
+            longer = all->name;
+            most_ns = excess_ns;
+        }
+    }
+    return longer;
+}
+
+/* At the barrier that waited longest for it. */
+static const struct rsci_last_arriver *worst_arrivals(const struct rsci_table *arrivers,
+                                                      uint32_t node)
+{
+    const struct rsci_last_arriver *worst = NULL;
+    for (size_t i = 0; i < arrivers->count; i++) {
+        const struct rsci_last_arriver *arriver = rsci_table_at(arrivers, i);
+        if (arriver->late.last_node == node &&
+            (!worst || arriver->late.lead_ns > worst->late.lead_ns))
+            worst = arriver;
+    }
+    return worst;
+}
+
+/* A node may be late in only a part of the run, so its work is judged over that part. Barriers that
+ * wait at the same time cost that time once. */
+static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
+                           const struct rsci_node_activity *node, double *lead_ns)
+{
+    const struct rsci_axis *axis = &diagnosis->report->axis;
+    uint64_t slots = 0;
+    size_t first = RSCI_AXIS_SLOTS;
+    for (size_t slot = 0; slot < axis->slots; slot++) {
+        if (node->lead_ns[slot] <= 0)
+            continue;
+        first = RSCI_MIN(first, slot);
+        slots = (((uint64_t)2 << slot) - 1) >> first << first;
+    }
+    /* A lead is booked when its generation triggers, and may reach back over earlier slots. */
+    *lead_ns = fmin(rsci_slots_sum(node->lead_ns, slots), diagnosis->run_ns);
+    for (size_t slot = first; slots && slot > 0; slot--) {
+        if (rsci_axis_edge(axis, slot) <=
+            (double)rsci_axis_edge(axis, first + 1) - node->lead_ns[first])
+            break;
+        slots |= (uint64_t)1 << (slot - 1);
+    }
+    return slots;
+}
+
+static bool is_late_by_habit(const struct rsci_diagnosis *diagnosis,
+                             const struct rsci_node_activity *node,
+                             const struct rsci_last_arriver *arriver, double lead_ns)
+{
+    return arriver->late.times_last >= FEWEST_GENERATIONS &&
+           rsci_share(arriver->late.times_last, arriver->barrier->measured) >= NEARLY_ALWAYS_LAST &&
+           lead_ns >= LARGE_LEAD_SHARE * diagnosis->run_ns && 2 * node->descheduled_ns < lead_ns;
+}
+
+/* Returns whether its tasks were blamed. */
+static bool judge_arrivals(struct rsci_diagnosis *diagnosis, const struct rsci_node_activity *node)
+{
+    double lead_ns = 0;
+    uint64_t slots = late_slots(diagnosis, node, &lead_ns);
+    const struct rsci_last_arriver *arriver =
+        rsci_is_worth_finding(diagnosis, lead_ns)
+            ? worst_arrivals(&diagnosis->report->barriers.arrivers, node->node)
+            : NULL;
+    if (!arriver)
+        return false;
+    struct rsci_ranking ranking = rank_task_time(diagnosis, slots);
+    struct rsci_finding finding = {.kind = RSCI_FINDING_LATE_ARRIVAL,
+                                   .node = node->node,
+                                   .load = load_of(node, &ranking, slots)};
+    rsci_ranking_fini(&ranking);
+    finding.load.arriver = arriver;
+    /* With the time for which it had no core, the extra work must account for much of the wait. */
+    double excess_ns = finding.load.task_ns - finding.load.usual_task_ns;
+    if (has_more_work(finding.load) &&
+        2 * (excess_ns + node->processor_descheduled_ns) >= lead_ns &&
+        rsci_is_worth_finding(diagnosis, 2 * excess_ns)) {
+        finding.cause = RSCI_CAUSE_TASK;
+        finding.what = longer_task(diagnosis->report, node->node);
+    } else if (!is_late_by_habit(diagnosis, node, arriver, lead_ns)) {
+        return false;
+    } else if (node->processors > 0) {
+        bool has_origin = arriver->late.precondition || arriver->late.operation;
+        finding.cause = has_origin ? RSCI_CAUSE_EVENT : RSCI_CAUSE_OUTSIDE;
+    }
+    rsci_finding_add(diagnosis, finding, lead_ns);
+    return finding.cause == RSCI_CAUSE_TASK;
+}
+
+/* Without a barrier to show the waiting, a node holds the job up only if it is nearly always busy.
+ * Its extra work is taken to have been spread over as many processors as it must have used. */
+static void judge_load(struct rsci_diagnosis *diagnosis, const struct rsci_node_activity *node,
+                       struct rsci_load_evidence load)
+{
+    double busy_ns = load.task_ns + node->processor_descheduled_ns;
+    double processors = ceil(load.task_ns / diagnosis->run_ns);
+    if (has_more_work(load) && busy_ns >= NEARLY_ALWAYS_BUSY * diagnosis->run_ns)
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){.kind = RSCI_FINDING_IMBALANCE,
+                                               .cause = RSCI_CAUSE_TASK,
+                                               .node = node->node,
+                                               .what = longer_task(diagnosis->report, node->node),
+                                               .load = load},
+                         (load.task_ns - load.usual_task_ns) / processors);
+}
+
+void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis)
+{
+    const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
+    struct rsci_ranking ranking = rank_task_time(diagnosis, RSCI_ALL_SLOTS);
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        if (!judge_arrivals(diagnosis, node))
+            judge_load(diagnosis, node, load_of(node, &ranking, RSCI_ALL_SLOTS));
+    }
+    rsci_ranking_fini(&ranking);
+}

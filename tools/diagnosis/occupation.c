@@ -1,0 +1,167 @@
+#include "tools/diagnosis/occupation.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A bin this much wider than it should be means that the monitor did not run. */
+#define LATE_BIN 2.5
+
+struct span {
+    int64_t start;
+    int64_t end;
+    double before_ns; /* the length of the spans before it */
+};
+
+void rsci_spans_add(struct rsci_spans *spans, int64_t start, int64_t end)
+{
+    *(struct span *)rsci_array_add(&spans->spans, sizeof(struct span)) =
+        (struct span){start, end, 0};
+}
+
+void rsci_spans_fini(struct rsci_spans *spans)
+{
+    rsci_buffer_fini(&spans->spans);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    int64_t a = ((const struct span *)left)->start;
+    int64_t b = ((const struct span *)right)->start;
+    return (a > b) - (a < b);
+}
+
+void rsci_spans_join(struct rsci_spans *spans, const struct rsci_axis *axis)
+{
+    struct span *all = RSCI_BUFFER_ITEMS(&spans->spans, struct span);
+    size_t count = RSCI_BUFFER_COUNT(&spans->spans, struct span);
+    size_t kept = 0;
+    if (count > 1)
+        qsort(all, count, sizeof *all, by_start);
+    for (size_t i = 0; i < count; i++) {
+        if (kept > 0 && all[i].start <= all[kept - 1].end)
+            all[kept - 1].end = RSCI_MAX(all[kept - 1].end, all[i].end);
+        else
+            all[kept++] = all[i];
+    }
+    spans->spans.size = kept * sizeof *all;
+    for (size_t i = 0; i < kept; i++) {
+        all[i].before_ns = spans->length_ns;
+        spans->length_ns += (double)(all[i].end - all[i].start);
+        spans->slots |= rsci_axis_slots(axis, all[i].start, all[i].end);
+    }
+}
+
+/* How much of the spans lies before a time. */
+static double length_before(const struct rsci_spans *spans, int64_t time)
+{
+    const struct span *all = RSCI_BUFFER_ITEMS(&spans->spans, struct span);
+    size_t low = 0;
+    for (size_t high = RSCI_BUFFER_COUNT(&spans->spans, struct span); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (all[middle].start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct span *last = low ? &all[low - 1] : NULL;
+    return last ? last->before_ns + (double)(RSCI_MIN(time, last->end) - last->start) : 0;
+}
+
+struct kind_time {
+    const char *name;
+    bool is_handler;
+    double ns;
+};
+
+struct reading {
+    const struct rsci_spans *spans;
+    double workers;
+    double descheduled_ns;
+    double paused_ns;
+    struct rsci_table kinds; /* of struct kind_time; an item's is without its handlers */
+};
+
+/* A bin does not say when within it something happened. What overlaps an episode most likely
+ * happened during it, as far as that many threads could have done it. */
+static double part_within(double growth_ns, double overlap_ns, double threads)
+{
+    return copysign(fmin(fabs(growth_ns), overlap_ns * threads), growth_ns);
+}
+
+static void add_kind_time(struct reading *reading, const struct rsci_totals *totals, uint64_t id,
+                          double ns)
+{
+    struct rsci_logged_kind kind = rsci_run_kind(totals->run, totals->log->node, id);
+    struct kind_time *time = rsci_table_row(&reading->kinds, RSCI_KEY(id), sizeof *time);
+    if (time)
+        *time = (struct kind_time){kind.name, kind.kind_class == RSC_KIND_MESSAGE, time->ns + ns};
+}
+
+static void note_change(void *context, const struct rsci_totals *totals,
+                        const struct rsci_record *before, const struct rsci_record *now)
+{
+    struct reading *reading = context;
+    if (now->type != RSCI_RECORD_KIND_TIME && now->type != RSCI_RECORD_THREAD_TIME)
+        return;
+    int64_t from = RSCI_MIN(rsci_change_start(totals, before, now), now->time);
+    double overlap_ns =
+        length_before(reading->spans, now->time) - length_before(reading->spans, from);
+    if (now->type == RSCI_RECORD_KIND_TIME) {
+        struct rsci_logged_kind kind =
+            rsci_run_kind(totals->run, totals->log->node, now->kind_time.kind);
+        double ns =
+            part_within(RSCI_GROWTH(before, now, kind_time.busy_ns), overlap_ns, reading->workers);
+        if (kind.kind_class == RSC_KIND_WORK || kind.kind_class == RSC_KIND_MESSAGE)
+            add_kind_time(reading, totals, now->kind_time.kind, ns);
+        if (kind.kind_class == RSC_KIND_MESSAGE)
+            add_kind_time(reading, totals, kind.inside, -ns);
+    } else if (rsci_totals_role(totals, now->thread_time.thread) == RSC_ROLE_WORKER) {
+        if (now->thread_time.descheduled_ns >= 0 &&
+            (!before || before->thread_time.descheduled_ns >= 0))
+            reading->descheduled_ns +=
+                part_within(RSCI_GROWTH(before, now, thread_time.descheduled_ns), overlap_ns, 1);
+        if (before && (double)(now->time - from) > LATE_BIN * (double)totals->log->interval_ns)
+            reading->paused_ns += overlap_ns / reading->workers;
+    }
+}
+
+static void sum_kinds(const struct reading *reading, struct rsci_occupation *occupation)
+{
+    double most_ns[2] = {0};
+    for (size_t i = 0; i < reading->kinds.count; i++) {
+        const struct kind_time *time = rsci_table_at(&reading->kinds, i);
+        *(time->is_handler ? &occupation->in_handlers : &occupation->in_other_items) +=
+            time->ns / reading->spans->length_ns;
+        if (time->ns > most_ns[time->is_handler]) {
+            most_ns[time->is_handler] = time->ns;
+            *(time->is_handler ? &occupation->handler : &occupation->item) = time->name;
+        }
+    }
+}
+
+struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
+                                          const struct rsci_run_report *report, uint32_t node,
+                                          const struct rsci_spans *spans)
+{
+    const struct rsci_node_log *log = rsci_run_node(run, node);
+    const struct rsci_node_activity *activity = rsci_activity_of(&report->activity, node);
+    if (!log || log->levels[RSC_DOMAIN_BGWORK] < RSC_LEVEL_BINNED || !activity ||
+        activity->workers == 0 || spans->length_ns <= 0)
+        return (struct rsci_occupation){0};
+    struct reading reading = {.spans = spans,
+                              .workers = (double)activity->workers,
+                              .kinds = RSCI_TABLE("kinds of one node", &run->damage)};
+    struct rsci_totals totals;
+    rsci_totals_read(&totals, run, &report->axis, log, note_change, &reading);
+    rsci_totals_fini(&totals);
+    struct rsci_occupation occupation = {
+        .is_known = true,
+        .workers = reading.workers,
+        .descheduled = reading.descheduled_ns / spans->length_ns,
+        /* After a change of level, a wide bin may be no more than that. */
+        .paused = log->level_changed[RSC_DOMAIN_BGWORK] ? 0 : reading.paused_ns / spans->length_ns,
+    };
+    sum_kinds(&reading, &occupation);
+    rsci_table_fini(&reading.kinds);
+    return occupation;
+}

@@ -1,0 +1,73 @@
+/* The rules for threads that could not get to their work: for a hog, or for want of a core. */
+#include <math.h>
+
+#include "tools/diagnosis/findings.h"
+#include "tools/diagnosis/ranking.h"
+
+/* Any thread that wakes often loses a little. This much means that cores are lacking. */
+#define CROWDED_SHARE 0.25
+#define FAR_MORE_THAN_OTHERS 2
+
+void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
+{
+    const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
+    const struct rsci_node_activity *worst = NULL;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        if (!worst || node->hog.cost_ns > worst->hog.cost_ns)
+            worst = node;
+    }
+    size_t alike = 0;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_hog *hog =
+            &((const struct rsci_node_activity *)rsci_table_at(nodes, i))->hog;
+        alike += hog->name == worst->hog.name && rsci_is_worth_finding(diagnosis, hog->cost_ns);
+    }
+    bool is_everywhere = rsci_is_whole_job(diagnosis, alike);
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        bool is_folded = is_everywhere && node->hog.name == worst->hog.name;
+        if (!is_folded || node == worst)
+            rsci_finding_add(diagnosis,
+                             (struct rsci_finding){.kind = RSCI_FINDING_HOG,
+                                                   .node = is_folded ? RSCI_NO_NODE : node->node,
+                                                   .what = node->hog.name,
+                                                   .hog = &node->hog},
+                             node->hog.cost_ns);
+    }
+}
+
+static void add_crowding(struct rsci_diagnosis *diagnosis, uint32_t node, double cost_ns)
+{
+    if (cost_ns >= CROWDED_SHARE * diagnosis->run_ns)
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){.kind = RSCI_FINDING_DESCHEDULED,
+                                               .cause = RSCI_CAUSE_CROWDED,
+                                               .node = node},
+                         cost_ns);
+}
+
+void rsci_find_crowding(struct rsci_diagnosis *diagnosis)
+{
+    const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
+    struct rsci_ranking losses = {0};
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        if (node->workers + node->processors > 0)
+            rsci_ranking_add(&losses, node->descheduled_ns);
+    }
+    rsci_ranking_sort(&losses);
+    double usual_ns = 0;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        if (node->workers + node->processors == 0)
+            continue;
+        double others_ns = rsci_median_of_others(&losses, node->descheduled_ns);
+        if (node->descheduled_ns >= FAR_MORE_THAN_OTHERS * others_ns)
+            add_crowding(diagnosis, node->node, node->descheduled_ns);
+        else
+            usual_ns = fmax(usual_ns, fmin(others_ns, node->descheduled_ns));
+    }
+    add_crowding(diagnosis, RSCI_NO_NODE, usual_ns);
+    rsci_ranking_fini(&losses);
+}

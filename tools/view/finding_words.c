@@ -1,0 +1,183 @@
+#include "tools/view/finding_words.h"
+
+#include <math.h>
+
+#include "tools/load/figures.h"
+#include "tools/view/words.h"
+
+static struct rsci_words time_words(double ns)
+{
+    return rsci_duration_words((uint64_t)fmin(fmax(ns, 0), (double)RSCI_FARTHEST_NS));
+}
+
+static struct rsci_words quoted(const char *name)
+{
+    return name ? rsci_words_of("`%s`", rsci_name_words(name, RSCI_NAME_COLUMNS).text)
+                : rsci_words_of("other work");
+}
+
+/* `start` is "Node" or "node". */
+static struct rsci_words who(const struct rsci_diagnosis *diagnosis,
+                             const struct rsci_finding *finding, const char *start)
+{
+    uint32_t nodes = diagnosis->report->run->node_count;
+    uint32_t alike = finding->delay.targets;
+    if (finding->node != RSCI_NO_NODE)
+        return rsci_words_of("%s %" PRIu32, start, finding->node);
+    if (alike > 0 && alike < nodes)
+        return rsci_words_of("%s of %s", rsci_count_words(alike).text,
+                             rsci_amount_words(nodes, "node").text);
+    return rsci_words_of("%sll nodes", *start == 'N' ? "A" : "a");
+}
+
+static void add_congestion(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
+                           const struct rsci_finding *finding)
+{
+    if (finding->cause == RSCI_CAUSE_RECEIVER)
+        rsci_page_add(page, "%s handled messages too slowly", who(diagnosis, finding, "Node").text);
+    else if (finding->cause == RSCI_CAUSE_INCAST)
+        rsci_page_add(page, "%s got more messages than it could handle",
+                      who(diagnosis, finding, "Node").text);
+    else if (finding->cause == RSCI_CAUSE_LINK)
+        rsci_page_add(page, "The connection of %s was too slow",
+                      who(diagnosis, finding, "node").text);
+    else
+        rsci_page_add(page, "Messages to %s were held up", who(diagnosis, finding, "node").text);
+}
+
+static struct rsci_words barrier_words(const struct rsci_barrier_account *barrier)
+{
+    return barrier->name && *barrier->name ? quoted(barrier->name)
+                                           : rsci_handle_words(barrier->handle);
+}
+
+void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
+                      const struct rsci_finding *finding)
+{
+    struct rsci_words node = who(diagnosis, finding, "node");
+    struct rsci_words first = who(diagnosis, finding, "Node");
+    switch (finding->kind) {
+    case RSCI_FINDING_CONGESTION:
+        add_congestion(page, diagnosis, finding);
+        break;
+    case RSCI_FINDING_LATE_ARRIVAL:
+        rsci_page_add(page, "%s kept the others waiting at barrier %s", first.text,
+                      barrier_words(finding->load.arriver->barrier).text);
+        break;
+    case RSCI_FINDING_HOG:
+        rsci_page_add(page, "%s kept the workers of %s from other work", quoted(finding->what).text,
+                      node.text);
+        break;
+    case RSCI_FINDING_STARVED:
+        rsci_page_add(page, "%s had no worker free to %s messages", first.text,
+                      finding->cause == RSCI_CAUSE_SENDING ? "send" : "receive");
+        break;
+    case RSCI_FINDING_DESCHEDULED:
+        if (finding->cause == RSCI_CAUSE_PAUSED)
+            rsci_page_add(page, "%s stood still", first.text);
+        else
+            rsci_page_add(page, "Threads of %s waited for a core", node.text);
+        break;
+    case RSCI_FINDING_IMBALANCE:
+        rsci_page_add(page, "%s had more work than the others", first.text);
+        break;
+    }
+    rsci_page_add(page, " for %s (%s of the run).", rsci_duration_words(finding->cost_ns).text,
+                  rsci_share_words((double)finding->cost_ns / diagnosis->run_ns).text);
+}
+
+static void add_reason_for_delay(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    const struct rsci_delay_evidence *delay = &finding->delay;
+    if (finding->cause == RSCI_CAUSE_INCAST) {
+        rsci_page_add(page, " It was sent %s times what other nodes were.",
+                      rsci_count_words((uint64_t)fmin(round(delay->inflow), 1e15)).text);
+    } else if (finding->cause == RSCI_CAUSE_RECEIVER && delay->handler_ns > 0) {
+        rsci_page_add(page, " Each %s took %s", quoted(finding->what).text,
+                      rsci_duration_words(delay->handler_ns).text);
+        if (delay->usual_handler_ns > 0 && finding->node != RSCI_NO_NODE)
+            rsci_page_add(page, ", against %s elsewhere",
+                          rsci_duration_words(delay->usual_handler_ns).text);
+        rsci_page_add(page, ".");
+    } else if (finding->cause == RSCI_CAUSE_LINK) {
+        rsci_page_add(page, " The workers at both ends were mostly idle.");
+    } else if (finding->kind == RSCI_FINDING_STARVED) {
+        rsci_page_add(page, " They were busy with %s.", quoted(finding->what).text);
+    } else if (finding->cause == RSCI_CAUSE_UNKNOWN) {
+        rsci_page_add(page, " To tell why takes the logs of both ends, with bgwork binned.");
+    }
+}
+
+static void add_delay(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    const struct rsci_delay_evidence *delay = &finding->delay;
+    const struct rsci_congested_target *target = delay->target;
+    struct rsci_words backlog = rsci_bytes_words((double)target->peak_backlog_bytes);
+    add_reason_for_delay(page, finding);
+    if (target->sources == 1)
+        rsci_page_add(page, " Node %" PRIu64 " had", target->last_source);
+    else
+        rsci_page_add(page, " %s each had", rsci_amount_words(target->sources, "node").text);
+    rsci_page_add(
+        page, " up to %s waiting for %s", backlog.text,
+        finding->node == target->node ? "it" : rsci_words_of("node %" PRIu64, target->node).text);
+    bool has_culprit = finding->kind == RSCI_FINDING_CONGESTION && delay->culprit_share > 0;
+    if (has_culprit)
+        rsci_page_add(page, ", %s %s", rsci_share_words(delay->culprit_share).text,
+                      quoted(finding->what).text);
+    if (has_culprit && delay->victim)
+        rsci_page_add(page, ". %s waited behind them for up to %s.",
+                      quoted(delay->victim->name).text,
+                      rsci_duration_words(delay->victim->peak_age_ns).text);
+    else
+        rsci_page_add(page, ", for up to %s.", rsci_duration_words(target->peak_age_ns).text);
+}
+
+static void add_arrivals(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    const struct rsci_last_arriver *arriver = finding->load.arriver;
+    const struct rsci_barrier_late_record *late = &arriver->late;
+    rsci_page_add(page, " It was last in %s of %s, by %s on average.",
+                  rsci_count_words(late->times_last).text,
+                  rsci_amount_words(arriver->barrier->measured, "generation").text,
+                  rsci_duration_words(rsci_mean(late->lead_ns, late->times_last)).text);
+    if (finding->cause == RSCI_CAUSE_OUTSIDE)
+        rsci_page_add(page, " Its tasks do not explain that; the arrivals were made outside any.");
+    else if (finding->cause == RSCI_CAUSE_EVENT)
+        rsci_page_add(
+            page, " Its tasks do not explain that; in generation %" PRIu64 " it came %s %s.",
+            late->generation, late->precondition ? "behind event" : "from operation",
+            rsci_handle_words(late->precondition ? late->precondition : late->operation).text);
+}
+
+static void add_load(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    rsci_page_add(page, " Its tasks ran for %s, against %s on other nodes",
+                  time_words(finding->load.task_ns).text,
+                  time_words(finding->load.usual_task_ns).text);
+    if (finding->what)
+        rsci_page_add(page, "; the difference lies most in %s", quoted(finding->what).text);
+    rsci_page_add(page, ".");
+}
+
+static void add_hog(struct rsci_page *page, const struct rsci_hog *hog)
+{
+    rsci_page_add(page, " It ran for %s, up to %s at a time. %s waited for %s, up to %s at a time.",
+                  time_words(hog->busy_ns).text, rsci_duration_words(hog->longest_ns).text,
+                  quoted(hog->victim).text, time_words(hog->victim_wait_ns).text,
+                  rsci_duration_words(hog->victim_longest_wait_ns).text);
+}
+
+void rsci_add_evidence(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    if (finding->delay.target)
+        add_delay(page, finding);
+    if (finding->load.arriver)
+        add_arrivals(page, finding);
+    if (finding->cause == RSCI_CAUSE_TASK)
+        add_load(page, finding);
+    if (finding->hog)
+        add_hog(page, finding->hog);
+    if (finding->cause == RSCI_CAUSE_CROWDED && !finding->delay.target)
+        rsci_page_add(page, " More threads wanted to run than there were cores for them.");
+}
