@@ -6,7 +6,7 @@ Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
 
 PACKAGES := build-essential pkg-config libucx-dev libpmix-dev openmpi-bin libhwloc-dev \
-            libzstd-dev libdw-dev libunwind8 libjansson-dev check
+            libzstd-dev libdw-dev libunwind8 libjansson-dev check iproute2
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck
 
 .DEFAULT_GOAL := all
@@ -53,7 +53,7 @@ USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 # ---- The product ----
 
-.PHONY: all setup setup-lint dependencies demo check lint sanitize bench format clean help
+.PHONY: all setup setup-lint dependencies demo check lint sanitize bench accuracy format clean help
 
 all: $(LIBRARIES) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
 
@@ -158,6 +158,10 @@ bench: all $(BUILD)/bench/bench ## measure what profiling costs, and what a mapp
 	$(Q)scripts/on-loopback -n 16 $(BUILD)/bench/bench idle -prof:dir $(BUILD)/bench/logs
 	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo LAUNCHER='$(CURDIR)/scripts/on-loopback' bench/bench
 
+accuracy: all ## count how often the report finds the trouble planted in RUNS (20) random jobs each
+	$(Q)scripts/install-packages jq
+	$(Q)scripts/accuracy $(BUILD) $(or $(RUNS),20) $(SEED)
+
 # ---- Lint ----
 
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
@@ -181,7 +185,7 @@ tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 lint: | dependencies ## check format, include direction, scripts, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)scripts/check-layers
-	$(Q)shellcheck .ci/run scripts/*
+	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-gcc CC=gcc WERROR=1 objects
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-clang CC=clang WERROR=1 objects tidy
 
