@@ -19,6 +19,7 @@ static void release(rsc_profiler *profiler)
     rsci_questions_fini(profiler);
     rsci_relays_fini(profiler);
     rsci_members_fini(profiler);
+    free(profiler->unheard);
     rsci_map_fini(&profiler->barriers, rsci_barrier_probe_free);
     RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler)
         rsci_link_free(link);
@@ -52,6 +53,7 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
     rsci_list_init(&profiler->memories);
     rsci_list_init(&profiler->changed_barriers);
     rsci_list_init(&profiler->open_questions);
+    rsci_list_init(&profiler->spent_members);
     for (enum rsci_slot slot = 0; slot < RSCI_SLOTS; slot++)
         rsci_list_init(&profiler->marks[slot]);
     rsci_monitor_init(&profiler->monitor);

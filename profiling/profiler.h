@@ -57,6 +57,9 @@ struct rsc_profiler {
     struct rsci_list open_questions; /* this node's requests */
     struct rsci_map questions;       /* the same, by ticket */
     struct rsci_map members;         /* its part in any node's requests, by ticket */
+    struct rsci_list spent_members;  /* those that only keep their last part, oldest first */
+    size_t spent_bytes;
+    struct rsci_unheard *unheard; /* by node; NULL until one has missed a deadline */
     struct rsci_map relays;
     uint64_t relays_started;
     struct rsci_list marks[RSCI_SLOTS]; /* see Note [Marks] */

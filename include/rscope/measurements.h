@@ -51,14 +51,14 @@ extern "C" {
     X(9402, LOCATION_SETS, NODE, rsc_set_member, "each member of each location set")               \
     X(9403, METADATA, NODE, rsc_metadata, "what the run is, and each -prof:meta note")             \
     X(9404, AUDIT, NODE, rsc_audit, "the profiler's account of itself")                            \
-    X(9500, WORKER_RECORDS, NODE, rsc_span, "each run of a work item")                             \
-    X(9501, TASK_RECORDS, NODE, rsc_span, "each stretch of a task on its processor")               \
-    X(9502, REGION_RECORDS, NODE, rsc_span, "each pass through a region")                          \
-    X(9503, OP_RECORDS, NODE, rsc_operation, "each task, copy, fill and allocation")               \
-    X(9504, WAIT_RECORDS, NODE, rsc_wait, "each time that a task blocked")                         \
-    X(9505, MESSAGE_RECORDS, NODE, rsc_message, "each message handled")                            \
-    X(9506, GENERATION_RECORDS, NODE, rsc_generation, "each barrier generation, on its owner")     \
-    X(9507, NOTICE_RECORDS, NODE, rsc_notice, "each notice of a trigger, on other nodes")          \
+    X(9500, WORKER_RECORDS, NODE, rsc_span_record, "each run of a work item")                             \
+    X(9501, TASK_RECORDS, NODE, rsc_span_record, "each stretch of a task on its processor")               \
+    X(9502, REGION_RECORDS, NODE, rsc_span_record, "each pass through a region")                          \
+    X(9503, OP_RECORDS, NODE, rsc_operation_record, "each task, copy, fill and allocation")               \
+    X(9504, WAIT_RECORDS, NODE, rsc_wait_record, "each time that a task blocked")                         \
+    X(9505, MESSAGE_RECORDS, NODE, rsc_message_record, "each message handled")                            \
+    X(9506, GENERATION_RECORDS, NODE, rsc_generation_record, "each barrier generation, on its owner")     \
+    X(9507, NOTICE_RECORDS, NODE, rsc_notice_record, "each notice of a trigger, on other nodes")          \
     X(9900, SILENT_NODES, SET, rsc_node_range, "the nodes that did not answer")                    \
     X(9901, SPREAD, SET, rsc_spread, "how each measurement's figure varies between nodes")         \
     X(9902, TOP_NODES, SET, rsc_top_node, "the nodes with the most of each figure")
@@ -102,9 +102,9 @@ struct rsc_op_status {
 };
 
 enum rsc_occasion {
-    RSC_LAUNCHED = 0,
-    RSC_WAITED = 1,
-    RSC_FAILED = 2,
+    RSC_AT_LAUNCH = 0,
+    RSC_AT_WAIT = 1,
+    RSC_AT_FAILURE = 2,
 };
 
 /* Each stack is given from the caller of the runtime outwards. Longer text is cut. */
@@ -115,7 +115,7 @@ struct rsc_frame {
     uint32_t line;                     /* 0 without debugging information */
     uint32_t depth;
     uint32_t occasion; /* enum rsc_occasion */
-    uint32_t wait;     /* RSC_WAITED: which row of RSC_OP_WAITS */
+    uint32_t wait;     /* RSC_AT_WAIT: which row of RSC_OP_WAITS */
 };
 
 struct rsc_op_timeline {
@@ -369,7 +369,7 @@ struct rsc_barrier_notices {
 struct rsc_counter_value {
     char name[RSC_NAME_BYTES];
     uint64_t node;
-    int64_t value;
+    int64_t value;  /* the figure, or 0 if it is negative */
     int64_t change; /* within the window */
 };
 
@@ -416,7 +416,7 @@ struct rsc_audit {
  * Single items that ended within the window, earliest first. At RSC_LEVEL_SAMPLED each stands for
  * `weight` of its like; otherwise the weight is 1. */
 
-struct rsc_span {
+struct rsc_span_record {
     char name[RSC_NAME_BYTES];
     uint64_t node;
     uint64_t weight;
@@ -427,7 +427,7 @@ struct rsc_span {
     uint64_t descheduled_ns;
 };
 
-struct rsc_operation {
+struct rsc_operation_record {
     char name[RSC_NAME_BYTES];
     uint64_t node;
     uint64_t weight;
@@ -444,7 +444,7 @@ struct rsc_operation {
     int32_t error_code;
 };
 
-struct rsc_wait {
+struct rsc_wait_record {
     uint64_t node;
     uint64_t weight;
     int64_t resumed_ns;
@@ -454,7 +454,7 @@ struct rsc_wait {
     rsc_event event;
 };
 
-struct rsc_message {
+struct rsc_message_record {
     char kind[RSC_NAME_BYTES];
     uint64_t node;
     uint64_t weight;
@@ -467,7 +467,7 @@ struct rsc_message {
 };
 
 /* The arrivals are absent unless every node that made one was measuring barriers. */
-struct rsc_generation {
+struct rsc_generation_record {
     uint64_t node;
     uint64_t weight;
     int64_t triggered_ns;
@@ -476,13 +476,13 @@ struct rsc_generation {
     struct rsc_time first_arrived;
     struct rsc_time last_arrived;
     struct rsc_time received;
-    uint64_t last_node;
+    uint64_t last_node; /* RSC_ALL_NODES if last_arrived is absent */
     rsc_event last_precondition;
     rsc_event last_operation;
     uint64_t poisoned;
 };
 
-struct rsc_notice {
+struct rsc_notice_record {
     uint64_t node;
     uint64_t weight;
     int64_t notified_ns;

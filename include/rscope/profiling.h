@@ -1,7 +1,7 @@
 /* Profiling requests and responses: what application code and mappers use.
  *
- * Every call here may be made from any thread, and none blocks. Times are nanoseconds of job time,
- * one timeline for all nodes that starts when node 0 does. */
+ * Every call here may be made from any thread, and none waits for another node. Times are
+ * nanoseconds of job time, one timeline for all nodes that starts when node 0 does. */
 #ifndef RSCOPE_PROFILING_H
 #define RSCOPE_PROFILING_H
 
@@ -47,7 +47,8 @@ enum rsc_subject {
     RSC_SUBJECT_JOB = 4, /* all nodes */
 };
 
-/* All but the first start when the request reaches a node, and raise its level while they last. */
+/* All but the first start when the request reaches a node, which is after rsc_ask() has returned,
+ * and raise its level while they last. To miss nothing of some work, see RSC_TELL_OPENING. */
 enum rsc_window {
     RSC_WINDOW_SO_FAR = 0,      /* all the time for which the domain has been on */
     RSC_WINDOW_NEXT = 1,        /* the next window_ns */
@@ -57,6 +58,9 @@ enum rsc_window {
 
 #define RSC_PER_NODE 1u       /* sets of nodes: give each node's own rows, and no sums */
 #define RSC_SKIP_IF_NORMAL 2u /* with an *_ABNORMAL measurement: no response if all went well */
+#define RSC_TELL_OPENING                                                    \
+    4u /* first a response with no rows, once the window is open everywhere \
+        */
 
 #define RSC_MAX_PAYLOAD_BYTES 65536
 #define RSC_MAX_OPEN_REQUESTS 65536     /* of rsc_ask(), from one node */
@@ -84,11 +88,11 @@ struct rsc_request {
     const uint32_t *nodes; /* RSC_SUBJECT_NODES: which, in any order */
     uint32_t node_count;
     uint32_t top;          /* sets: how many top nodes, and rows that are not sums; 0 means 8 */
-    uint32_t level;        /* of *_RECORDS: RSC_LEVEL_SAMPLED, or RSC_LEVEL_TRACE, which 0 means */
+    uint32_t record_level; /* of *_RECORDS: RSC_LEVEL_SAMPLED, or RSC_LEVEL_TRACE, which 0 means */
     uint32_t record_bytes; /* that a response's *_RECORDS share evenly; 0 means 1 MiB */
 
     /* The response may wait this long, to share its task with others for the same destination.
-     * See rsc_response_next(). Not for a subscription. */
+     * See rsc_response_next(). Not for a request that gets several responses. */
     uint64_t batch_ns;
 };
 
@@ -103,14 +107,13 @@ struct rsc_request {
 typedef uint64_t rsc_ticket;
 
 /* Asks about nodes or a barrier generation. `ticket` may be NULL, but for RSC_WINDOW_UNTIL_ENDED;
- * it is set before any response can come. RSC_OK promises exactly one final response, and any
- * other status that nothing was sent:
- *   RSC_ERR_ARGUMENT      an unknown measurement, one of another subject, a bad node or window
- *   RSC_ERR_HANDLE        no such processor, task or barrier
- *   RSC_ERR_NOT_PROFILED  the barrier did not opt in
- *   RSC_ERR_LIMIT         the payload is too large, or too many requests or responses are waiting
- *   RSC_ERR_UNSUPPORTED   the subject is on another node and the host has no control lane
- *   RSC_ERR_SHUTDOWN, RSC_ERR_NO_MEMORY */
+ * it is set before any response can come, and is in each. RSC_OK promises exactly one final
+ * response, and any other status that nothing was sent: RSC_ERR_ARGUMENT      an unknown
+ * measurement, one of another subject, a bad node or window RSC_ERR_HANDLE        no such
+ * processor, task or barrier RSC_ERR_NOT_PROFILED  the barrier did not opt in RSC_ERR_LIMIT the
+ * payload is too large, or too many requests or responses are waiting RSC_ERR_UNSUPPORTED   the
+ * subject is on another node and the host has no control lane RSC_ERR_SHUTDOWN, RSC_ERR_NO_MEMORY
+ */
 RSC_API RSC_CHECKED rsc_status rsc_ask(rsc_profiler *profiler, const struct rsc_request *request,
                                        rsc_ticket *ticket);
 
@@ -120,7 +123,8 @@ RSC_API RSC_CHECKED rsc_status rsc_request_end(rsc_profiler *profiler, rsc_ticke
 
 /* ---- Responses ----
  * A response is one flat buffer, of any alignment, that can be stored or forwarded. Each reader
- * checks its bounds and returns RSC_ERR_CORRUPT for one that is cut short or malformed. */
+ * checks its bounds and returns RSC_ERR_CORRUPT for one that is cut short or malformed, and
+ * RSC_ERR_ARGUMENT for a batch of several. */
 
 enum rsc_outcome {
     RSC_ANSWERED = 0,

@@ -17,6 +17,8 @@ struct member {
     struct rsci_timer timer; /* for the end of a timed window, and then for the member's own */
     struct rsci_tally tally; /* since the last part that is known to have been counted */
     uint64_t tally_round;    /* for which it was cut; 0 if there is none */
+    struct rsci_list in_spent;
+    size_t spent_bytes;
 };
 
 static void free_member(void *value)
@@ -25,6 +27,8 @@ static void free_member(void *value)
     if (member->window)
         rsci_window_close(member->profiler, member->window);
     rsci_timer_cancel(&member->timer);
+    rsci_list_remove(&member->in_spent);
+    member->profiler->spent_bytes -= member->spent_bytes;
     rsci_tally_fini(&member->tally);
     free(member);
 }
@@ -69,6 +73,22 @@ static void cut(struct member *member, uint64_t round, bool closes)
     member->tally_round = round;
 }
 
+static void keep_spent(rsc_profiler *profiler, struct member *member)
+{
+    uint64_t keep_ns = RSCI_MIN(member->query.plan.timeout_ns, RSCI_DEFAULT_TIMEOUT_NS);
+    rsci_timer_set(profiler, &member->timer, rsci_now(profiler) + keep_ns, expire);
+    if (member->spent_bytes > 0)
+        return;
+    member->spent_bytes = sizeof *member + rsci_tally_bytes(&member->tally);
+    RSCI_LIST_EACH (oldest, &profiler->spent_members, struct member, in_spent) {
+        if (profiler->spent_bytes + member->spent_bytes <= RSCI_MOST_SPENT_BYTES)
+            break;
+        forget(profiler, oldest->query.round.ticket);
+    }
+    profiler->spent_bytes += member->spent_bytes;
+    rsci_list_append(&profiler->spent_members, &member->in_spent);
+}
+
 /* A last part may be lost with its relay, and be asked for again. Or a relay may wake and pass on
  * a query that has been answered, which must not open the window anew. */
 static void reply(rsc_profiler *profiler, struct member *member, struct rsci_return_address to)
@@ -77,9 +97,8 @@ static void reply(rsc_profiler *profiler, struct member *member, struct rsci_ret
     send_own(profiler, query, to, &member->tally);
     if (!query->round.is_last)
         return;
-    uint64_t keep_ns = RSCI_MIN(query->plan.timeout_ns, RSCI_DEFAULT_TIMEOUT_NS);
     if (query->uses_relays)
-        rsci_timer_set(profiler, &member->timer, rsci_now(profiler) + keep_ns, expire);
+        keep_spent(profiler, member);
     else
         forget(profiler, query->round.ticket);
 }
@@ -105,6 +124,7 @@ static struct member *join(rsc_profiler *profiler, const struct rsci_query *quer
                               .query = *query,
                               .to = to,
                               .window = rsci_window_open(profiler, &query->plan)};
+    rsci_list_init(&member->in_spent);
     if (!member->window ||
         rsci_map_put(&profiler->members, query->round.ticket, member) != RSC_OK) {
         free_member(member);

@@ -4,6 +4,9 @@
 
 #include "profiling/gather/query.h"
 
+/* Of the last parts that a node keeps in case they are asked for again. The newest always stays. */
+#define RSCI_MOST_SPENT_BYTES (8 * RSCI_MIB)
+
 /* Sends its part now, or when a timed window has run its length. */
 void rsci_member_answer(rsc_profiler *profiler, const struct rsci_query *query,
                         uint64_t rounds_counted, struct rsci_return_address to);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/tree.h"
+#include "profiling/gather/unheard.h"
 #include "profiling/profiler.h"
 
 static int by_node(const void *left, const void *right)
@@ -83,9 +84,12 @@ void rsci_roll_call(struct rsci_roll *roll, rsc_profiler *profiler, const struct
         if (entry->progress == RSCI_TO_REMIND) {
             rsci_query_send(profiler, query, &addressee, 1);
             entry->progress = RSCI_PASSED_OVER;
+            entry->was_queried = true;
         }
-        if (entry->progress != RSCI_DUE)
+        if (entry->progress != RSCI_DUE ||
+            (!entry->was_queried && rsci_unheard_withholds(profiler, entry->node)))
             continue;
+        entry->was_queried = true;
         if (may_relay && !entry->was_silent && entry->node != profiler->host.node)
             rsci_buffer_append(&relayed, &addressee, sizeof addressee);
         else
@@ -97,7 +101,7 @@ void rsci_roll_call(struct rsci_roll *roll, rsc_profiler *profiler, const struct
                            count);
     rsci_buffer_fini(&relayed);
     EACH_ENTRY (entry, roll) {
-        if (count <= RSCI_TREE_FANOUT && entry->progress == RSCI_DUE)
+        if (count <= RSCI_TREE_FANOUT && entry->progress == RSCI_DUE && entry->was_queried)
             ask_directly(roll, profiler, query, entry);
     }
 }
@@ -123,7 +127,8 @@ bool rsci_roll_count(struct rsci_roll *roll, const struct rsci_part *part)
     return true;
 }
 
-uint32_t rsci_roll_end_round(struct rsci_roll *roll, uint64_t round, struct rsci_buffer *ranges)
+uint32_t rsci_roll_end_round(struct rsci_roll *roll, rsc_profiler *profiler, uint64_t round,
+                             struct rsci_buffer *ranges)
 {
     uint32_t silent = 0;
     EACH_ENTRY (entry, roll) {
@@ -131,7 +136,9 @@ uint32_t rsci_roll_end_round(struct rsci_roll *roll, uint64_t round, struct rsci
         if (entry->progress == RSCI_PASSED_OVER)
             entry->rounds_unheard += entry->rounds_unheard > 0;
         else
-            entry->rounds_unheard = entry->progress == RSCI_ASKED_DIRECTLY;
+            entry->rounds_unheard = entry->was_silent;
+        if (entry->was_silent && entry->progress != RSCI_PASSED_OVER)
+            rsci_unheard_miss(profiler, entry->node);
         if (!entry->was_silent)
             entry->rounds_counted = round + 1;
         else if (ranges)

@@ -17,7 +17,8 @@ struct rsci_roll_entry {
     uint64_t rounds_unheard; /* since a deadline that it missed; 0 once it has been heard from */
     uint32_t node;
     uint8_t progress;
-    bool was_silent; /* at the last deadline; then it is trusted with no slice */
+    bool was_queried; /* in any round; then it may have a window to close */
+    bool was_silent;  /* at the last deadline; then it is trusted with no slice */
 };
 
 struct rsci_roll {
@@ -41,7 +42,8 @@ struct rsci_roll_entry *rsci_roll_find(const struct rsci_roll *roll, uint64_t no
 /* Counts the part's nodes, or gives false if any of them is counted already. */
 bool rsci_roll_count(struct rsci_roll *roll, const struct rsci_part *part);
 /* Returns how many were silent, and adds them to `ranges` unless that is NULL. */
-uint32_t rsci_roll_end_round(struct rsci_roll *roll, uint64_t round, struct rsci_buffer *ranges);
+uint32_t rsci_roll_end_round(struct rsci_roll *roll, rsc_profiler *profiler, uint64_t round,
+                             struct rsci_buffer *ranges);
 
 #define RSCI_EACH_NODE_OF_PART(node, part)                                                \
     for (uint64_t node##_range = 0; node##_range < (part)->header.ranges; node##_range++) \

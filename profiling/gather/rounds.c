@@ -7,9 +7,12 @@
 #include "profiling/gather/member.h"
 #include "profiling/gather/relay.h"
 #include "profiling/gather/roll.h"
+#include "profiling/gather/unheard.h"
 #include "profiling/profiler.h"
+#include "profiling/window/window.h"
 
 #define LONGEST_RETRY_NS ((uint64_t)(500 * RSCI_MS))
+#define GRACE_NS ((uint64_t)(100 * RSCI_MS)) /* for answers on their way to a cancelled request */
 
 enum attempt {
     THROUGH_FIRST_NODES,
@@ -30,18 +33,20 @@ struct rsci_rounds {
     struct rsci_query query;  /* of the latest round */
     enum rsc_outcome outcome; /* of the last round, unless a node is silent */
     bool was_ended;           /* by the caller, or by the shutdown */
+    rsc_profiler *raised;     /* whose levels the call raised, until its window is open */
 
     /* A round is under way while its timer is set. */
     struct rsci_timer retry;
     enum attempt attempt;
     struct rsci_tally sum;
 
-    struct rsci_timer tick; /* the end of a window */
+    struct rsci_timer tick; /* the end of a window, or of that hold */
     uint64_t opened;        /* local time */
     uint64_t windows_cut;
     uint64_t windows_delivered;
     uint64_t responses;
-    bool is_unread;
+    bool is_unread;   /* the latest response's task has not returned */
+    bool holds_final; /* until it has, or the timeout has passed, so as not to overtake it */
 };
 
 rsc_status rsci_rounds_create(const rsc_profiler *profiler, const struct rsc_request *request,
@@ -59,10 +64,27 @@ rsc_status rsci_rounds_create(const rsc_profiler *profiler, const struct rsc_req
     return RSC_OK;
 }
 
+void rsci_rounds_accept(rsc_profiler *profiler, struct rsci_rounds *rounds)
+{
+    if (rounds->query.plan.window == RSC_WINDOW_SO_FAR ||
+        !rsci_roll_find(&rounds->roll, profiler->host.node))
+        return;
+    rsci_window_raise_levels(profiler, &rounds->query.plan);
+    rounds->raised = profiler;
+}
+
+static void lower_levels(struct rsci_rounds *rounds)
+{
+    if (rounds->raised)
+        rsci_window_lower_levels(rounds->raised, &rounds->query.plan);
+    rounds->raised = NULL;
+}
+
 void rsci_rounds_destroy(struct rsci_rounds *rounds)
 {
     if (!rounds)
         return;
+    lower_levels(rounds);
     rsci_timer_cancel(&rounds->retry);
     rsci_timer_cancel(&rounds->tick);
     rsci_tally_fini(&rounds->sum);
@@ -72,12 +94,18 @@ void rsci_rounds_destroy(struct rsci_rounds *rounds)
 
 /* ---- One round ---- */
 
+static void release_final(rsc_profiler *profiler, struct rsci_timer *timer)
+{
+    rsci_question_respond(profiler, RSCI_CONTAINER(timer, struct rsci_rounds, tick)->question);
+}
+
 static void respond(rsc_profiler *profiler, struct rsci_rounds *rounds, bool any_silent)
 {
     struct rsci_question *question = rounds->question;
     struct rsci_tally *sum = &rounds->sum;
     bool is_last = rounds->query.round.is_last;
     bool gave_up = rounds->outcome == RSC_CANCELLED && !rounds->query.cuts_short;
+    bool is_opening = rounds->query.round.number == 0;
     sum->header.outcome = any_silent && !gave_up ? RSC_SILENT : rounds->outcome;
     sum->header.node = question->node;
     sum->header.ticket = question->ticket;
@@ -86,7 +114,7 @@ static void respond(rsc_profiler *profiler, struct rsci_rounds *rounds, bool any
     sum->header.more_follow = !is_last;
     rounds->windows_delivered = rounds->windows_cut;
 
-    rsc_status why_absent = gave_up ? RSC_ERR_NOT_REACHED : RSC_ERR_SILENT;
+    rsc_status why_absent = gave_up || is_opening ? RSC_ERR_NOT_REACHED : RSC_ERR_SILENT;
     rsci_tally_rank(sum);
     rsci_tally_write(sum, sum->header.nodes > 0 ? RSC_ERR_NOT_MEASURED : why_absent,
                      &question->response);
@@ -95,11 +123,15 @@ static void respond(rsc_profiler *profiler, struct rsci_rounds *rounds, bool any
         rsci_tally_write(sum, why_absent, &question->response);
     }
     rsci_tally_fini(sum);
+    rounds->holds_final = is_last && rounds->is_unread && !profiler->settled;
     rounds->is_unread = true;
-    if (is_last)
-        rsci_question_respond(profiler, question);
-    else
+    if (!is_last)
         rsci_question_update(profiler, question);
+    else if (rounds->holds_final)
+        rsci_timer_set(profiler, &rounds->tick, rsci_now(profiler) + rounds->query.plan.timeout_ns,
+                       release_final);
+    else
+        rsci_question_respond(profiler, question);
 }
 
 static void end_round(rsc_profiler *profiler, struct rsci_rounds *rounds)
@@ -107,10 +139,11 @@ static void end_round(rsc_profiler *profiler, struct rsci_rounds *rounds)
     uint64_t number = rounds->query.round.number;
     struct rsci_rows *silent = rsci_tally_rows(&rounds->sum, RSCI_SLOT_SILENT_NODES);
     rsci_timer_cancel(&rounds->retry);
-    bool any_silent = rsci_roll_end_round(&rounds->roll, number, silent ? &silent->items : NULL);
+    bool any_silent =
+        rsci_roll_end_round(&rounds->roll, profiler, number, silent ? &silent->items : NULL);
     if (silent)
         rounds->sum.measured |= rsci_measurements_of(RSCI_OF_SET);
-    if (number > 0)
+    if (number > 0 || rounds->question->order.flags & RSC_TELL_OPENING)
         respond(profiler, rounds, any_silent);
 }
 
@@ -138,6 +171,8 @@ static void begin_round(rsc_profiler *profiler, struct rsci_rounds *rounds, uint
 {
     rounds->query.round = (struct rsci_round_name){rounds->question->ticket, number, is_last};
     rounds->attempt = THROUGH_FIRST_NODES;
+    if (number > 0)
+        lower_levels(rounds);
     if (is_last)
         rsci_timer_cancel(&rounds->tick);
     rsci_tally_fini(&rounds->sum);
@@ -165,6 +200,8 @@ void rsci_rounds_take_part(rsc_profiler *profiler, const struct rsci_part *part)
 {
     const struct rsci_question *question = rsci_question_find(profiler, part->header.round.ticket);
     struct rsci_rounds *rounds = question ? question->rounds : NULL;
+    RSCI_EACH_NODE_OF_PART (node, part)
+        rsci_unheard_forget(profiler, (uint32_t)node);
     if (!rounds || !rsci_timer_is_set(&rounds->retry) ||
         part->header.round.number != rounds->query.round.number) {
         take_late_part(profiler, rounds, part);
@@ -234,8 +271,11 @@ void rsci_rounds_end(rsc_profiler *profiler, struct rsci_rounds *rounds)
         return;
     rounds->was_ended = true;
     if (rounds->query.round.is_last) {
+        uint64_t grace_ns = RSCI_MIN(GRACE_NS, rounds->query.plan.timeout_ns);
         rounds->outcome = RSC_CANCELLED;
-        end_round(profiler, rounds);
+        rounds->attempt = ATTEMPTS;
+        if (!rounds->holds_final)
+            rsci_timer_set(profiler, &rounds->retry, rsci_now(profiler) + grace_ns, attempt);
     } else {
         bool is_timed = rounds->query.plan.window == RSC_WINDOW_NEXT;
         cut_short(profiler, rounds, is_timed ? RSC_CANCELLED : RSC_ANSWERED);
@@ -249,14 +289,18 @@ void rsci_rounds_settle(rsc_profiler *profiler, struct rsci_rounds *rounds)
     uint64_t latest = rsci_now(profiler) + RSCI_DEFAULT_TIMEOUT_NS;
     plan->timeout_ns = RSCI_MIN(plan->timeout_ns, RSCI_DEFAULT_TIMEOUT_NS);
     rounds->was_ended = true;
-    if (!rounds->query.round.is_last)
+    if (rounds->holds_final)
+        rsci_question_respond(profiler, rounds->question);
+    else if (!rounds->query.round.is_last)
         cut_short(profiler, rounds,
                   plan->window == RSC_WINDOW_SO_FAR ? RSC_ANSWERED : RSC_UNFINISHED);
     else if (rounds->retry.due.key > latest)
         rsci_timer_set(profiler, &rounds->retry, latest, attempt);
 }
 
-void rsci_rounds_consumed(struct rsci_rounds *rounds)
+void rsci_rounds_consumed(rsc_profiler *profiler, struct rsci_rounds *rounds)
 {
     rounds->is_unread = false;
+    if (rounds->holds_final)
+        rsci_question_respond(profiler, rounds->question);
 }

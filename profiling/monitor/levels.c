@@ -14,12 +14,18 @@ static void follow_domain(rsc_profiler *profiler, enum rsc_domain domain)
         rsci_link_end_episode(link);
 }
 
-void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
+void rsci_levels_switch(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
                         enum rsc_level to)
 {
     pthread_mutex_lock(&profiler->levels.lock);
     rsci_domain_change(&profiler->domains[domain], from, to, &profiler->clock);
     pthread_mutex_unlock(&profiler->levels.lock);
+}
+
+void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
+                        enum rsc_level to)
+{
+    rsci_levels_switch(profiler, domain, from, to);
     follow_domain(profiler, domain);
 }
 

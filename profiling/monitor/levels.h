@@ -20,7 +20,10 @@ struct rsci_levels {
 void rsci_levels_init(rsc_profiler *profiler);
 void rsci_levels_fini(struct rsci_levels *levels);
 
-/* The monitor only. See rsci_domain_change(). */
+/* See rsci_domain_change(). Any thread may switch, if the monitor is about to make a demand of its
+ * own; only the monitor may demand. */
+void rsci_levels_switch(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
+                        enum rsc_level to);
 void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
                         enum rsc_level to);
 

@@ -33,6 +33,12 @@ static uint64_t bytes_of_kind(const void *row)
     return kind->queued.bytes + kind->handled.bytes;
 }
 
+static uint64_t value_of_counter(const void *row)
+{
+    const struct rsc_counter_value *counter = row;
+    return (uint64_t)RSCI_MAX(counter->value, 0);
+}
+
 static uint64_t length_of_episode(const void *row)
 {
     const struct rsc_congestion *episode = row;
@@ -150,7 +156,8 @@ const struct rsci_layout rsci_layouts[RSCI_SLOTS] = {
 #undef ROW
 #define ROW rsc_counter_value
     [RSCI_SLOT_COUNTERS] = {
-        RSCI_SUMMED, .columns = {TEXT(name), NODE, LEVEL(value), COLUMN(CHANGE, change)}},
+        RSCI_SUMMED, .compute_figure = value_of_counter,
+        .columns = {TEXT(name), NODE, LEVEL(value), COLUMN(CHANGE, change)}},
 #undef ROW
 #define ROW rsc_set_member
     [RSCI_SLOT_LOCATION_SETS] = {
@@ -167,24 +174,24 @@ const struct rsci_layout rsci_layouts[RSCI_SLOTS] = {
                     LEVEL(messages_queued), LEVEL(messages_handled),
                     LEVEL(messages_unacknowledged), LEVEL(records_lost), LEVEL(own_cpu_ns)}},
 #undef ROW
-#define ROW rsc_span
+#define ROW rsc_span_record
     [RSCI_SLOT_WORKER_RECORDS] = {RECORDS_IN(BGWORK, end_ns), .columns = {TEXT(name)}},
     [RSCI_SLOT_TASK_RECORDS] = {RECORDS_IN(OPS, end_ns), .columns = {TEXT(name)}},
     [RSCI_SLOT_REGION_RECORDS] = {RECORDS_IN(OPS, end_ns), .columns = {TEXT(name)}},
 #undef ROW
-#define ROW rsc_operation
+#define ROW rsc_operation_record
     [RSCI_SLOT_OP_RECORDS] = {RECORDS_IN(OPS, completed_ns), .columns = {TEXT(name)}},
 #undef ROW
-#define ROW rsc_wait
+#define ROW rsc_wait_record
     [RSCI_SLOT_WAIT_RECORDS] = {RECORDS_IN(OPS, resumed_ns)},
 #undef ROW
-#define ROW rsc_message
+#define ROW rsc_message_record
     [RSCI_SLOT_MESSAGE_RECORDS] = {RECORDS_IN(NETWORK, handled_ns), .columns = {TEXT(kind)}},
 #undef ROW
-#define ROW rsc_generation
+#define ROW rsc_generation_record
     [RSCI_SLOT_GENERATION_RECORDS] = {RECORDS_IN(BARRIER, triggered_ns)},
 #undef ROW
-#define ROW rsc_notice
+#define ROW rsc_notice_record
     [RSCI_SLOT_NOTICE_RECORDS] = {RECORDS_IN(BARRIER, notified_ns)},
 #undef ROW
 };

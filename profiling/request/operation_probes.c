@@ -36,7 +36,7 @@ void rsci_op_keep_stack(rsc_op_profile *profile, enum rsc_occasion occasion)
 {
     const struct rsc_frame *frames[RSCI_MOST_FRAMES];
     size_t count = rsci_stacks_take(&profile->profiler->stacks, frames);
-    if (occasion == RSC_WAITED && profile->times_blocked >= MOST_WAITS_WITH_STACK) {
+    if (occasion == RSC_AT_WAIT && profile->times_blocked >= MOST_WAITS_WITH_STACK) {
         profile->frames.omitted += count;
         return;
     }
@@ -44,7 +44,7 @@ void rsci_op_keep_stack(rsc_op_profile *profile, enum rsc_occasion occasion)
         struct rsc_frame frame = *frames[depth];
         frame.depth = depth;
         frame.occasion = occasion;
-        frame.wait = occasion == RSC_WAITED ? profile->times_blocked : 0;
+        frame.wait = occasion == RSC_AT_WAIT ? profile->times_blocked : 0;
         keep_row(profile, &profile->frames, RSC_BYTES(frame));
     }
 }
@@ -112,7 +112,7 @@ void rsc_probe_op_fail(rsc_op_profile *profile)
     if (!profile || !(profile->wanted & RSCI_SET_OF(OP_BACKTRACE)) || profile->has_failure_stack)
         return;
     profile->has_failure_stack = true;
-    rsci_op_keep_stack(profile, RSC_FAILED);
+    rsci_op_keep_stack(profile, RSC_AT_FAILURE);
 }
 
 void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event)
@@ -120,7 +120,7 @@ void rsc_probe_op_block(rsc_op_profile *profile, rsc_event event)
     if (!profile)
         return;
     if (profile->wanted & RSCI_SET_OF(OP_BACKTRACE))
-        rsci_op_keep_stack(profile, RSC_WAITED);
+        rsci_op_keep_stack(profile, RSC_AT_WAIT);
     profile->times_blocked++;
     profile->wait = (struct rsc_op_wait){.event = event, .blocked_ns = (int64_t)stamp(profile)};
 }

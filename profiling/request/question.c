@@ -136,6 +136,8 @@ rsc_status rsc_ask(rsc_profiler *profiler, const struct rsc_request *request, rs
     if (ticket)
         *ticket = question->ticket;
     rsci_ledger_accept(profiler, 1);
+    if (question->rounds)
+        rsci_rounds_accept(profiler, question->rounds);
     rsci_monitor_post(profiler, &question->mail, put_question);
     return RSC_OK;
 }
@@ -171,7 +173,7 @@ void rsci_question_on_consumed(rsc_profiler *profiler, struct rsci_control_messa
     uint32_t asker = rsci_ticket_node(ticket);
     bool was_read_here = message->source == profiler->host.node;
     if (question && question->rounds)
-        rsci_rounds_consumed(question->rounds);
+        rsci_rounds_consumed(profiler, question->rounds);
     else if (was_read_here && asker != profiler->host.node && asker < profiler->host.nodes)
         rsci_control_send(profiler, asker, RSCI_CONTROL_CONSUMED, RSC_BYTES(ticket), RSC_NO_BYTES);
 }

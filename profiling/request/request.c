@@ -139,8 +139,11 @@ static rsc_status check_measurements(const struct rsc_request *request,
 
 static rsc_status check_flags(const struct rsc_request *request, rsci_measurement_set wanted)
 {
-    if (request->flags & ~(RSC_PER_NODE | RSC_SKIP_IF_NORMAL))
+    if (request->flags & ~(RSC_PER_NODE | RSC_SKIP_IF_NORMAL | RSC_TELL_OPENING))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "a request's flags %#x are unknown", request->flags);
+    if (request->flags & RSC_TELL_OPENING &&
+        (request->window == RSC_WINDOW_SO_FAR || request->batch_ns > 0))
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "RSC_TELL_OPENING needs a window, and no batch_ns");
     if (request->flags & RSC_SKIP_IF_NORMAL && !(wanted & RSCI_ABNORMAL_MEASUREMENTS))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "RSC_SKIP_IF_NORMAL needs an *_ABNORMAL measurement");
     return RSC_OK;
@@ -172,15 +175,17 @@ static rsc_status check_window(const struct rsc_request *request)
 static rsc_status check_records(const struct rsc_request *request, rsci_measurement_set wanted)
 {
     if (!is_about_nodes(request) || !(wanted & rsci_record_measurements())) {
-        if (request->level || request->record_bytes)
-            return RSCI_FAIL(RSC_ERR_ARGUMENT, "level and record_bytes need *_RECORDS to be asked");
+        if (request->record_level || request->record_bytes)
+            return RSCI_FAIL(RSC_ERR_ARGUMENT,
+                             "record_level and record_bytes need *_RECORDS to be asked");
         return RSC_OK;
     }
     if (request->window == RSC_WINDOW_SO_FAR)
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "records need a window that has yet to begin");
-    if (request->level && request->level != RSC_LEVEL_SAMPLED && request->level != RSC_LEVEL_TRACE)
+    if (request->record_level && request->record_level != RSC_LEVEL_SAMPLED &&
+        request->record_level != RSC_LEVEL_TRACE)
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "records need the level sampled or trace, not %u",
-                         request->level);
+                         request->record_level);
     if (request->record_bytes > RSC_MAX_TABLE_BYTES)
         return RSCI_FAIL(RSC_ERR_LIMIT, "%u bytes of records are over the limit of %u",
                          request->record_bytes, RSC_MAX_TABLE_BYTES);

@@ -75,10 +75,22 @@ rsc_status rsc_response_next(struct rsc_bytes *batch, struct rsc_bytes *response
     return RSC_OK;
 }
 
+static rsc_status open_lone(struct rsc_bytes response, uint32_t measurement,
+                            struct rsci_response_parts *parts)
+{
+    rsc_status status = rsci_response_take_apart(response, measurement, parts);
+    struct rsc_bytes first;
+    struct rsc_bytes second;
+    if (status != RSC_OK && rsc_response_next(&response, &first) == RSC_OK &&
+        rsc_response_next(&response, &second) == RSC_OK)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT, "this is a batch; read it with rsc_response_next()");
+    return status;
+}
+
 static rsc_status find_section(struct rsc_bytes response, uint32_t measurement,
                                struct rsci_response_parts *parts)
 {
-    RSCI_TRY(rsci_response_take_apart(response, measurement, parts));
+    RSCI_TRY(open_lone(response, measurement, parts));
     return parts->found ? (rsc_status)parts->section.status : RSC_ERR_NOT_REQUESTED;
 }
 
@@ -87,7 +99,7 @@ rsc_status rsc_response_info_get(struct rsc_bytes response, struct rsc_response_
 {
     RSCI_REQUIRE(info != NULL);
     struct rsci_response_parts parts;
-    RSCI_TRY(rsci_response_take_apart(response, 0, &parts));
+    RSCI_TRY(open_lone(response, 0, &parts));
     const struct rsci_response_header *header = &parts.header;
     struct rsc_response_info ours = {
         .outcome = header->outcome,

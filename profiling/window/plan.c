@@ -18,7 +18,7 @@ struct rsci_plan rsci_plan_of(const struct rsc_request *request, rsci_measuremen
         .window_ns = request->window_ns,
         .timeout_ns = request->timeout_ns ? request->timeout_ns : RSCI_DEFAULT_TIMEOUT_NS,
         .window = request->window,
-        .level = request->level ? request->level : RSC_LEVEL_TRACE,
+        .level = request->record_level ? request->record_level : RSC_LEVEL_TRACE,
         .top = request->top ? request->top : DEFAULT_TOP,
         .per_node = request->flags & RSC_PER_NODE,
         .bytes_per_record_table = record_bytes / RSCI_MAX(record_tables, 1),

@@ -50,7 +50,7 @@ static struct rsc_time moment(const struct item *item, int64_t local)
     return given(local == RSCI_ABSENT ? local : job_time(item, local));
 }
 
-static void make_span(const struct item *item, struct rsc_span *row, uint64_t kind,
+static void make_span(const struct item *item, struct rsc_span_record *row, uint64_t kind,
                       uint64_t length_ns)
 {
     rsci_kinds_name(&item->profiler->kinds, kind, row->name);
@@ -60,11 +60,11 @@ static void make_span(const struct item *item, struct rsc_span *row, uint64_t ki
     row->start_ns = row->end_ns - (int64_t)length_ns;
 }
 
-static void make_operation(struct item *item, struct rsc_operation *row)
+static void make_operation(struct item *item, struct rsc_operation_record *row)
 {
     const struct rsci_operation_record *record = &item->record.operation;
     item->cause = record->created;
-    *row = (struct rsc_operation){
+    *row = (struct rsc_operation_record){
         .node = item->profiler->host.node,
         .weight = item->weight,
         .completed_ns = job_time(item, record->time),
@@ -82,10 +82,10 @@ static void make_operation(struct item *item, struct rsc_operation *row)
     rsci_kinds_name(&item->profiler->kinds, record->kind, row->name);
 }
 
-static void make_wait(const struct item *item, struct rsc_wait *row)
+static void make_wait(const struct item *item, struct rsc_wait_record *row)
 {
     const struct rsci_wait_record *record = &item->record.wait;
-    *row = (struct rsc_wait){
+    *row = (struct rsc_wait_record){
         .node = item->profiler->host.node,
         .weight = item->weight,
         .resumed_ns = job_time(item, record->time),
@@ -96,12 +96,12 @@ static void make_wait(const struct item *item, struct rsc_wait *row)
     };
 }
 
-static void make_message(struct item *item, struct rsc_message *row)
+static void make_message(struct item *item, struct rsc_message_record *row)
 {
     const struct rsci_message_record *record = &item->record.message;
     if (record->queued != RSCI_ABSENT)
         item->cause = record->queued + (int64_t)record->handler_ns;
-    *row = (struct rsc_message){
+    *row = (struct rsc_message_record){
         .node = item->profiler->host.node,
         .weight = item->weight,
         .handled_ns = job_time(item, record->time),
@@ -114,11 +114,11 @@ static void make_message(struct item *item, struct rsc_message *row)
     rsci_kinds_name(&item->profiler->kinds, record->kind, row->kind);
 }
 
-static void make_generation(struct item *item, struct rsc_generation *row)
+static void make_generation(struct item *item, struct rsc_generation_record *row)
 {
     const struct rsci_generation_record *record = &item->record.generation;
     item->cause = record->received;
-    *row = (struct rsc_generation){
+    *row = (struct rsc_generation_record){
         .node = item->profiler->host.node,
         .weight = item->weight,
         .triggered_ns = job_time(item, record->time),
@@ -127,18 +127,18 @@ static void make_generation(struct item *item, struct rsc_generation *row)
         .first_arrived = given(record->first_arrived),
         .last_arrived = given(record->arrived),
         .received = given(record->received),
-        .last_node = record->last_node == RSCI_ABSENT ? 0 : (uint64_t)record->last_node,
+        .last_node = record->last_node == RSCI_ABSENT ? RSC_ALL_NODES : (uint64_t)record->last_node,
         .last_precondition = record->precondition,
         .last_operation = record->operation,
         .poisoned = record->poisoned,
     };
 }
 
-static void make_notice(struct item *item, struct rsc_notice *row)
+static void make_notice(struct item *item, struct rsc_notice_record *row)
 {
     const struct rsci_notified_record *record = &item->record.notified;
     item->cause = record->triggered;
-    *row = (struct rsc_notice){
+    *row = (struct rsc_notice_record){
         .node = item->profiler->host.node,
         .weight = item->weight,
         .notified_ns = job_time(item, record->time),
@@ -152,7 +152,7 @@ static void make_notice(struct item *item, struct rsc_notice *row)
 static void make_row(struct item *item, void *row)
 {
     const struct rsci_record *record = &item->record;
-    struct rsc_span *span = row;
+    struct rsc_span_record *span = row;
     switch (record->type) {
     case RSCI_RECORD_SPAN:
         make_span(item, span, record->span.kind, record->span.length_ns);

@@ -25,6 +25,14 @@ void rsci_tally_fini(struct rsci_tally *tally)
     *tally = (struct rsci_tally){0};
 }
 
+size_t rsci_tally_bytes(const struct rsci_tally *tally)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; tally->tables && i < rsci_set_count(tally->wanted); i++)
+        bytes += tally->tables[i].items.capacity;
+    return bytes;
+}
+
 void rsci_tally_add_row(struct rsci_tally *tally, enum rsci_slot slot, const void *row)
 {
     struct rsci_rows *rows = rsci_tally_rows(tally, slot);

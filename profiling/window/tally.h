@@ -18,6 +18,8 @@ struct rsci_tally {
 /* If memory runs out, that is its failure. */
 void rsci_tally_init(struct rsci_tally *tally, rsci_measurement_set wanted);
 void rsci_tally_fini(struct rsci_tally *tally);
+/* Of memory, that its rows hold. */
+size_t rsci_tally_bytes(const struct rsci_tally *tally);
 
 /* NULL if it is not wanted, or there was no memory. */
 static inline struct rsci_rows *rsci_tally_rows(const struct rsci_tally *tally, enum rsci_slot slot)

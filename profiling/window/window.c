@@ -164,6 +164,20 @@ static void change_demands(rsc_profiler *profiler, const struct rsci_plan *plan,
     }
 }
 
+void rsci_window_raise_levels(rsc_profiler *profiler, const struct rsci_plan *plan)
+{
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        enum rsc_level needed = needed_in(plan, domain);
+        if (needed != RSC_LEVEL_OFF)
+            rsci_levels_switch(profiler, domain, RSC_LEVEL_OFF, needed);
+    }
+}
+
+void rsci_window_lower_levels(rsc_profiler *profiler, const struct rsci_plan *plan)
+{
+    change_demands(profiler, plan, false);
+}
+
 struct rsci_window *rsci_window_open(rsc_profiler *profiler, const struct rsci_plan *plan)
 {
     rsci_measurement_set wanted = rsci_plan_of_each_node(plan);

@@ -31,4 +31,9 @@ void rsci_window_close(rsc_profiler *profiler, struct rsci_window *window);
 void rsci_window_so_far(rsc_profiler *profiler, const struct rsci_plan *plan,
                         struct rsci_tally *tally);
 
+/* For a window that is about to open, so that work which begins meanwhile is not missed whole. Any
+ * thread may raise them; the monitor lowers them. */
+void rsci_window_raise_levels(rsc_profiler *profiler, const struct rsci_plan *plan);
+void rsci_window_lower_levels(rsc_profiler *profiler, const struct rsci_plan *plan);
+
 #endif

@@ -73,7 +73,7 @@ START_TEST(counts_and_bytes_are_exact_at_every_level)
     assert_json_at(halos, "name", "'halo_put'");
     json_int_t messages = json_integer_value(json_at(halos, "sent.messages"));
     json_int_t bytes = json_integer_value(json_at(halos, "sent.bytes"));
-    ck_assert_int_eq(messages, (json_int_t)(number_after(job.out, "") * halos_in_a_step));
+    ck_assert_int_eq(messages, (json_int_t)(strtod(job.out, NULL) * halos_in_a_step));
     ck_assert_int_eq(bytes % messages, 0);
     ck_assert_int_eq(bytes / messages / 4096, 1); /* the rest is the header */
 }

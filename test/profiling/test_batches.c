@@ -47,6 +47,7 @@ START_TEST(a_batch_holds_the_same_responses_in_the_same_order)
     }
     sim_run(1000);
     struct rsc_bytes batch = sim_response(11);
+    ck_assert_absent(batch, RSC_OP_STATUS, RSC_ERR_ARGUMENT);
     for (size_t i = 0; i < 10; i++) {
         struct rsc_bytes response;
         ck_assert_ok(rsc_response_next(&batch, &response));

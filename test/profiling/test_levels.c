@@ -67,7 +67,8 @@ START_TEST(the_highest_demand_wins_and_the_level_falls_back)
     start("-prof");
     rsc_ticket totals = OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_TIME));
     ck_assert_int_eq(bgwork_level(), RSC_LEVEL_BINNED);
-    rsc_ticket sample = OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS), .level = RSC_LEVEL_SAMPLED);
+    rsc_ticket sample =
+        OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS), .record_level = RSC_LEVEL_SAMPLED);
     rsc_ticket traces[] = {OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS)),
                            OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS))};
     end_request(traces[0]);

@@ -1,5 +1,7 @@
 /* What a request about many nodes answers, and what it costs. */
 #include "base/tree.h"
+#include <rscope/annotations.h>
+
 #include "test/sim/crowd.h"
 
 #define WINDOW_NS (100 * RSCI_MS)
@@ -119,6 +121,21 @@ START_TEST(rows_that_are_not_sums_are_cut_to_the_top_unless_each_nodes_are_wante
         ck_assert(row.node == node && row.queued.bytes == limit);
         ck_assert(!per_node || ROW_OF(response, RSC_MESSAGE_KINDS, i).node == node);
     }
+}
+
+START_TEST(a_counters_value_ranks_the_nodes)
+{
+    const int64_t values[] = {100, -5, 1000000};
+    sim_start(3, NULL);
+    for (uint32_t node = 0; node < 3; node++) {
+        rsc_counter *counter;
+        ck_assert_ok(rsc_counter_create(sim_profiler(node), "cells", &counter));
+        rsc_counter_set(counter, values[node]);
+    }
+    struct rsc_bytes response =
+        sim_answer(0, RSC_REQUEST(RSC_MEASURE(RSC_COUNTERS), .subject = RSC_SUBJECT_JOB));
+    struct rsc_spread spread = ROW_OF(response, RSC_SPREAD, 0);
+    ck_assert(spread.most == 1000000 && spread.most_node == 2 && spread.least_node == 1);
 }
 
 START_TEST(large_figures_that_lie_close_together_keep_their_variance)
@@ -247,8 +264,8 @@ START_TEST(a_request_may_be_ended_at_any_moment)
         sim_run(200);
         struct rsc_response_info info = INFO_OF(sim_response(i + 1));
         ck_assert(info.is_final && info.ticket == ticket);
-        ck_assert(info.outcome == RSC_CANCELLED ||
-                  (info.outcome == RSC_ANSWERED && info.nodes == sim.node_count));
+        ck_assert(info.outcome == RSC_CANCELLED || info.outcome == RSC_ANSWERED);
+        ck_assert_uint_eq(info.nodes, sim.node_count);
     }
     sim_run(2 * CROWD_TIMEOUT_NS);
     ck_assert_uint_eq(sim.response_count, 25);
@@ -261,11 +278,14 @@ START_TEST(cancelling_stops_the_wait_for_a_silent_node)
     crowd_measure(1);
     crowd_send(1, 77);
     sim.nodes[2].stopped = true;
-    sim_end(0, sim_open(0, ABOUT_CROWD()));
+    sim_end(0,
+            sim_open(0, RSC_REQUEST(RSC_MEASURE(RSC_MESSAGE_KINDS), .subject = RSC_SUBJECT_JOB)));
+    sim_run(100 * RSCI_MS);
     ck_assert_uint_eq(INFO_OF(sim_response(1)).outcome, RSC_CANCELLED);
     ck_assert_uint_eq(crowd_total(sim_response(1)), 77);
     ck_assert(crowd_is_silent(sim_response(1), 2));
     sim_end(0, sim_open(0, CROWD_REQUEST(.subject = RSC_SUBJECT_NODE, .node = 2)));
+    sim_run(CROWD_TIMEOUT_NS);
     ck_assert_absent(sim_response(2), RSC_MESSAGE_KINDS, RSC_ERR_NOT_REACHED);
 }
 
@@ -292,6 +312,7 @@ SUITE(node_sets)
                         2);
     tcase_add_loop_test(
         tests, rows_that_are_not_sums_are_cut_to_the_top_unless_each_nodes_are_wanted, 0, 2);
+    tcase_add_test(tests, a_counters_value_ranks_the_nodes);
     tcase_add_test(tests, large_figures_that_lie_close_together_keep_their_variance);
     tcase_add_test(tests, nodes_that_never_measured_answer_but_are_no_part_of_the_spread);
     tcase_add_loop_test(tests, a_round_takes_logarithmic_time_and_burdens_no_node, 0,

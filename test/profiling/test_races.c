@@ -80,7 +80,7 @@ static void assert_whole(int64_t start, int64_t end, int64_t *previous_end)
 static void take_records(struct rsc_bytes response)
 {
     static int64_t previous_end;
-    struct rsc_span span;
+    struct rsc_span_record span;
     for (uint32_t i = 0; rsc_response_get(response, subscribed, i, &span, sizeof span) == RSC_OK;
          i++, records_had++)
         assert_whole(span.start_ns, span.end_ns, &previous_end);

@@ -129,7 +129,8 @@ START_TEST(generations_and_notices_leave_out_what_was_not_timed)
     struct rsc_bytes response = end_request(ticket);
     ck_assert_row(response, RSC_GENERATION_RECORDS, 0, .weight = 1, 31, 8, 1, AT(1), AT(11), AT(21),
                   1, 91, 92);
-    ck_assert_row(response, RSC_GENERATION_RECORDS, 1, .weight = 1, 41, 8, 2, .poisoned = 1);
+    ck_assert_row(response, RSC_GENERATION_RECORDS, 1, .weight = 1, 41, 8, 2,
+                  .last_node = RSC_ALL_NODES, .poisoned = 1);
     ck_assert_row(response, RSC_NOTICE_RECORDS, 0, .weight = 1, 31, 9, 4, AT(25));
     ck_assert_row(response, RSC_NOTICE_RECORDS, 1, .weight = 1, 41, 9, 5);
 }
@@ -195,8 +196,8 @@ START_TEST(each_reader_gets_its_own_level_and_a_fair_estimate)
     start(readers[_i].flags);
     rsc_ticket tickets[2];
     for (int i = 0; i < 2; i++)
-        tickets[i] =
-            OPEN_WINDOW(RECORDS, .level = readers[_i].clients[i], .record_bytes = 2 * RSCI_MIB);
+        tickets[i] = OPEN_WINDOW(RECORDS, .record_level = readers[_i].clients[i],
+                                 .record_bytes = 2 * RSCI_MIB);
     for (int i = 0; i < LONG_ITEMS; i++) {
         run_items(SHORT_ITEMS / LONG_ITEMS, LONG_NS - 1);
         run_items(1, LONG_NS);
@@ -205,7 +206,7 @@ START_TEST(each_reader_gets_its_own_level_and_a_fair_estimate)
         struct rsc_bytes response = end_request(tickets[i]);
         struct estimate estimate = {0};
         for (uint32_t row = ROWS_OF(response, RSC_WORKER_RECORDS); row-- > 0;) {
-            struct rsc_span span = ROW_OF(response, RSC_WORKER_RECORDS, row);
+            struct rsc_span_record span = ROW_OF(response, RSC_WORKER_RECORDS, row);
             weigh(&estimate, readers[_i].clients[i], span.end_ns - span.start_ns, span.weight);
         }
         assert_estimate(estimate, readers[_i].clients[i]);
@@ -234,8 +235,8 @@ START_TEST(a_long_item_of_any_sort_is_kept_at_sampled)
     ck_assert_ok(rsc_region_create(sim_profiler(1), "io", NULL, &io));
     const uint32_t wanted[] = {RSC_REGION_RECORDS,  RSC_OP_RECORDS,         RSC_WAIT_RECORDS,
                                RSC_MESSAGE_RECORDS, RSC_GENERATION_RECORDS, RSC_NOTICE_RECORDS};
-    rsc_ticket ticket =
-        OPEN_WINDOW(.measurements = wanted, .measurement_count = 6, .level = RSC_LEVEL_SAMPLED);
+    rsc_ticket ticket = OPEN_WINDOW(.measurements = wanted, .measurement_count = 6,
+                                    .record_level = RSC_LEVEL_SAMPLED);
     for (int64_t ns = LONG_NS - 1; ns <= LONG_NS; ns++) {
         rsc_op_profile *profile = NULL;
         ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), RSC_NO_BYTES, &profile));
@@ -260,9 +261,9 @@ START_TEST(the_tables_share_record_bytes_and_keep_the_earliest_of_all_threads)
     const uint32_t fitting = (const uint32_t[]){0, 1, 7, 100}[_i];
     start(NULL);
     rsc_recorder *workers[] = {worker, sim_recorder(1, RSC_ROLE_WORKER)};
-    rsc_ticket ticket =
-        OPEN_WINDOW(RSC_MEASURE(RSC_WORKER_RECORDS, RSC_TASK_RECORDS),
-                    .record_bytes = 2 * (fitting + 1) * (uint32_t)sizeof(struct rsc_span) - 1);
+    rsc_ticket ticket = OPEN_WINDOW(
+        RSC_MEASURE(RSC_WORKER_RECORDS, RSC_TASK_RECORDS),
+        .record_bytes = 2 * (fitting + 1) * (uint32_t)sizeof(struct rsc_span_record) - 1);
     for (int i = 0; i < 100; i++)
         work_for(workers[i % 3 != 1], copies, 10);
     struct rsc_bytes response = end_request(ticket);
@@ -317,7 +318,8 @@ START_TEST(a_subscription_gets_every_record_once_even_across_a_stall)
 START_TEST(each_window_of_a_subscription_has_room_of_its_own)
 {
     start(NULL);
-    open_request(ABOUT_NODE(1, RECORDS, EVERY(RSCI_MS), .record_bytes = sizeof(struct rsc_span)));
+    open_request(
+        ABOUT_NODE(1, RECORDS, EVERY(RSCI_MS), .record_bytes = sizeof(struct rsc_span_record)));
     for (size_t window = 1; window <= 2; window++) {
         int64_t began = sim.now;
         run_items(10, 1);

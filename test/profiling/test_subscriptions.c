@@ -89,11 +89,26 @@ START_TEST(a_subscriber_that_stalls_gets_one_merged_window)
     ck_assert_time(info.measured, 101 * PERIOD_NS);
     ck_assert_uint_eq(crowd_total(sim_response(2)), missed);
     total += missed + run_periods(3);
-    sim_end(0, ticket); /* the final response waits for no subscriber */
-    ck_assert_uint_eq(INFO_OF(sim_response(3)).merged, 3);
+    sim_end(0, ticket);
+    run_periods(2); /* the window is over, but its response may not overtake the last */
+    ck_assert_uint_eq(sim.response_count, 2);
     consume(1);
+    sim_run(1);
+    ck_assert_uint_eq(INFO_OF(sim_response(3)).merged, 3);
     consume(2);
     assert_whole(106, total);
+}
+
+START_TEST(the_final_response_does_not_wait_for_ever_for_a_subscriber)
+{
+    crowd_start(3, queue_responses);
+    rsc_ticket ticket = sim_open(0, ABOUT_CROWD(EVERY_PERIOD));
+    run_periods(1);
+    sim_end(0, ticket);
+    sim_run(CROWD_TIMEOUT_NS - 1);
+    ck_assert_uint_eq(sim.response_count, 1);
+    sim_run(1);
+    ck_assert(INFO_OF(sim_response(2)).is_final);
 }
 
 START_TEST(nothing_piles_up_on_a_subscribers_node_that_is_stopped)
@@ -181,7 +196,7 @@ START_TEST(the_responses_of_a_troubled_job_add_up_to_the_truth)
         sim.nodes[node].stopped = sim.nodes[node].unplugged = false;
     uint64_t windows = (uint64_t)(sim.now - 1) / PERIOD_NS + 1;
     sim_end(0, ticket);
-    sim_run(2 * CROWD_TIMEOUT_NS);
+    sim_run(3 * CROWD_TIMEOUT_NS);
     ck_assert_uint_eq(INFO_OF(latest()).outcome, RSC_ANSWERED);
     assert_whole(windows, total);
 }
@@ -191,6 +206,7 @@ SUITE(subscriptions)
     TCase *tests = sim_add_case(suite, "subscriptions");
     tcase_add_test(tests, the_windows_tile_and_each_response_has_the_payload);
     tcase_add_loop_test(tests, a_subscriber_that_stalls_gets_one_merged_window, 0, 2);
+    tcase_add_test(tests, the_final_response_does_not_wait_for_ever_for_a_subscriber);
     tcase_add_test(tests, nothing_piles_up_on_a_subscribers_node_that_is_stopped);
     tcase_add_loop_test(tests, a_node_that_misses_rounds_and_returns_loses_nothing, 0, 4);
     tcase_add_test(tests, a_stopped_node_is_not_buried_under_queries);

@@ -88,12 +88,12 @@ START_TEST(each_stack_starts_at_the_callers_line)
     start_with_task(wait_twice_and_fail);
     struct reply *reply = launch_traced(0);
     ck_assert_uint_eq(ROWS_OF(await_reply(reply), RSC_OP_WAITS), 2);
-    assert_place(frame_of(reply, RSC_LAUNCHED, 0, 0), "launch_traced", launching_line);
-    ck_assert_contains(frame_of(reply, RSC_LAUNCHED, 0, 1).function, "each_stack_starts");
-    assert_place(frame_of(reply, RSC_WAITED, 0, 0), "wait_twice_and_fail", waiting_lines[0]);
-    assert_place(frame_of(reply, RSC_WAITED, 1, 0), "wait_deeper", waiting_lines[1]);
-    ck_assert_contains(frame_of(reply, RSC_WAITED, 1, 1).function, "wait_twice_and_fail");
-    assert_place(frame_of(reply, RSC_FAILED, 0, 0), "wait_twice_and_fail", failing_line);
+    assert_place(frame_of(reply, RSC_AT_LAUNCH, 0, 0), "launch_traced", launching_line);
+    ck_assert_contains(frame_of(reply, RSC_AT_LAUNCH, 0, 1).function, "each_stack_starts");
+    assert_place(frame_of(reply, RSC_AT_WAIT, 0, 0), "wait_twice_and_fail", waiting_lines[0]);
+    assert_place(frame_of(reply, RSC_AT_WAIT, 1, 0), "wait_deeper", waiting_lines[1]);
+    ck_assert_contains(frame_of(reply, RSC_AT_WAIT, 1, 1).function, "wait_twice_and_fail");
+    assert_place(frame_of(reply, RSC_AT_FAILURE, 0, 0), "wait_twice_and_fail", failing_line);
 }
 END_TEST
 
@@ -117,8 +117,8 @@ START_TEST(task_that_does_not_fail_through_the_runtime_has_only_its_launch)
 {
     start_with_task(fail_with_zero);
     struct reply *reply = launch_traced(_i);
-    ck_assert_uint_gt(frames_of(reply, RSC_LAUNCHED), 0);
-    ck_assert_uint_eq(frames_of(reply, RSC_LAUNCHED), ROWS_OF(reply->response, RSC_OP_BACKTRACE));
+    ck_assert_uint_gt(frames_of(reply, RSC_AT_LAUNCH), 0);
+    ck_assert_uint_eq(frames_of(reply, RSC_AT_LAUNCH), ROWS_OF(reply->response, RSC_OP_BACKTRACE));
 }
 END_TEST
 
@@ -146,10 +146,10 @@ START_TEST(deep_stacks_are_cut_and_late_waits_counted)
     uint32_t rows;
     uint64_t omitted;
     MUST(rsc_response_rows(await_reply(reply), RSC_OP_BACKTRACE, &rows, &omitted));
-    ck_assert_uint_eq(frames_of(reply, RSC_WAITED), 64 * RSCI_MOST_FRAMES);
+    ck_assert_uint_eq(frames_of(reply, RSC_AT_WAIT), 64 * RSCI_MOST_FRAMES);
     ck_assert_uint_eq(omitted, 6 * RSCI_MOST_FRAMES);
     ck_assert_uint_eq(ROWS_OF(reply->response, RSC_OP_WAITS), 70);
-    ck_assert_uint_gt(frames_of(reply, RSC_FAILED), 0);
+    ck_assert_uint_gt(frames_of(reply, RSC_AT_FAILURE), 0);
 }
 END_TEST
 
@@ -170,7 +170,8 @@ static int32_t fail_with_little_stack_left(const struct rsc_rt_task *task)
 START_TEST(reading_symbols_does_not_overflow_a_tasks_stack)
 {
     start_with_task(fail_with_little_stack_left);
-    ck_assert_contains(frame_of(launch_traced(0), RSC_FAILED, 0, 0).function, "little_stack_left");
+    ck_assert_contains(frame_of(launch_traced(0), RSC_AT_FAILURE, 0, 0).function,
+                       "little_stack_left");
 }
 END_TEST
 

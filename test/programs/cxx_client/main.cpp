@@ -140,7 +140,7 @@ static void throw_after_backtraces(rsc_rt *rt, uint32_t failing_task, Mailbox &m
     must(rsc_rt_spawn(rt, request.processor, failing_task, rsc_bytes{}, &launch, nullptr));
     for (const rsc_frame &frame : await_rows<rsc_frame>(mailbox, wanted)) {
         if (frame.depth == 0)
-            std::cout << (frame.occasion == RSC_FAILED ? "failed" : "launched") << " in "
+            std::cout << (frame.occasion == RSC_AT_FAILURE ? "failed" : "launched") << " in "
                       << frame.function << "\n";
     }
     throw_and_catch("the launcher");

@@ -44,7 +44,7 @@ SCENARIO(backtraces)
     struct rsc_request request = addressed(RSC_REQUEST(RSC_MEASURE(RSC_OP_BACKTRACE)), 0, 0);
     OK(rsc_rt_spawn(rt, cpu_of(1), block_in_send, RSC_NO_BYTES, WITH(request), NULL));
     struct rsc_bytes response = await_response(0);
-    check_stack(response, RSC_LAUNCHED, "run_backtraces");
-    check_stack(response, RSC_WAITED, "run_block_in_send");
-    check_stack(response, RSC_FAILED, "run_block_in_send");
+    check_stack(response, RSC_AT_LAUNCH, "run_backtraces");
+    check_stack(response, RSC_AT_WAIT, "run_block_in_send");
+    check_stack(response, RSC_AT_FAILURE, "run_block_in_send");
 }

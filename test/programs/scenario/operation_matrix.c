@@ -264,7 +264,7 @@ static void check_trial(const struct trial *trial, uint32_t number)
     EXPECT(info_of(response).outcome, ==, trial->fate == ABANDONED ? RSC_UNFINISHED : RSC_ANSWERED);
     EXPECT(info_of(response).node, ==, trial->home);
     EXPECT(ROW_OF(response, RSC_OP_FINISH_EVENT, 0).event, ==, trial->finish);
-    EXPECT(ROW_OF(response, RSC_OP_BACKTRACE, 0).occasion, ==, RSC_LAUNCHED);
+    EXPECT(ROW_OF(response, RSC_OP_BACKTRACE, 0).occasion, ==, RSC_AT_LAUNCH);
     check_status(trial, response, RSC_OP_STATUS, result);
     check_status(trial, response, RSC_OP_STATUS_ABNORMAL, result);
     struct rsc_op_timeline line = check_timeline(trial, response);

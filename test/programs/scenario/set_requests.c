@@ -178,7 +178,7 @@ TASK(add_up_records)
 {
     struct rsc_response_info info = note_update(task->args);
     for (uint32_t i = 0; i < rows_of(task->args, RSC_OP_RECORDS); i++) {
-        struct rsc_operation row = ROW_OF(task->args, RSC_OP_RECORDS, i);
+        struct rsc_operation_record row = ROW_OF(task->args, RSC_OP_RECORDS, i);
         EXPECT(row.node, ==, 1);
         EXPECT(row.processor, ==, utility_of(1));
         EXPECT(row.started.ns, <=, row.completed_ns);
