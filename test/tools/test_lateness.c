@@ -194,6 +194,30 @@ START_TEST(a_crowded_machine_comes_after_the_program)
 }
 END_TEST
 
+/* Every node's worker lacks a core for 40% of the run. Node 2's lacks it for half of the run on
+ * end, and node 0's messages wait meanwhile. */
+START_TEST(messages_that_wait_for_a_core_are_part_of_the_crowding)
+{
+    EACH_NODE (node) {
+        struct forge forge = forge_begin(FORGED_RUN, node, STAGE_NODES, RSC_LEVEL_BINNED);
+        FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, .name = "worker");
+        for (int64_t bin = 1; bin <= 10; bin++) {
+            int64_t lost_ms = node == 2 ? 80 * RSCI_MIN(bin, 5) : 40 * bin;
+            FORGE(&forge, THREAD_TIME, thread_time, bin * 100 * RSCI_MS, 0,
+                  .asleep_ns = (uint64_t)((bin * 100 - lost_ms) * RSCI_MS),
+                  .descheduled_ns = lost_ms * RSCI_MS);
+        }
+        if (node == 0)
+            FORGE(&forge, EPISODE, episode, 500 * RSCI_MS, 1, 2, .peak_age_ns = 500 * RSCI_MS);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    json_t *report = forged_report(FORGED_LOGS);
+    assert_findings(report, 1);
+    assert_worst(report, "'descheduled'", "null", "'crowded'");
+    assert_json_at(report, "findings.0.explains.0.node", "2");
+}
+END_TEST
+
 SUITE(report_lateness)
 {
     TCase *barriers = sim_add_case(suite, "barriers");
@@ -210,4 +234,5 @@ SUITE(report_lateness)
     TCase *cores = add_case(suite, "cores");
     tcase_add_test(cores, a_node_that_is_late_for_want_of_a_core_is_descheduled);
     tcase_add_test(cores, a_crowded_machine_comes_after_the_program);
+    tcase_add_test(cores, messages_that_wait_for_a_core_are_part_of_the_crowding);
 }

@@ -53,6 +53,7 @@ bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes)
 /* How near to the root of a trouble a finding is. One explains only those that are further. */
 enum depth {
     SYMPTOM,
+    STALL,    /* of messages, for want of a core */
     SHORTAGE, /* of cores */
     DELAY,
     ROOT,
@@ -67,7 +68,9 @@ static enum depth depth_of(const struct rsci_finding *finding)
     case RSCI_FINDING_STARVED:
         return DELAY;
     case RSCI_FINDING_DESCHEDULED:
-        return finding->cause == RSCI_CAUSE_PAUSED ? ROOT : SHORTAGE;
+        if (finding->cause == RSCI_CAUSE_PAUSED)
+            return ROOT;
+        return finding->delay.target ? STALL : SHORTAGE;
     default:
         return finding->cause == RSCI_CAUSE_TASK ? DELAY : SYMPTOM;
     }
@@ -84,10 +87,11 @@ static bool explains(const struct rsci_finding *cause, const struct rsci_finding
         return true;
     if (depth_of(effect) == SYMPTOM)
         return cause->kind != RSCI_FINDING_IMBALANCE && 2 * cause->cost_ns >= effect->cost_ns;
-    return cause->node == RSCI_NO_NODE && effect->rank > 0;
+    return cause->node == RSCI_NO_NODE && (effect->rank > 0 || depth_of(effect) == STALL);
 }
 
-/* Only the worst are tried, so that the work stays linear in a job where every node has one. */
+/* Only the worst are tried, so that the work stays linear in a job where every node has one; and
+ * the last, which is where the crowding of the whole job ranks. */
 static struct rsci_finding *explanation_of(const struct rsci_table *findings,
                                            struct rsci_finding *const *roots_by_node,
                                            const struct rsci_finding *effect)
@@ -101,7 +105,8 @@ static struct rsci_finding *explanation_of(const struct rsci_table *findings,
         if (explains(cause, effect))
             return cause;
     }
-    return NULL;
+    struct rsci_finding *last = rsci_table_at(findings, findings->count - 1);
+    return explains(last, effect) ? last : NULL;
 }
 
 static void arrange(struct rsci_diagnosis *diagnosis)
