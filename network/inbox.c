@@ -118,7 +118,7 @@ static unsigned handle_packets(struct rsci_work *work, const struct rsci_slice *
     struct rsci_endpoint *endpoint = RSCI_CONTAINER(work, struct rsci_endpoint, inbox.handling);
     struct rsci_inbox *inbox = &endpoint->inbox;
     unsigned result = 0;
-    int64_t now = rsci_monotonic_ns();
+    int64_t now = 0;
     pthread_mutex_lock(&inbox->lock);
     while (next_is_here_locked(inbox)) {
         if (result && now >= slice->deadline_ns) {
@@ -128,7 +128,8 @@ static unsigned handle_packets(struct rsci_work *work, const struct rsci_slice *
         struct rsci_packet *packet = RSCI_LIST_POP(&inbox->packets, struct rsci_packet, link);
         uint64_t bytes = packet->header_bytes + packet->payload_bytes;
         pthread_mutex_unlock(&inbox->lock);
-        now = handle(endpoint, packet, slice->recorder, now);
+        /* Not from the end of the handler before, when this message may not yet have been sent. */
+        now = handle(endpoint, packet, slice->recorder, rsci_monotonic_ns());
         pthread_mutex_lock(&inbox->lock);
         inbox->next_sequence++;
         note_handled_locked(endpoint, bytes, now);
