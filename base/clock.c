@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/thread.h"
 
@@ -20,17 +21,23 @@ static int64_t read_monotonic(void *context)
     return rsci_monotonic_ns();
 }
 
+static bool read_line(const char *path, char *line, int size)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool has_line = fgets(line, size, file) != NULL;
+    fclose(file);
+    return has_line;
+}
+
 /* The kernel leaves the counter as soon as it sees it jump or differ between cores. */
 static bool kernel_trusts_ticks(void)
 {
-    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-    if (!file)
-        return false;
     char name[32];
-    bool trusted = fgets(name, sizeof name, file) &&
-                   (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
-    fclose(file);
-    return trusted;
+    return read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", name,
+                     sizeof name) &&
+           (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
 }
 
 struct reading {
@@ -72,4 +79,71 @@ void rsci_clock_init(struct rsci_clock *clock, int64_t (*read)(void *context), v
     unsigned __int128 ns_per_tick = scaled_ns / RSCI_MAX(second.ticks - first.ticks, 1);
     if (ns_per_tick <= INT64_MAX)
         *clock = (struct rsci_clock){.ns_per_tick = (int64_t)ns_per_tick, .zero = second.ticks};
+}
+
+struct rsci_wall_reading rsci_clock_read_wall(const struct rsci_clock *clock)
+{
+    struct rsci_wall_reading best = {0};
+    int64_t tightest = INT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        int64_t before = rsci_system_time_ns(CLOCK_REALTIME);
+        int64_t local = (int64_t)rsci_clock_now(clock);
+        int64_t width = rsci_system_time_ns(CLOCK_REALTIME) - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (struct rsci_wall_reading){local, before + width / 2};
+        }
+    }
+    return best;
+}
+
+struct rsci_clock_source rsci_clock_source(const struct rsci_clock *clock)
+{
+    struct rsci_clock_source source = {.ns_per_tick = clock->ns_per_tick, .zero = clock->zero};
+    bool is_kernels = rsci_clock_has_ticks(clock) || clock->read == read_monotonic;
+    if (!is_kernels ||
+        !read_line("/proc/sys/kernel/random/boot_id", source.boot_id, sizeof source.boot_id))
+        return (struct rsci_clock_source){0};
+    struct stat status;
+    if (stat("/proc/self/ns/time", &status) == 0) /* older kernels have only the one */
+        source.time_namespace = status.st_ino;
+    return source;
+}
+
+bool rsci_clock_sources_relate(const struct rsci_clock_source *own,
+                               const struct rsci_clock_source *other, int64_t *offset_ns,
+                               double *drift)
+{
+    if (!own->boot_id[0] || memcmp(own->boot_id, other->boot_id, sizeof own->boot_id) != 0 ||
+        own->time_namespace != other->time_namespace || other->ns_per_tick < 0 ||
+        (own->ns_per_tick == 0) != (other->ns_per_tick == 0))
+        return false;
+    uint64_t later_by = own->zero - other->zero;
+    if (own->ns_per_tick == 0) {
+        *offset_ns = (int64_t)later_by;
+        *drift = 0;
+    } else {
+        *offset_ns = rsci_ticks_to_ns(later_by, other->ns_per_tick);
+        *drift = (double)(other->ns_per_tick - own->ns_per_tick) / (double)own->ns_per_tick;
+    }
+    return true;
+}
+
+int64_t rsci_steady_clock_read(void *steady)
+{
+    const struct rsci_steady_clock *clock = steady;
+    /* Both only grow, so with a stale one the clock just stands still a little longer. */
+    uint64_t added_ns = rsci_counter_get(&clock->added_ns);
+    uint64_t checked_ns = rsci_counter_get(&clock->checked_ns);
+    uint64_t now = (uint64_t)clock->read(clock->context) + added_ns;
+    return (int64_t)RSCI_MAX(now, checked_ns);
+}
+
+bool rsci_steady_clock_check(struct rsci_steady_clock *steady)
+{
+    uint64_t now = (uint64_t)steady->read(steady->context) + rsci_counter_get(&steady->added_ns);
+    uint64_t lost_ns = rsci_excess(rsci_counter_get(&steady->checked_ns), now);
+    rsci_counter_add(&steady->added_ns, lost_ns);
+    rsci_counter_set(&steady->checked_ns, now + lost_ns);
+    return lost_ns == 0;
 }

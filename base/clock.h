@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "base/counter.h"
 #include "base/macros.h"
 
 int64_t rsci_system_time_ns(clockid_t id);
@@ -58,10 +59,15 @@ static inline bool rsci_clock_has_ticks(const struct rsci_clock *clock)
     return clock->ns_per_tick != 0;
 }
 
+/* `ticks` may be negative, in two's complement. */
+static inline int64_t rsci_ticks_to_ns(uint64_t ticks, int64_t ns_per_tick)
+{
+    return (int64_t)(((__int128)(int64_t)(ticks << RSCI_TICK_SHIFT) * ns_per_tick) >> 64);
+}
+
 static inline int64_t rsci_clock_from_ticks(const struct rsci_clock *clock)
 {
-    int64_t ticks = (int64_t)((rsci_clock_ticks() - clock->zero) << RSCI_TICK_SHIFT);
-    return (int64_t)(((__int128)ticks * clock->ns_per_tick) >> 64);
+    return rsci_ticks_to_ns(rsci_clock_ticks() - clock->zero, clock->ns_per_tick);
 }
 
 /* Nanoseconds since about rsci_clock_init(). Never 0, which callers may use for "no time". */
@@ -72,5 +78,42 @@ static inline uint64_t rsci_clock_now(const struct rsci_clock *clock)
                      : rsci_clock_from_ticks(clock);
     return RSCI_UNLIKELY(ns < 1) ? 1 : (uint64_t)ns;
 }
+
+/* The clock and the wall clock at one moment. */
+struct rsci_wall_reading {
+    int64_t local;
+    int64_t unix_ns;
+};
+
+struct rsci_wall_reading rsci_clock_read_wall(const struct rsci_clock *clock);
+
+/* What a clock counts, and from when, in a form that another process can use. */
+struct rsci_clock_source {
+    char boot_id[40]; /* empty if nothing is known */
+    uint64_t time_namespace;
+    int64_t ns_per_tick;
+    uint64_t zero;
+};
+
+struct rsci_clock_source rsci_clock_source(const struct rsci_clock *clock);
+/* False unless both count the same thing. Then `other` reads own + offset_ns + own * drift. */
+bool rsci_clock_sources_relate(const struct rsci_clock_source *own,
+                               const struct rsci_clock_source *other, int64_t *offset_ns,
+                               double *drift);
+
+/* Somebody else's clock, kept from going back: it stands still until the next check, and goes on
+ * from there. Only checks write, so that readers share no dirty cache line; a step back to a time
+ * after the last check therefore gets through. */
+struct rsci_steady_clock {
+    int64_t (*read)(void *context);
+    void *context;
+    rsci_counter checked_ns;
+    rsci_counter added_ns;
+};
+
+/* Any thread. Takes a struct rsci_steady_clock. */
+int64_t rsci_steady_clock_read(void *steady);
+/* One thread. False if the clock had gone back. */
+bool rsci_steady_clock_check(struct rsci_steady_clock *steady);
 
 #endif

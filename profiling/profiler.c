@@ -46,7 +46,7 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
 {
     const struct rsc_host *host = &profiler->host;
     rsc_status copied = rsci_options_copy(options, host, &profiler->options);
-    rsci_clock_init(&profiler->clock, host->now_ns, host->context);
+    rsci_clock_sync_init(profiler);
     rsci_metadata_init(&profiler->metadata, rsci_now(profiler));
     rsci_list_init(&profiler->recorders);
     rsci_list_init(&profiler->links);
@@ -58,7 +58,6 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
         rsci_list_init(&profiler->marks[slot]);
     rsci_monitor_init(&profiler->monitor);
     rsci_levels_init(profiler);
-    rsci_clock_sync_init(profiler);
     rsci_kinds_init(&profiler->kinds);
     rsci_episodes_init(&profiler->episodes);
     rsci_detail_init(&profiler->detail, options->buffer_bytes - rsci_options_queue_bytes(options),

@@ -78,7 +78,7 @@ static inline uint64_t rsci_now(const rsc_profiler *profiler)
 
 static inline int64_t rsci_job_time(const rsc_profiler *profiler, uint64_t local)
 {
-    return (int64_t)(local + rsci_counter_get(&profiler->sync.offset_ns));
+    return rsci_corrected(rsci_job_clock_correction(&profiler->sync.job_clock), (int64_t)local);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/status.h"
 
 bool rsci_is_help_option(const char *word)
@@ -23,24 +24,14 @@ static const char *value_of(char ***cursor, const char *option)
     return (*cursor)[1] ? *++*cursor : "";
 }
 
-/* False if all are taken. */
-static bool put_next(const char **places, size_t count, const char *word)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!places[i]) {
-            places[i] = word;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool take_run(struct rsci_arguments *arguments, size_t runs, const char *id)
+static bool take_run(struct rsci_arguments *arguments, const char *id)
 {
     if (!*id || id[strspn(id, "0123456789abcdefABCDEF")])
         return RSCI_FAIL(false, "--run needs the first hex digits of a run's id, not '%s'", id);
-    return put_next(arguments->runs, runs, id) ||
-           RSCI_FAIL(false, "--run %s is one more than there are runs to read", id);
+    if (arguments->run_count == RSCI_MOST_RUNS)
+        return RSCI_FAIL(false, "--run %s is too many", id);
+    arguments->runs[arguments->run_count++] = id;
+    return true;
 }
 
 /* The sign is required, since 0.05 might mean either of two things. */
@@ -54,12 +45,24 @@ static bool take_share(const char *option, const char *text, double *share)
     return true;
 }
 
+static bool take_path(struct rsci_arguments *arguments, size_t most, const char *path)
+{
+    if (arguments->path_count == most)
+        return RSCI_FAIL(false, "expected %s, and got '%s' too",
+                         most == 1   ? "one directory"
+                         : most == 2 ? "two directories"
+                                     : "fewer directories",
+                         path);
+    arguments->paths[arguments->path_count++] = path;
+    return true;
+}
+
 static bool take_option(char ***cursor, struct rsci_syntax syntax, struct rsci_arguments *arguments)
 {
     const char *word = **cursor;
     const char *value;
     if ((value = value_of(cursor, "--run")))
-        return take_run(arguments, syntax.runs, value);
+        return take_run(arguments, value);
     if (syntax.options & RSCI_OPTION_THRESHOLD && (value = value_of(cursor, "--threshold")))
         return take_share("--threshold", value, &arguments->threshold);
     if (syntax.options & RSCI_OPTION_FINDINGS && (value = value_of(cursor, "--share")))
@@ -78,18 +81,22 @@ static bool take_option(char ***cursor, struct rsci_syntax syntax, struct rsci_a
 bool rsci_arguments_parse(char **words, struct rsci_syntax syntax, struct rsci_arguments *arguments)
 {
     size_t runs = syntax.runs;
+    size_t most = syntax.options & RSCI_OPTION_MORE_RUNS ? RSCI_MOST_RUNS : runs;
     *arguments = (struct rsci_arguments){.threshold = -1, .least_share = -1};
     for (bool options = true; *words; words++) {
         if (!options || **words != '-') {
-            if (!put_next(arguments->paths, runs, *words))
-                return RSCI_FAIL(false, "expected %s, and got '%s' too",
-                                 runs > 1 ? "two directories" : "one directory", *words);
+            if (!take_path(arguments, most, *words))
+                return false;
         } else if (strcmp(*words, "--") == 0) {
             options = false;
         } else if (!take_option(&words, syntax, arguments)) {
             return false;
         }
     }
+    size_t named = RSCI_MAX(arguments->path_count, runs);
+    if (arguments->run_count > named)
+        return RSCI_FAIL(false, "--run %s is one more than there are runs to read",
+                         arguments->runs[named]);
     if (arguments->paths[runs - 1] || arguments->wants_help)
         return true;
     if (runs > 1)

@@ -5,12 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define RSCI_MOST_RUNS 2
+#define RSCI_MOST_RUNS 64
 
 struct rsci_arguments {
     const char *paths[RSCI_MOST_RUNS];
+    size_t path_count;
     const char *runs[RSCI_MOST_RUNS]; /* the start of each one's id, or NULL for the newest */
-    double threshold;                 /* these two are shares; negative if none was given */
+    size_t run_count;
+    double threshold; /* these two are shares; negative if none was given */
     double least_share;
     bool links;
     bool as_json;
@@ -20,7 +22,8 @@ struct rsci_arguments {
 /* Those that only some commands take. */
 enum rsci_option {
     RSCI_OPTION_THRESHOLD = 1,
-    RSCI_OPTION_FINDINGS = 2, /* --share and --links */
+    RSCI_OPTION_FINDINGS = 2,   /* --share and --links */
+    RSCI_OPTION_MORE_RUNS = 64, /* further directories, each with its --run */
 };
 
 struct rsci_syntax {

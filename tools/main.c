@@ -1,6 +1,7 @@
 /* The rscope command: reads the command line, and runs what it names. */
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/status.h"
@@ -31,15 +32,21 @@ static enum exit_status print_run(const struct rsci_arguments *arguments,
                                   void (*print)(struct rsci_run *run,
                                                 const struct rsci_arguments *arguments))
 {
-    struct rsci_run run;
-    rsc_status status = rsci_run_init(&run, arguments->paths[0], arguments->runs[0]);
-    if (status == RSC_OK) {
-        print(&run, arguments);
-        /* After the result, where a reader of a terminal will still see it. */
-        fflush(stdout);
-        rsci_damage_warn(&run.damage);
+    struct rsci_run *runs = rsci_allocate(arguments->path_count * sizeof *runs);
+    size_t opened = 0;
+    rsc_status status = RSC_OK;
+    for (; status == RSC_OK && opened < arguments->path_count; opened++)
+        status = rsci_run_init(&runs[opened], arguments->paths[opened], arguments->runs[opened]);
+    if (status == RSC_OK)
+        print(runs, arguments);
+    /* After the result, where a reader of a terminal will still see it. */
+    fflush(stdout);
+    for (size_t i = 0; i < opened; i++) {
+        if (status == RSC_OK)
+            rsci_damage_warn(&runs[i].damage);
+        rsci_run_fini(&runs[i]);
     }
-    rsci_run_fini(&run);
+    free(runs);
     return exit_status_of(status);
 }
 
@@ -47,10 +54,13 @@ static void print_report(struct rsci_run *run, const struct rsci_arguments *argu
 {
     struct rsci_run_report report;
     struct rsci_diagnosis diagnosis;
+    rsci_progress_begin(&run->progress, "Reading", rsci_run_chunks(run));
     rsci_run_report_init(&report, run);
+    rsci_progress_begin(&run->progress, "Judging", rsci_run_chunks(run));
     rsci_diagnosis_init(&diagnosis, run, &report,
                         arguments->least_share < 0 ? RSCI_DEFAULT_LEAST_SHARE
                                                    : arguments->least_share);
+    rsci_progress_end(&run->progress);
     if (arguments->as_json)
         rsci_print_report_json(&diagnosis);
     else
@@ -59,9 +69,9 @@ static void print_report(struct rsci_run *run, const struct rsci_arguments *argu
     rsci_run_report_fini(&report);
 }
 
-static void print_dump(struct rsci_run *run, const struct rsci_arguments *arguments)
+static void print_dump(struct rsci_run *runs, const struct rsci_arguments *arguments)
 {
-    rsci_print_dump(run, arguments->as_json);
+    rsci_print_dump(runs, arguments->path_count, arguments->as_json);
 }
 
 static enum exit_status report(const struct rsci_arguments *arguments)
@@ -102,7 +112,10 @@ static const struct command {
      "what changed from the old run to the new, largest first",
      {RSCI_SIDES, RSCI_OPTION_THRESHOLD},
      diff},
-    {"dump", "every record of all nodes, one a line, in order of job time", {1, 0}, dump},
+    {"dump",
+     "every record of all nodes, one a line, in order of job time",
+     {1, RSCI_OPTION_MORE_RUNS},
+     dump},
 };
 
 static enum exit_status print_help(FILE *out)
@@ -110,6 +123,7 @@ static enum exit_status print_help(FILE *out)
     fputs("Usage: rscope COMMAND DIR [--json] [--run ID]\n"
           "       rscope diff OLD_DIR NEW_DIR [--json] [--run OLD_ID [--run NEW_ID]] [--threshold "
           "P%]\n"
+          "       rscope dump DIR... [--json] [--run ID]...    several programs on one timeline\n"
           "\nReads the logs that a program wrote when given -prof. DIR is their directory, or one "
           "log.\n"
           "\nCommands:\n",

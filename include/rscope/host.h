@@ -50,7 +50,7 @@ struct rsc_host {
     /* Optional. Takes a generation's event apart, or says why it cannot be asked about. */
     rsc_status (*locate_barrier)(void *context, rsc_event event, uint64_t *barrier,
                                  uint32_t *generation, uint32_t *owner);
-    /* Optional. Replaces the profiler's clock. Never negative. */
+    /* Optional. Replaces the profiler's clock. Never negative; doc/time.md covers steps. */
     int64_t (*now_ns)(void *context);
     /* Optional. If given, the profiler starts no thread and the host calls rsc_profiler_poll():
      * soon after this is called, and when the time that the last poll returned has passed. */

@@ -76,9 +76,12 @@
 
 #define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value)
 
-/* Job time is local time plus the offset of the latest correction, or of the first for times before
- * it. error_ns bounds its distance from node 0's clock at `time`. */
-#define RSCI_FIELDS_CLOCK(F) F(OPTIONAL, offset_ns) F(OPTIONAL, error_ns)
+/* Job time follows the latest correction (see correction.h), or the first for times before it.
+ * error_ns bounds its distance from node 0's clock since the record before. `steps` counts the jumps
+ * of a clock so far, and unix_ns is the wall clock at `time`, or 0. */
+#define RSCI_FIELDS_CLOCK(F) \
+    F(OPTIONAL, offset_ns) F(OPTIONAL, error_ns) F(OPTIONAL, drift_ppq) F(OPTIONAL, slew_ns) \
+    F(NUMBER, steps) F(NUMBER, unix_ns)
 
 /* kind_class is an enum rsc_kind_class or one of these, and role an enum rsc_role. */
 enum {

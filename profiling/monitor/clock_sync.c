@@ -1,13 +1,16 @@
 #include "profiling/monitor/clock_sync.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "base/status.h"
 #include "base/tree.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 
-#define ROUND_PERIOD_NS RSCI_SECOND
+#define SHORTEST_PERIOD_NS (10 * RSCI_MS)
+#define LONGEST_PERIOD_NS RSCI_SECOND
+#define HARMLESS_GROWTH_NS (2 * RSCI_US)
 #define RETRY_NS (2 * RSCI_MS)
 #define START_PATIENCE_NS (10 * RSCI_SECOND)
 #define LARGEST_TIME ((int64_t)1 << 60) /* keeps sums of times from a message within range */
@@ -15,7 +18,7 @@
 enum {
     FIRST_PINGS = 16,
     LATER_PINGS = 4,
-    NS_PER_NS_OF_DRIFT = 10000 /* 100 ppm */
+    SHARED_ERROR_NS = 100 /* rounding, and a processor that reads its counter out of order */
 };
 
 struct pong {
@@ -23,6 +26,7 @@ struct pong {
     int64_t received;   /* the parent's job times */
     int64_t replied;
     int64_t error_ns; /* absent if the parent has no estimate yet */
+    struct rsci_clock_source root;
 };
 
 static bool has_parent(const rsc_profiler *profiler)
@@ -32,25 +36,104 @@ static bool has_parent(const rsc_profiler *profiler)
 
 struct rsc_time rsci_clock_error(const rsc_profiler *profiler)
 {
-    if (profiler->host.node == 0)
-        return (struct rsc_time){.present = profiler->host.send || profiler->host.nodes == 1};
-    uint64_t estimated = rsci_counter_get(&profiler->sync.estimated);
-    if (estimated == 0)
-        return (struct rsc_time){0};
-    uint64_t drift_ns = rsci_excess(rsci_now(profiler), estimated) / NS_PER_NS_OF_DRIFT;
-    return (struct rsc_time){.ns = (int64_t)(rsci_counter_get(&profiler->sync.error_ns) + drift_ns),
-                             .present = true};
+    return rsci_job_clock_error(&profiler->sync.job_clock, (int64_t)rsci_now(profiler));
 }
 
-/* Bounds that contradict the older ones mean that a clock has stepped, and replace them. */
-static struct rsci_offset_bounds tighten(struct rsci_offset_bounds old,
-                                         struct rsci_offset_bounds fresh)
+/* ---- What the log is told ---- */
+
+/* A reader has only the last record to go by, and a summary leaves most corrections out. */
+static void note_error(struct rsci_clock_sync *sync, int64_t now, int64_t step_ns)
 {
-    int64_t drift_ns = (int64_t)(rsci_excess(fresh.at, old.at) / NS_PER_NS_OF_DRIFT) + 1;
-    struct rsci_offset_bounds both = {RSCI_MAX(old.low - drift_ns, fresh.low),
-                                      RSCI_MIN(old.high + drift_ns, fresh.high), fresh.at};
-    return old.at != 0 && both.low <= both.high ? both : fresh;
+    struct rsc_time error = rsci_job_clock_error(&sync->job_clock, now);
+    if (!error.present)
+        return;
+    int64_t job_time = rsci_corrected(rsci_job_clock_correction(&sync->job_clock), now);
+    int64_t strayed_ns =
+        sync->recorded.time ? llabs(job_time - rsci_corrected(sync->recorded, now)) : 0;
+    sync->worst_error_ns =
+        RSCI_MAX(sync->worst_error_ns, error.ns + RSCI_MAX(strayed_ns, llabs(step_ns)));
 }
+
+struct rsci_clock_record rsci_clock_sync_record(rsc_profiler *profiler)
+{
+    struct rsci_clock_sync *sync = &profiler->sync;
+    struct rsci_wall_reading now = rsci_clock_read_wall(&profiler->clock);
+    note_error(sync, now.local, 0);
+    sync->recorded = rsci_correction_at(rsci_job_clock_correction(&sync->job_clock), now.local);
+    struct rsci_clock_record record = {
+        .time = now.local,
+        .offset_ns = sync->recorded.offset_ns,
+        .error_ns = sync->worst_error_ns,
+        .drift_ppq = sync->recorded.drift_ppq,
+        .slew_ns = sync->recorded.slew_ns,
+        .steps = sync->steps,
+        .unix_ns = (uint64_t)now.unix_ns,
+    };
+    sync->worst_error_ns = RSCI_ABSENT;
+    return record;
+}
+
+/* ---- From bounds to a correction ---- */
+
+static bool plausible(int64_t time)
+{
+    return time > -LARGEST_TIME && time < LARGEST_TIME;
+}
+
+/* Copies of one virtual machine have the same boot id, so the pings have the last word. */
+static bool share_root_clock(struct rsci_clock_sync *sync)
+{
+    struct rsci_offset_bounds bounds = sync->estimate.bounds.offset;
+    int64_t offset_ns;
+    double drift;
+    if (!rsci_clock_sources_relate(&sync->own, &sync->root, &offset_ns, &drift) ||
+        !plausible(offset_ns) || drift < -RSCI_MOST_DRIFT || drift > RSCI_MOST_DRIFT)
+        return false;
+    struct rsci_correction exact = {.offset_ns = offset_ns,
+                                    .drift_ppq = (int64_t)(drift / RSCI_PPQ)};
+    offset_ns = rsci_correction_at(exact, bounds.at).offset_ns;
+    if (offset_ns < bounds.low - SHARED_ERROR_NS || offset_ns > bounds.high + SHARED_ERROR_NS)
+        return false;
+    rsci_job_clock_set(&sync->job_clock,
+                       (struct rsci_job_clock_setting){
+                           exact, .fixed_error = {.ns = SHARED_ERROR_NS, .present = true}});
+    return true;
+}
+
+static void follow_estimate(struct rsci_clock_sync *sync, int64_t now)
+{
+    struct rsci_clock_bounds bounds = rsci_clock_bounds_at(sync->estimate.bounds, now);
+    struct rsci_correction middle = {
+        .time = now,
+        .offset_ns = bounds.offset.low + (bounds.offset.high - bounds.offset.low + 1) / 2,
+        .drift_ppq = (int64_t)((bounds.least_drift + bounds.most_drift) / 2 / RSCI_PPQ),
+    };
+    int64_t gap_ns =
+        rsci_corrected(rsci_job_clock_correction(&sync->job_clock), now) - now - middle.offset_ns;
+    note_error(sync, now, 0);
+    if (sync->estimated && !sync->stepped)
+        middle.slew_ns = gap_ns;
+    rsci_job_clock_set(&sync->job_clock, (struct rsci_job_clock_setting){middle, .bounds = bounds});
+    /* Nobody knows when since the last round the step was, so all that time is in doubt. */
+    if (sync->estimated && sync->stepped) {
+        note_error(sync, now, gap_ns);
+        sync->steps++;
+    }
+}
+
+/* Until the doubt about the drift would have added half to the bound: soon at first, and ever
+ * later. */
+static uint64_t period_ns(struct rsci_clock_bounds bounds)
+{
+    double growth_ns =
+        (double)RSCI_MAX((bounds.offset.high - bounds.offset.low) / 2, 2 * HARMLESS_GROWTH_NS);
+    double doubt = bounds.most_drift - bounds.least_drift;
+    if (doubt * LONGEST_PERIOD_NS <= growth_ns)
+        return LONGEST_PERIOD_NS;
+    return (uint64_t)RSCI_MAX(growth_ns / doubt, (double)SHORTEST_PERIOD_NS);
+}
+
+/* ---- Rounds ---- */
 
 /* Only one ping is ever on its way, so a parent that has stopped is not buried under them. */
 static void send_ping(rsc_profiler *profiler, struct rsci_timer *timer)
@@ -59,12 +142,12 @@ static void send_ping(rsc_profiler *profiler, struct rsci_timer *timer)
     sync->ping_sent = rsci_now(profiler);
     if (!rsci_control_send(profiler, rsci_tree_parent(profiler->host.node), RSCI_CONTROL_PING,
                            RSC_BYTES(sync->ping_sent), RSC_NO_BYTES))
-        rsci_timer_set(profiler, timer, sync->ping_sent + ROUND_PERIOD_NS, send_ping);
+        rsci_timer_set(profiler, timer, sync->ping_sent + LONGEST_PERIOD_NS, send_ping);
 }
 
 void rsci_clock_sync_on_ping(rsc_profiler *profiler, struct rsci_control_message *message)
 {
-    struct pong pong;
+    struct pong pong = {.root = profiler->sync.root};
     if (!rsci_cursor_read(&message->body, &pong.ping_sent, sizeof pong.ping_sent))
         return;
     struct rsc_time error = rsci_clock_error(profiler);
@@ -77,23 +160,21 @@ void rsci_clock_sync_on_ping(rsc_profiler *profiler, struct rsci_control_message
 static void finish_round(rsc_profiler *profiler)
 {
     struct rsci_clock_sync *sync = &profiler->sync;
-    int64_t error_ns = (sync->round.high - sync->round.low + 1) / 2;
-    bool is_first = rsci_counter_get(&sync->estimated) == 0;
-    rsci_counter_set(&sync->offset_ns, (uint64_t)(sync->round.low + error_ns));
-    rsci_counter_set(&sync->error_ns, (uint64_t)error_ns);
-    rsci_counter_set(&sync->estimated, sync->round.at);
+    uint64_t now = rsci_now(profiler);
+    bool is_exact = !sync->estimated && share_root_clock(sync);
+    if (!is_exact)
+        follow_estimate(sync, (int64_t)now);
+    rsci_clock_estimate_end_round(&sync->estimate);
     if (profiler->journal)
         rsci_journal_clock_changed(profiler);
-    if (is_first)
+    if (!sync->estimated)
         sem_post(&sync->first_estimate);
+    sync->estimated = true;
+    sync->stepped = false;
     sync->pings_left = LATER_PINGS;
-    if (!profiler->settled)
-        rsci_timer_set(profiler, &sync->next_ping, sync->round.at + ROUND_PERIOD_NS, send_ping);
-}
-
-static bool plausible(int64_t time)
-{
-    return time > -LARGEST_TIME && time < LARGEST_TIME;
+    if (!is_exact && !profiler->settled)
+        rsci_timer_set(profiler, &sync->next_ping, now + period_ns(sync->estimate.bounds),
+                       send_ping);
 }
 
 void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message *message)
@@ -107,31 +188,72 @@ void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message
     struct rsci_offset_bounds fresh = {.low = 1};
     if (plausible(pong.error_ns) && plausible(pong.received) && plausible(pong.replied)) {
         int64_t drift_ns =
-            (int64_t)(rsci_excess(message->received, pong.ping_sent) / NS_PER_NS_OF_DRIFT);
+            (int64_t)((double)rsci_excess(message->received, pong.ping_sent) * RSCI_MOST_DRIFT);
         fresh = (struct rsci_offset_bounds){
+            .at = (int64_t)message->received,
             .low = pong.replied - (int64_t)message->received - pong.error_ns - drift_ns,
             .high = pong.received - (int64_t)pong.ping_sent + pong.error_ns + drift_ns,
-            .at = message->received,
         };
     }
-    if (fresh.low > fresh.high) {
+    if (fresh.low > fresh.high || !plausible(fresh.low) || !plausible(fresh.high)) {
         rsci_timer_set(profiler, &sync->next_ping, message->received + RETRY_NS, send_ping);
         return;
     }
-    sync->round = tighten(sync->round, fresh);
+    sync->root = pong.root;
+    sync->stepped |= !rsci_clock_estimate_add(&sync->estimate, fresh);
     if (--sync->pings_left > 0)
         send_ping(profiler, &sync->next_ping);
     else
         finish_round(profiler);
 }
 
+/* ---- Life cycle ---- */
+
+/* Node 0's clock is job time. With no lane to ask on, job time is the host's own clock. */
+static void keep_own_time(rsc_profiler *profiler)
+{
+    const struct rsc_host *host = &profiler->host;
+    struct rsci_job_clock_setting setting = {.fixed_error.present = host->send || host->nodes == 1};
+    if (!host->send && host->now_ns)
+        setting.correction.offset_ns =
+            (int64_t)(profiler->clock.zero - rsci_counter_get(&profiler->sync.host_clock.added_ns));
+    rsci_job_clock_set(&profiler->sync.job_clock, setting);
+}
+
+void rsci_clock_sync_check(rsc_profiler *profiler)
+{
+    struct rsci_clock_sync *sync = &profiler->sync;
+    if (!sync->host_clock.read || rsci_steady_clock_check(&sync->host_clock))
+        return;
+    if (!has_parent(profiler)) {
+        sync->steps++;
+        keep_own_time(profiler);
+        if (profiler->journal)
+            rsci_journal_clock_changed(profiler);
+        return;
+    }
+    /* Local time has stood still for a while, and only the parent can say how long. */
+    sync->estimate = (struct rsci_clock_estimate){0};
+    sync->stepped = true;
+    if (rsci_timer_is_set(&sync->next_ping))
+        rsci_timer_set(profiler, &sync->next_ping, rsci_now(profiler), send_ping);
+}
+
 void rsci_clock_sync_init(rsc_profiler *profiler)
 {
-    sem_init(&profiler->sync.first_estimate, 0, 0);
-    profiler->sync.pings_left = FIRST_PINGS;
-    /* With no lane to ask on, job time is the host's own clock. */
-    if (!profiler->host.send && profiler->host.now_ns)
-        rsci_counter_set(&profiler->sync.offset_ns, profiler->clock.zero);
+    struct rsci_clock_sync *sync = &profiler->sync;
+    const struct rsc_host *host = &profiler->host;
+    sync->host_clock = (struct rsci_steady_clock){.read = host->now_ns, .context = host->context};
+    rsci_clock_init(&profiler->clock, host->now_ns ? rsci_steady_clock_read : NULL,
+                    &sync->host_clock);
+    sem_init(&sync->first_estimate, 0, 0);
+    sync->own = rsci_clock_source(&profiler->clock);
+    sync->pings_left = FIRST_PINGS;
+    sync->worst_error_ns = RSCI_ABSENT;
+    if (host->node == 0)
+        sync->root = sync->own;
+    if (!has_parent(profiler))
+        keep_own_time(profiler);
 }
 
 static void begin(rsc_profiler *profiler, struct rsci_mail *mail)

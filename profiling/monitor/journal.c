@@ -56,12 +56,7 @@ void rsci_journal_add_names(rsc_profiler *profiler, int64_t now)
 
 static void add_clock(rsc_profiler *profiler)
 {
-    struct rsc_time error = rsci_clock_error(profiler);
-    struct rsci_clock_record record = {
-        .time = (int64_t)rsci_now(profiler),
-        .offset_ns = rsci_job_time(profiler, 0),
-        .error_ns = error.present ? error.ns : RSCI_ABSENT,
-    };
+    struct rsci_clock_record record = rsci_clock_sync_record(profiler);
     rsci_journal_add(profiler->journal, RSCI_RECORD_CLOCK, &record);
 }
 
@@ -159,6 +154,8 @@ static void end_bin(rsc_profiler *profiler, struct rsci_timer *timer)
  * twice as late as the one before. */
 static void checkpoint(rsc_profiler *profiler, struct rsci_timer *timer)
 {
+    if (profiler->journal->has_clock)
+        add_clock(profiler);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_SUMMARY);
     add_audit(profiler, false);
     rsci_timer_set(profiler, timer, 2 * rsci_now(profiler), checkpoint);
@@ -294,6 +291,8 @@ void rsci_journal_close(rsc_profiler *profiler)
     size_t cursor = 0;
     for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
         rsci_journal_barrier_ended(profiler, probe);
+    if (journal->has_clock)
+        add_clock(profiler);
     add_audit(profiler, true);
     rsci_writer_submit(journal->writer, &journal->batch);
     release(profiler);

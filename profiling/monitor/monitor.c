@@ -98,6 +98,7 @@ static uint64_t run_timers(rsc_profiler *profiler)
 
 static uint64_t run_once(rsc_profiler *profiler)
 {
+    rsci_clock_sync_check(profiler);
     int letters = 0;
     while (letters < MOST_IN_A_ROW && run_mail(profiler))
         letters++;

@@ -88,7 +88,9 @@ void rsci_snapshots_on_answer(rsc_profiler *profiler, struct rsci_control_messag
     if (rsci_cursor_read(&message->body, &job_time, sizeof job_time) &&
         rsci_cursor_read(&message->body, &figures, sizeof figures)) {
         /* Causality overrules the clocks: they were not measured after they came. */
-        int64_t end = (int64_t)((uint64_t)job_time - (uint64_t)rsci_job_time(profiler, 0));
+        uint64_t offset_ns =
+            (uint64_t)rsci_job_time(profiler, message->received) - message->received;
+        int64_t end = (int64_t)((uint64_t)job_time - offset_ns);
         rsci_snapshot_publish(slot, figures,
                               RSCI_MIN((uint64_t)RSCI_MAX(end, 1), message->received));
     }

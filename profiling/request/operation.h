@@ -4,6 +4,7 @@
 
 #include <rscope/host.h>
 
+#include "profiling/log/correction.h"
 #include "profiling/request/response.h"
 
 #define RSCI_KNOWN_AT_INSTANCE_END (RSCI_SET_OF(INST_STATUS) | RSCI_SET_OF(INST_TIMELINE))
@@ -43,9 +44,9 @@ struct rsc_op_profile {
     uint64_t completed;
     uint64_t freed; /* its instance */
     uint64_t latest;
-    /* Job time less local time, fixed at the completion, so that a correction of the clock cannot
+    /* The one in force at the completion, so that a new correction of the clock cannot
      * come between two figures of one operation. */
-    uint64_t offset_ns;
+    struct rsci_correction correction;
 
     struct rsc_op_wait wait; /* the current one */
     uint32_t times_blocked;

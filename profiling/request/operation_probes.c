@@ -204,7 +204,7 @@ static void complete(rsc_op_profile *profile, rsc_recorder *recorder, enum rsc_o
     profile->status = (struct rsc_op_status){result, error_code,
                                              was_held_up ? profile->precondition : RSC_NO_EVENT};
     profile->completed = stamp(profile);
-    profile->offset_ns = (uint64_t)rsci_job_time(profile->profiler, 0);
+    profile->correction = rsci_job_clock_correction(&profile->profiler->sync.job_clock);
     if (profile->started && !profile->ended)
         profile->ended = profile->completed;
     if (profile->keeps_items)

@@ -6,7 +6,7 @@ int64_t rsci_op_job_time(const rsc_op_profile *profile, uint64_t local)
 {
     int64_t time = INT64_MIN;
     if (profile->completed)
-        time = (int64_t)(RSCI_MIN(local, profile->completed) + profile->offset_ns);
+        time = rsci_corrected(profile->correction, (int64_t)RSCI_MIN(local, profile->completed));
     if (local > profile->completed)
         time = RSCI_MAX(time, rsci_job_time(profile->profiler, local));
     return RSCI_MAX(time, profile->parcel.created);

@@ -30,14 +30,13 @@ struct item {
     const rsc_profiler *profiler;
     struct rsci_record record;
     uint64_t weight;
-    int64_t offset_ns;
     int64_t
         cause; /* a job time from another node's clock that nothing may come before, or absent */
 };
 
 static int64_t job_time(const struct item *item, int64_t local)
 {
-    return RSCI_MAX(local + item->offset_ns, item->cause);
+    return RSCI_MAX(rsci_job_time(item->profiler, (uint64_t)local), item->cause);
 }
 
 static struct rsc_time given(int64_t time)
@@ -206,8 +205,7 @@ static void collect(struct rsci_mark *mark, struct item *item)
 void rsci_record_rows_offer(rsc_profiler *profiler, enum rsci_slot slot, enum rsci_record_type type,
                             const void *record)
 {
-    struct item item = {profiler, rsci_record_of(type, record),
-                        .offset_ns = rsci_job_time(profiler, 0), .cause = RSCI_ABSENT};
+    struct item item = {profiler, rsci_record_of(type, record), .cause = RSCI_ABSENT};
     RSCI_LIST_EACH (mark, &profiler->marks[slot], struct rsci_mark, in_marks) {
         item.weight = rsci_sampling_weigh(profiler, &profiler->drain.dice,
                                           rsci_plan_level(mark->plan, slot), type, record);

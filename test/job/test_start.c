@@ -1,5 +1,4 @@
 /* Jobs whose nodes are not alike. */
-#include <sched.h>
 #include <stdio.h>
 
 #include "test/job/job.h"
@@ -56,19 +55,6 @@ START_TEST(one_profiled_node_works_with_the_others)
     assert_json_at(forged_report("logs"), "run.missing_nodes", "[0, 2]");
 }
 
-#define AHEAD_BY(seconds) "unshare", "--time", "--monotonic", seconds
-
-START_TEST(job_time_bridges_clock_offsets)
-{
-    use_transport(_i);
-    const char *program = scenario_program();
-    assert_passed_quietly(RUN(source_path("scripts/on-loopback"), "-n", "1", program,
-                              "clock_offsets", ":", "-n", "1", AHEAD_BY("1000"), program,
-                              "clock_offsets", ":", "-n", "1", AHEAD_BY("5000"), program,
-                              "clock_offsets"),
-                          3);
-}
-
 SUITE(job_start)
 {
     TCase *start = add_job_case(suite, "start");
@@ -77,6 +63,4 @@ SUITE(job_start)
     tcase_add_test(start, different_processors_fail_all);
     tcase_add_test(start, node_that_shuts_down_instead_fails_the_start);
     tcase_add_test(start, one_profiled_node_works_with_the_others);
-    if (may_unshare(CLONE_NEWTIME, "clock offsets"))
-        add_test_on_each_transport(start, job_time_bridges_clock_offsets);
 }

@@ -323,7 +323,7 @@ START_TEST(a_question_cancelled_before_the_notification_gives_what_the_owner_sai
 START_TEST(a_trigger_at_time_zero_is_a_trigger)
 {
     start(NULL, true);
-    sim.nodes[OWNER].ahead_ns -= sim.now;
+    sim_shift_job_time(OWNER, -sim.now);
     ck_assert_int_eq(trigger(), 0);
     ck_assert_time(answer_to(0, 1).triggered, 0);
 }

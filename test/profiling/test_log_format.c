@@ -174,7 +174,7 @@ START_TEST(what_another_version_wrote_is_read_as_far_as_it_is_known)
     /* clang-format off */
     static const char other[] = {
         /* type, rows, columns; then each column's type, size and values */
-        RSCI_RECORD_CLOCK, 1, 4,  1, 1, 10,  3, 1, 1,  3, 1, 4,  99, 2, 7, 7,
+        RSCI_RECORD_LEVEL, 1, 4,  1, 1, 10,  0, 1, 1,  0, 1, 2,  99, 2, 7, 7,
         RSCI_RECORD_GAP, 1, 1,  1, 1, 12,
         120, 3, 1,  1, 3, 2, 2, 2,
     };
@@ -182,7 +182,7 @@ START_TEST(what_another_version_wrote_is_read_as_far_as_it_is_known)
     struct rsci_record kept[2] = {0};
     uint64_t unknown = 0;
     ck_assert_ok(rsci_decode_body(RSC_BYTES(other), keep_record, kept, &unknown));
-    ck_assert_mem_eq(&kept[0].clock, (&(struct rsci_clock_record){5, -1, 2}), sizeof kept->clock);
+    ck_assert_mem_eq(&kept[0].level, (&(struct rsci_level_record){5, 1, 2}), sizeof kept->level);
     ck_assert_mem_eq(&kept[1].gap, (&(struct rsci_gap_record){6, RSCI_ABSENT, RSCI_ABSENT, 0}),
                      sizeof kept->gap);
     ck_assert_uint_eq(unknown, 3);

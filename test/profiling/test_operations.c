@@ -168,7 +168,7 @@ START_TEST(a_correction_of_the_clock_does_not_move_what_was_already_told)
     sim_run(1000);
     profile = rsc_probe_instance_made(profile, NULL);
     ck_assert_time(ROW_OF(sim_response(1), RSC_OP_TIMELINE, 0).completed, 1001);
-    rsci_counter_add(&sim_profiler(1)->sync.offset_ns, _i ? 300 : (uint64_t)-300);
+    sim_shift_job_time(1, _i ? 300 : -300);
     sim_run(100);
     rsc_probe_instance_end(profile, true);
     struct rsc_inst_timeline life = ROW_OF(sim_response(2), RSC_INST_TIMELINE, 0);

@@ -75,8 +75,9 @@ START_TEST(the_figures_are_exactly_those_of_the_last_interval)
 START_TEST(the_age_counts_from_the_measuring_and_grows_while_the_node_is_silent)
 {
     watch();
+    sim_run(INTERVAL / 2); /* past the early pings, which a lopsided link would mislead */
     sim.nodes[1].latency_ns = 500;
-    sim_run(INTERVAL + 500);
+    sim_run(INTERVAL / 2 + 500);
     ck_assert_uint_eq(snapshot_on(0).age_ns, 500);
     sim.nodes[1].stopped = true;
     sim_run(4 * INTERVAL);

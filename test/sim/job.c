@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
+#include "profiling/profiler.h"
 #include "test/support/suite.h"
 
 #define AHEAD_PER_NODE_NS 1234567
@@ -229,6 +230,14 @@ void sim_run(int64_t ns)
     for (int64_t next; (next = step()) <= end;)
         sim.now = next;
     sim.now = end;
+}
+
+void sim_shift_job_time(uint32_t node, int64_t ns)
+{
+    struct rsci_job_clock *clock = &sim_profiler(node)->sync.job_clock;
+    struct rsci_job_clock_setting shifted = {.correction = rsci_job_clock_correction(clock)};
+    shifted.correction.offset_ns += ns;
+    rsci_job_clock_set(clock, shifted);
 }
 
 /* ---- Shorthands ---- */

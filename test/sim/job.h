@@ -72,6 +72,8 @@ void sim_destroy(void);
 
 /* Lets this much time pass, with every message and poll at its due moment. */
 void sim_run(int64_t ns);
+/* As a correction after a step would. It holds until the next round of pings. */
+void sim_shift_job_time(uint32_t node, int64_t ns);
 
 static inline rsc_profiler *sim_profiler(uint32_t node)
 {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,7 +82,9 @@ struct command command_finish(struct command command)
     /* Stays reachable, so that a test need not free it. */
     static char *volatile outputs[MOST_COMMANDS][2];
     int status;
-    ck_assert_int_eq(waitpid(command.process, &status, 0), command.process);
+    struct rusage usage;
+    ck_assert_int_eq(wait4(command.process, &status, 0, &usage), command.process);
+    command.peak_kib = usage.ru_maxrss;
     command.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     command.out = outputs[command.number][0] = output_of(&command, STDOUT_FILENO);
     command.err = outputs[command.number][1] = output_of(&command, STDERR_FILENO);

@@ -8,7 +8,8 @@ struct command {
     pid_t process;
     int number;
     /* Set by command_finish(), and valid until the test ends. */
-    int status; /* as a shell gives it: 128 and up for a signal */
+    int status;    /* as a shell gives it: 128 and up for a signal */
+    long peak_kib; /* resident */
     const char *out;
     const char *err;
 };

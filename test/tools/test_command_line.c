@@ -10,6 +10,8 @@ static const struct {
     {{"report"}, 2, "name the directory"},
     {{"report", "logs", "more"}, 2, "got 'more' too"},
     {{"dump", "logs", "--jsn"}, 2, "unknown option '--jsn'"},
+    {{"dump", "logs", "--run=a", "--run=b"}, 2, "--run b is one more"},
+    {{"dump", "logs", "nowhere"}, 1, "cannot read nowhere"},
     {{"dump", "logs", "--run"}, 2, "--run needs"},
     {{"dump", "logs", "--run=xyz"}, 2, "not 'xyz'"},
     {{"report", "logs", "--run", "abc"}, 2, "more than one run"},

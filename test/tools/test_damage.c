@@ -52,7 +52,7 @@ static struct outcome read_every_way(void)
         rsci_print_report(&diagnosis, true);
         rsci_print_report_json(&diagnosis);
         rsci_diagnosis_fini(&diagnosis);
-        rsci_print_dump(&run, false);
+        rsci_print_dump(&run, 1, false);
         outcome = (struct outcome){
             RSCI_BUFFER_COUNT(&rsci_run_node(&run, 0)->chunks, struct rsci_chunk_place),
             run.damage.count, report.network.handled.messages, rsci_run_complete(&run)};

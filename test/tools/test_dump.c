@@ -10,14 +10,15 @@ static const char *after_first_line(const char *text)
 START_TEST(fields_are_shown_by_their_type)
 {
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
-    FORGE(&forge, CLOCK, clock, 1, 1000, RSCI_ABSENT);
+    FORGE(&forge, CLOCK, clock, 1, 1000, .error_ns = RSCI_ABSENT);
     FORGE(&forge, KIND, kind, 2, 5, RSC_KIND_OPERATION, 0, "step");
     FORGE(&forge, OPERATION, operation, 50, 1, 5, 0x2a, 0, 0, 0x10, 0, -3, -7, 20, RSCI_ABSENT, 40);
     FORGE(&forge, LINK, link, 60, 0, UINT64_MAX, .ages = FORGED_LIST(4, 0, 1));
     forge_save(&forge, RSCI_SECOND);
     ck_assert_str_eq(
         after_first_line(RSCOPE("dump", FORGED_LOGS).out),
-        "0.000001001 node 0 clock offset_ns=1000 error_ns=absent\n"
+        "0.000001001 node 0 clock offset_ns=1000 error_ns=absent drift_ppq=0 slew_ns=0 steps=0 "
+        "unix_ns=0\n"
         "0.000001002 node 0 kind id=5 kind_class=4 inside=none name=\"step\"\n"
         "0.000001050 node 0 operation weight=1 kind=\"step\" finish=0x2a precondition=none "
         "creator=none "
@@ -52,8 +53,8 @@ START_TEST(overlapping_chunks_merge_in_job_time)
                 forge_chunk(&forge);
         }
         /* They come late, and the second sets the clock back. */
-        FORGE(&forge, CLOCK, clock, 100, 333 * (int64_t)node, 5);
-        FORGE(&forge, CLOCK, clock, 2000, -500 * (int64_t)node, 5);
+        FORGE(&forge, CLOCK, clock, 100, 333 * (int64_t)node, .error_ns = 5);
+        FORGE(&forge, CLOCK, clock, 2000, -500 * (int64_t)node, .error_ns = 5);
         forge_save(&forge, 9000);
     }
     int lines = 0;

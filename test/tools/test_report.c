@@ -28,7 +28,8 @@ START_TEST(run_is_described)
     assert_json_at(report, "findings", "[]");
     assert_json_at(report, "audit",
                    "{'messages_sent': 390, 'messages_handled': 390, 'records_lost': 0,"
-                   " 'records_unknown': 0, 'clock_error_ns': 2000, 'profiler_cpu_ns': 3000000,"
+                   " 'records_unknown': 0, 'clock_error_ns': 2000, 'clock_steps': 0,"
+                   " 'receipts_moved': 0, 'profiler_cpu_ns': 3000000,"
                    " 'requests': 6, 'responses': 6, 'waived': 0, 'damage': [], 'damage_count': 0}");
     const char *screen = forged_screen(FORGED_LOGS);
     ck_assert_contains(

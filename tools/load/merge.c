@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "tools/load/figures.h"
 #include "tools/load/record_copy.h"
 
 #define MOST_HELD_BYTES (512 * RSCI_MIB)
@@ -10,6 +9,7 @@
 /* A record, or a chunk that is still closed and stands at the earliest time that it may hold. */
 struct item {
     int64_t time;
+    uint32_t run;
     uint32_t node;
     uint32_t chunk;
     uint32_t row; /* from 1, so that a chunk comes before its records */
@@ -17,6 +17,7 @@ struct item {
 };
 
 struct merge {
+    const struct rsci_timeline *timeline;
     struct rsci_buffer heap;
     size_t held_bytes;
     struct item opened;
@@ -26,6 +27,8 @@ static bool is_before(const struct item *a, const struct item *b)
 {
     if (a->time != b->time)
         return a->time < b->time;
+    if (a->run != b->run)
+        return a->run < b->run;
     if (a->node != b->node)
         return a->node < b->node;
     return a->chunk != b->chunk ? a->chunk < b->chunk : a->row < b->row;
@@ -58,34 +61,39 @@ static struct item pop(struct rsci_buffer *heap)
     return first;
 }
 
-/* A later correction can set the clock back, so only the least of them gives a safe bound. */
-static int64_t least_offset(const struct rsci_node_log *log)
+static void push_chunks(struct rsci_buffer *closed, const struct rsci_timeline *timeline,
+                        uint32_t run)
 {
-    const struct rsci_clock_correction *corrections =
-        RSCI_BUFFER_ITEMS(&log->corrections, struct rsci_clock_correction);
-    size_t count = RSCI_BUFFER_COUNT(&log->corrections, struct rsci_clock_correction);
-    int64_t least = count ? RSCI_FARTHEST_NS : 0;
-    for (size_t i = 0; i < count; i++)
-        least = RSCI_MIN(least, corrections[i].offset_ns);
-    return least;
+    const struct rsci_placed_run *placed = &timeline->runs[run];
+    for (uint32_t node = 0; node < placed->run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(placed->run, node);
+        for (uint32_t i = 0; log && i < RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place);
+             i++) {
+            int64_t local = RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place)[i].earliest;
+            int64_t time = rsci_placed_time(placed, rsci_node_clock_least_from(&log->clock, local));
+            push(closed, (struct item){.time = time, .run = run, .node = node, .chunk = i});
+        }
+    }
 }
 
-static void push_chunks(struct rsci_buffer *closed, const struct rsci_node_log *log)
+static void place(const struct rsci_placed_run *placed, struct rsci_record *record)
 {
-    int64_t offset = least_offset(log);
-    const struct rsci_chunk_place *chunks =
-        RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place);
-    for (uint32_t i = 0; i < RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place); i++)
-        push(closed,
-             (struct item){.time = chunks[i].earliest + offset, .node = log->node, .chunk = i});
+    const struct rsci_schema *schema = rsci_schema_of(record->type);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        enum rsci_field_type type = schema->fields[i].type;
+        int64_t *time = &record->cells[i].signed_number;
+        if (type == RSCI_FIELD_TIME || type == RSCI_FIELD_JOB_TIME)
+            *time = rsci_placed_time(placed, *time);
+    }
 }
 
 static void push_record(void *context, const struct rsci_record *record)
 {
     struct merge *merge = context;
-    merge->opened.time = record->time;
-    merge->opened.row++;
     merge->opened.record = rsci_record_copy(record);
+    place(&merge->timeline->runs[merge->opened.run], merge->opened.record);
+    merge->opened.time = merge->opened.record->time;
+    merge->opened.row++;
     merge->held_bytes += rsci_record_copy_bytes(record);
     push(&merge->heap, merge->opened);
 }
@@ -97,31 +105,32 @@ static bool chunk_is_due(const struct rsci_buffer *closed, const struct rsci_buf
                                             RSCI_BUFFER_ITEMS(records, struct item)));
 }
 
-void rsci_merge_run(struct rsci_run *run, rsci_merge_visitor visit, void *context)
+void rsci_merge(const struct rsci_timeline *timeline, struct rsci_progress *progress,
+                rsci_merge_visitor visit, void *context)
 {
     struct rsci_buffer closed = {0};
-    for (uint32_t node = 0; node < run->node_count; node++) {
-        if (rsci_run_node(run, node))
-            push_chunks(&closed, rsci_run_node(run, node));
-    }
-    struct merge merge = {0};
+    for (uint32_t run = 0; run < timeline->count; run++)
+        push_chunks(&closed, timeline, run);
+    struct merge merge = {.timeline = timeline};
     bool overfull = false;
     for (bool wanted = true; wanted && closed.size + merge.heap.size > 0;) {
         bool due = chunk_is_due(&closed, &merge.heap);
         if (due && merge.held_bytes < MOST_HELD_BYTES) {
             merge.opened = pop(&closed);
+            struct rsci_run *run = timeline->runs[merge.opened.run].run;
+            rsci_progress_step(progress);
             rsci_run_read(run, rsci_run_node(run, merge.opened.node), merge.opened.chunk, 1,
                           push_record, &merge);
             continue;
         }
         overfull |= due;
         struct item item = pop(&merge.heap);
-        wanted = visit(context, item.node, item.record);
+        wanted = visit(context, item.run, item.node, item.record);
         merge.held_bytes -= rsci_record_copy_bytes(item.record);
         free(item.record);
     }
     if (overfull)
-        rsci_damage_add(&run->damage, RSCI_DAMAGE_LIMIT, RSCI_NO_NODE, NULL,
+        rsci_damage_add(&timeline->runs[0].run->damage, RSCI_DAMAGE_LIMIT, RSCI_NO_NODE, NULL,
                         "too many chunks overlap in time, so some records came out of order");
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&merge.heap, struct item); i++)
         free(RSCI_BUFFER_ITEMS(&merge.heap, struct item)[i].record);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/status.h"
+#include "tools/load/causality.h"
 #include "tools/load/figures.h"
 #include "tools/load/survey.h"
 
@@ -28,7 +29,7 @@ void rsci_run_fini(struct rsci_run *run)
     struct rsci_node_log *logs = RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log);
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++) {
         rsci_buffer_fini(&logs[i].chunks);
-        rsci_buffer_fini(&logs[i].corrections);
+        rsci_node_clock_fini(&logs[i].clock);
     }
     rsci_buffer_fini(&run->nodes);
     rsci_table_fini(&run->meta);
@@ -44,6 +45,15 @@ const struct rsci_node_log *rsci_run_node(const struct rsci_run *run, uint32_t n
         return NULL;
     const struct rsci_node_log *log = &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[node];
     return log->chunks.size > 0 ? log : NULL;
+}
+
+size_t rsci_run_chunks(const struct rsci_run *run)
+{
+    const struct rsci_node_log *logs = RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log);
+    size_t count = 0;
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++)
+        count += RSCI_BUFFER_COUNT(&logs[i].chunks, struct rsci_chunk_place);
+    return count;
 }
 
 bool rsci_run_complete(const struct rsci_run *run)
@@ -86,21 +96,11 @@ int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local)
 {
     if (local == RSCI_ABSENT)
         return RSCI_ABSENT;
-    const struct rsci_clock_correction *corrections =
-        RSCI_BUFFER_ITEMS(&log->corrections, struct rsci_clock_correction);
-    size_t end = RSCI_BUFFER_COUNT(&log->corrections, struct rsci_clock_correction);
-    size_t latest = 0;
-    while (latest + 1 < end) {
-        size_t middle = latest + (end - latest) / 2;
-        if (corrections[middle].time <= local)
-            latest = middle;
-        else
-            end = middle;
-    }
-    return rsci_bounded_time(local) + (end > 0 ? corrections[latest].offset_ns : 0);
+    return rsci_node_clock_lifted(&log->clock, rsci_node_clock_corrected(&log->clock, local));
 }
 
 struct correcting {
+    const struct rsci_run *run;
     const struct rsci_node_log *log;
     rsci_record_visitor visit;
     void *context;
@@ -119,20 +119,29 @@ static void visit_in_job_time(void *context, const struct rsci_record *local)
         else if (schema->fields[i].type == RSCI_FIELD_JOB_TIME && *time != RSCI_ABSENT)
             *time = rsci_bounded_time(*time);
     }
+    rsci_causality_enforce(correcting->run, &record);
     correcting->visit(correcting->context, &record);
 }
 
 void rsci_run_read(struct rsci_run *run, const struct rsci_node_log *log, size_t first_chunk,
                    size_t count, rsci_record_visitor visit, void *context)
 {
-    struct correcting correcting = {log, visit, context};
-    const struct rsci_chunk_place *chunks =
-        RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place) + first_chunk;
+    struct correcting correcting = {run, log, visit, context};
+    rsci_run_read_as_written(run, log, first_chunk, count, visit_in_job_time, &correcting);
+}
+
+void rsci_run_read_as_written(struct rsci_run *run, const struct rsci_node_log *log,
+                              size_t first_chunk, size_t count, rsci_record_visitor visit,
+                              void *context)
+{
     struct rsci_log_file file = {0};
-    for (const struct rsci_chunk_place *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (size_t i = first_chunk; i < first_chunk + count; i++) {
+        const struct rsci_chunk_place *chunk =
+            &RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place)[i];
+        rsci_progress_step(&run->progress);
         uint64_t unknown = 0;
         if (rsci_log_file_switch(&file, chunk->path) &&
-            rsci_log_file_decode(&file, chunk->offset, visit_in_job_time, &correcting, &unknown))
+            rsci_log_file_decode(&file, chunk->offset, visit, context, &unknown))
             continue;
         run->lost_chunks = true;
         rsci_damage_add(&run->damage, RSCI_DAMAGE_UNREADABLE, log->node, chunk->path,

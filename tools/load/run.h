@@ -8,6 +8,8 @@
 #include "profiling/record/domain.h"
 #include "tools/load/catalog.h"
 #include "tools/load/log_file.h"
+#include "tools/load/node_clock.h"
+#include "tools/load/progress.h"
 #include "tools/load/table.h"
 
 struct rsci_chunk_place {
@@ -17,17 +19,12 @@ struct rsci_chunk_place {
     uint32_t sequence;
 };
 
-struct rsci_clock_correction {
-    int64_t time;
-    int64_t offset_ns;
-};
-
 struct rsci_node_log {
     uint32_t node;
-    struct rsci_buffer chunks;      /* of struct rsci_chunk_place: the sound ones, in sequence */
-    struct rsci_buffer corrections; /* of struct rsci_clock_correction, by time */
-    int64_t clock_error_ns;         /* its largest bound, or RSCI_ABSENT */
-    int64_t earliest;               /* local times */
+    struct rsci_buffer chunks; /* of struct rsci_chunk_place: the sound ones, in sequence */
+    struct rsci_node_clock clock;
+    int64_t clock_error_ns; /* its largest bound, or RSCI_ABSENT */
+    int64_t earliest;       /* local times */
     int64_t latest;
 
     /* From the run record. If that was lost, host is NULL and the rest are zero. */
@@ -64,6 +61,8 @@ struct rsci_run {
     int64_t start; /* job times */
     int64_t end;
     uint64_t unknown_records;
+    uint64_t clock_steps;
+    uint64_t receipts_moved; /* see Note [Lifts] */
 
     /* From the lowest node whose run record was read. If there is none, the texts are NULL. */
     const char *program;
@@ -76,6 +75,7 @@ struct rsci_run {
     struct rsci_table texts;
     struct rsci_allowance corrections;
     struct rsci_damage damage;
+    struct rsci_progress progress; /* each chunk that is read is a step */
 };
 
 /* Reads every chunk once. Fails as rsci_catalog_init() does, or if no chunk is sound; otherwise
@@ -85,6 +85,7 @@ void rsci_run_fini(struct rsci_run *run);
 
 /* NULL if nothing of that node could be read. */
 const struct rsci_node_log *rsci_run_node(const struct rsci_run *run, uint32_t node);
+size_t rsci_run_chunks(const struct rsci_run *run);
 /* Whether every node's log was read from its start to its end. */
 bool rsci_run_complete(const struct rsci_run *run);
 /* How many nodes are known to have had the domain at that level or above. */
@@ -97,11 +98,15 @@ bool rsci_run_level_changed(const struct rsci_run *run, enum rsc_domain domain);
 /* A kind whose record was lost has class 0, and a name made from its number. */
 struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id);
 
-/* RSCI_ABSENT stays absent; any other result is within 2 * RSCI_FARTHEST_NS of zero. */
+/* RSCI_ABSENT stays absent; any other result is within RSCI_FARTHEST_NS of zero. */
 int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local);
 
 /* Visits the records of `count` of a node's chunks, with their TIME fields in job time. */
 void rsci_run_read(struct rsci_run *run, const struct rsci_node_log *log, size_t first_chunk,
                    size_t count, rsci_record_visitor visit, void *context);
+/* The same, in local time. */
+void rsci_run_read_as_written(struct rsci_run *run, const struct rsci_node_log *log,
+                              size_t first_chunk, size_t count, rsci_record_visitor visit,
+                              void *context);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/load/causality.h"
 #include "tools/load/figures.h"
 #include "tools/load/memory.h"
 
@@ -84,22 +85,9 @@ static void note_meta(struct rsci_run *run, uint32_t node, const struct rsci_met
 static void note_clock(struct rsci_run *run, struct rsci_node_log *log,
                        const struct rsci_clock_record *record)
 {
-    struct rsci_clock_correction correction = {record->time, rsci_bounded_time(record->offset_ns)};
     if (record->error_ns >= 0)
         log->clock_error_ns = RSCI_MAX(log->clock_error_ns, record->error_ns);
-    if (record->offset_ns == RSCI_ABSENT)
-        return;
-    /* Corrections are written in order, so one that is not later is a repeat. */
-    size_t count = RSCI_BUFFER_COUNT(&log->corrections, struct rsci_clock_correction);
-    struct rsci_clock_correction *last =
-        count ? &RSCI_BUFFER_ITEMS(&log->corrections, struct rsci_clock_correction)[count - 1]
-              : NULL;
-    if (last && last->time == correction.time)
-        *last = correction;
-    else if ((!last || last->time < correction.time) &&
-             rsci_allowance_take(&run->corrections, sizeof correction))
-        memcpy(rsci_array_add(&log->corrections, sizeof correction), &correction,
-               sizeof correction);
+    rsci_node_clock_note(&log->clock, record, &run->corrections);
 }
 
 static void note_kind(struct rsci_run *run, uint32_t node, const struct rsci_kind_record *record)
@@ -142,6 +130,7 @@ static void note_record(void *context, const struct rsci_record *record)
         rsci_accumulate(&log->records_in_gaps, record->gap.records);
         break;
     default:
+        run->receipts_moved += rsci_causality_note(run, log, record);
         break;
     }
 }
@@ -182,6 +171,7 @@ static void check_chunks(struct rsci_run *run, struct rsci_node_log *log)
     const char *copy = NULL;
     for (size_t i = 0; i < count; i++) {
         struct rsci_chunk_place chunk = chunks[i];
+        rsci_progress_step(&run->progress);
         if (chunk.sequence > expected)
             list_gap(run, log->node, &chunk, expected);
         expected = (uint64_t)chunk.sequence + 1;
@@ -212,10 +202,7 @@ static void survey_node(struct rsci_run *run, struct rsci_node_log *log)
     if (log->chunks.size == 0)
         return;
     run->nodes_read++;
-    if (log->earliest <= log->latest) {
-        run->start = RSCI_MIN(run->start, rsci_node_job_time(log, log->earliest));
-        run->end = RSCI_MAX(run->end, rsci_node_job_time(log, log->latest));
-    }
+    rsci_accumulate(&run->clock_steps, log->clock.steps);
     if (!log->audit.final) {
         run->nodes_unfinished++;
         rsci_damage_add(&run->damage, RSCI_DAMAGE_UNFINISHED, log->node, NULL,
@@ -240,6 +227,21 @@ static void list_missing_nodes(struct rsci_run *run)
                         missing - 1);
 }
 
+static void find_extent(struct rsci_run *run)
+{
+    run->start = INT64_MAX;
+    run->end = INT64_MIN;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (log && log->earliest <= log->latest) {
+            run->start = RSCI_MIN(run->start, rsci_node_job_time(log, log->earliest));
+            run->end = RSCI_MAX(run->end, rsci_node_job_time(log, log->latest));
+        }
+    }
+    if (run->start > run->end)
+        run->start = run->end = 0;
+}
+
 void rsci_survey(struct rsci_run *run)
 {
     const struct rsci_catalog_file *files =
@@ -248,11 +250,11 @@ void rsci_survey(struct rsci_run *run)
         if (files[i].holds != RSCI_HOLDS_OTHER_RUN)
             index_file(run, files[i].path);
     }
-    run->start = INT64_MAX;
-    run->end = INT64_MIN;
+    rsci_progress_begin(&run->progress, "Checking", rsci_run_chunks(run));
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++)
         survey_node(run, &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[i]);
-    if (run->start > run->end)
-        run->start = run->end = 0;
+    rsci_causality_settle(run);
+    rsci_progress_end(&run->progress);
+    find_extent(run);
     list_missing_nodes(run);
 }

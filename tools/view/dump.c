@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -27,16 +29,21 @@ static json_t *cell_json(struct rsci_run *run, uint32_t node, enum rsci_field_ty
     }
 }
 
-static bool print_json_line(void *context, uint32_t node, const struct rsci_record *record)
+static bool print_json_line(void *context, uint32_t run, uint32_t node,
+                            const struct rsci_record *record)
 {
+    const struct rsci_timeline *timeline = context;
     const struct rsci_schema *schema = rsci_schema_of(record->type);
     json_t *fields = json_object();
     for (size_t i = 1; i < schema->field_count; i++)
-        json_object_set_new(fields, schema->fields[i].name,
-                            cell_json(context, node, schema->fields[i].type, record->cells[i]));
-    rsci_json_print(RSCI_JSON({"time_ns", json_integer(record->time)}, {"node", json_integer(node)},
-                              {"record", json_string(schema->name)}, {"fields", fields}),
-                    JSON_COMPACT);
+        json_object_set_new(
+            fields, schema->fields[i].name,
+            cell_json(timeline->runs[run].run, node, schema->fields[i].type, record->cells[i]));
+    json_t *line = RSCI_JSON({"time_ns", json_integer(record->time)}, {"node", json_integer(node)},
+                             {"record", json_string(schema->name)}, {"fields", fields});
+    if (timeline->count > 1)
+        json_object_set_new(line, "run", json_integer(run));
+    rsci_json_print(line, JSON_COMPACT);
     return !ferror(stdout);
 }
 
@@ -88,23 +95,80 @@ static void print_cell(struct rsci_run *run, uint32_t node, enum rsci_field_type
     }
 }
 
-static bool print_text_line(void *context, uint32_t node, const struct rsci_record *record)
+static bool print_text_line(void *context, uint32_t run, uint32_t node,
+                            const struct rsci_record *record)
 {
+    const struct rsci_timeline *timeline = context;
     const struct rsci_schema *schema = rsci_schema_of(record->type);
     print_seconds(record->time);
+    if (timeline->count > 1)
+        printf(" run %" PRIu32, run);
     printf(" node %" PRIu32 " %s", node, schema->name);
     for (size_t i = 1; i < schema->field_count; i++) {
         printf(" %s=", schema->fields[i].name);
-        print_cell(context, node, schema->fields[i].type, record->cells[i]);
+        print_cell(timeline->runs[run].run, node, schema->fields[i].type, record->cells[i]);
     }
     putchar('\n');
     return !ferror(stdout);
 }
 
-void rsci_print_dump(struct rsci_run *run, bool as_json)
+static const struct {
+    const char *key;
+    const char *words;
+} alignments[] = {
+    [RSCI_ALIGNED_NOT] = {"none", "is not aligned"},
+    [RSCI_ALIGNED_BY_WALL_CLOCK] = {"wall-clock", "is aligned by wall clock"},
+    [RSCI_ALIGNED_BY_WALL_OFFSET] = {"wall-offset",
+                                     "is aligned by wall clock and its " RSCI_WALL_OFFSET_KEY},
+    [RSCI_ALIGNED_BY_TIME_OFFSET] = {"time-offset", "is aligned by its " RSCI_TIME_OFFSET_KEY},
+};
+
+static void print_placement(const struct rsci_placed_run *placed, uint32_t number, bool as_json)
 {
-    rsci_merge_run(run, as_json ? print_json_line : print_text_line, run);
-    if (run->unknown_records > 0)
-        rsci_warn("records skipped, because only a newer rscope knows them: %" PRIu64,
-                  run->unknown_records);
+    const struct rsci_run *run = placed->run;
+    int64_t start = rsci_placed_time(placed, run->start);
+    char id[RSCI_RUN_ID_DIGITS + 1];
+    snprintf(id, sizeof id, RSCI_RUN_ID_FORMAT, run->catalog.run_id);
+    if (as_json) {
+        rsci_json_print(RSCI_JSON({"run", json_integer(number)}, {"id", json_string(id)},
+                                  {"program", rsci_json_text(run->program)},
+                                  {"aligned_by", json_string(alignments[placed->alignment].key)},
+                                  {"start_ns", json_integer(start)}),
+                        JSON_COMPACT);
+        return;
+    }
+    printf("# run %" PRIu32 ", %s of ", number, id);
+    print_quoted(run->program ? run->program : "?");
+    printf(", %s and starts at ", alignments[placed->alignment].words);
+    print_seconds(start);
+    putchar('\n');
+}
+
+void rsci_print_dump(struct rsci_run *runs, size_t count, bool as_json)
+{
+    struct rsci_timeline timeline;
+    rsci_timeline_init(&timeline, runs, count);
+    uint64_t chunks = 0;
+    uint64_t unknown = 0;
+    uint64_t moved = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (count > 1)
+            print_placement(&timeline.runs[i], i, as_json);
+        chunks += rsci_run_chunks(&runs[i]);
+        unknown += runs[i].unknown_records;
+        moved += runs[i].receipts_moved;
+    }
+    /* Lines that reach the screen, if only through a pager, would be torn by the bar. */
+    struct rsci_progress progress = {0};
+    struct stat out;
+    if (fstat(STDOUT_FILENO, &out) == 0 && !S_ISFIFO(out.st_mode) && !isatty(STDOUT_FILENO))
+        rsci_progress_begin(&progress, "Merging", chunks);
+    rsci_merge(&timeline, &progress, as_json ? print_json_line : print_text_line, &timeline);
+    rsci_progress_end(&progress);
+    rsci_timeline_fini(&timeline);
+    if (unknown > 0)
+        rsci_warn("records skipped, because only a newer rscope knows them: %" PRIu64, unknown);
+    if (moved > 0)
+        rsci_warn("records moved up, because the clocks put them before their causes: %" PRIu64,
+                  moved);
 }

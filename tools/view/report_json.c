@@ -141,6 +141,8 @@ static json_t *audit_json(const struct rsci_run_report *report)
                      {"records_lost", rsci_json_number(audit->records_lost)},
                      {"records_unknown", rsci_json_number(report->run->unknown_records)},
                      {"clock_error_ns", rsci_json_optional(audit->clock_error_ns)},
+                     {"clock_steps", rsci_json_number(report->run->clock_steps)},
+                     {"receipts_moved", rsci_json_number(report->run->receipts_moved)},
                      {"profiler_cpu_ns", rsci_json_number_if(audited, audit->own_cpu_ns)},
                      {"requests", rsci_json_number_if(audited, audit->requests)},
                      {"responses", rsci_json_number_if(audited, audit->responses)},

@@ -76,6 +76,11 @@ static void print_audit(struct rsci_page *page, const struct rsci_run_report *re
     else
         rsci_page_add(page, "; clocks within %s",
                       rsci_duration_words((uint64_t)audit->clock_error_ns).text);
+    if (report->run->clock_steps > 0)
+        rsci_page_add(page, ", %s", rsci_amount_words(report->run->clock_steps, "clock step").text);
+    if (report->run->receipts_moved > 0)
+        rsci_page_add(page, ", %s moved up",
+                      rsci_amount_words(report->run->receipts_moved, "receipt").text);
     rsci_page_add(page, "; profiler CPU %s.",
                   audit->nodes ? rsci_duration_words(audit->own_cpu_ns).text : "unknown");
     rsci_page_end_paragraph(page);

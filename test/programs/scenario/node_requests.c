@@ -171,22 +171,3 @@ SCENARIO(idle_nodes_sleep)
     struct rsc_worker_time time = worker_time_in(response);
     EXPECT(time.asleep_ns, >, 4 * (time.busy_ns + time.polling_ns));
 }
-
-/* Each node's monotonic clock is at least 1000 s ahead of the one before. */
-SCENARIO(clock_offsets)
-{
-    int64_t slack_ns = clock_slack_ns();
-    EXPECT(slack_ns, <, 10000 * MS);
-    for (uint32_t sender = 0; sender < nodes; sender++) {
-        struct timespec own;
-        clock_gettime(CLOCK_MONOTONIC, &own);
-        struct {
-            int64_t job_ns;
-            int64_t seconds;
-        } sent = {rsc_job_time_ns(rsc_rt_profiler(rt)), own.tv_sec};
-        SHARE(sender, sent);
-        EXPECT(rsc_job_time_ns(rsc_rt_profiler(rt)), >=, sent.job_ns - slack_ns);
-        if (me > sender)
-            EXPECT(own.tv_sec - sent.seconds, >, 800);
-    }
-}

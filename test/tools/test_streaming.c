@@ -1,0 +1,89 @@
+/* Long logs: the memory that reading them takes, and the progress bar. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "test/tools/forge.h"
+
+enum {
+    NODES = 2,
+    SPANS_A_BIN = 250
+};
+
+/* Node 1 drifts and is corrected in every bin, and early on its clock steps far back. */
+static void forge_long_run(int64_t bins)
+{
+    for (uint32_t node = 0; node < NODES; node++) {
+        struct forge forge = forge_begin(FORGED_RUN, node, NODES, RSC_LEVEL_TRACE);
+        FORGE(&forge, KIND, kind, 0, 1, RSC_KIND_WORK, 0, "step");
+        FORGE(&forge, THREAD, thread, .role = RSC_ROLE_WORKER, .name = "worker");
+        for (int64_t bin = 1; bin <= bins; bin++) {
+            int64_t time = bin * 100 * RSCI_MS;
+            int64_t offset_ns = bin == 1 ? -1000 * RSCI_SECOND : bin * 10 * RSCI_US;
+            FORGE(&forge, CLOCK, clock, .time = time, .offset_ns = node * offset_ns);
+            FORGE(&forge, THREAD_TIME, thread_time, .time = time, .busy_ns = (uint64_t)time);
+            FORGE(&forge, KIND_TIME, kind_time, .time = time, .kind = 1, .busy_ns = (uint64_t)time);
+            for (int64_t span = 0; span < SPANS_A_BIN; span++)
+                FORGE(&forge, SPAN, span, .time = time + span, .weight = 1, .kind = 1);
+            if (bin % 4 == 0)
+                forge_chunk(&forge);
+        }
+        forge_save(&forge, (bins + 1) * 100 * RSCI_MS);
+    }
+}
+
+static const char *const commands[] = {"report", "dump"};
+
+static long peak_kib(const char *command, const char *directory)
+{
+    /* The address sanitizer would hold on to what was freed. */
+    struct command reading =
+        RUN("env", "ASAN_OPTIONS=quarantine_size_mb=0", "sh", "-c",
+            "exec \"$0\" \"$1\" \"$2\" >/dev/null", built_path("bin/rscope"), command, directory);
+    ck_assert_exits(reading, 0);
+    ck_assert_str_eq(reading.err, "");
+    return reading.peak_kib;
+}
+
+/* To hold the longer run's 500,000 records would take 70 MB. */
+START_TEST(peak_memory_does_not_grow_with_the_log)
+{
+    /* Both first, since a child's peak starts from the size of this process. */
+    forge_long_run(100);
+    ck_assert_int_eq(rename(FORGED_LOGS, "short"), 0);
+    forge_long_run(1000);
+    long short_kib = peak_kib(commands[_i], "short");
+    ck_assert_int_lt(peak_kib(commands[_i], FORGED_LOGS) - short_kib, 4096);
+}
+
+START_TEST(progress_shows_on_a_terminal_and_is_wiped)
+{
+    forge_long_run(8);
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    struct command reading =
+        command_start(WORDS("sh", "-c", "exec \"$0\" \"$1\" logs 2>\"$2\"",
+                            built_path("bin/rscope"), commands[_i], ptsname(terminal)));
+    /* Reading fails once the command has closed its end. */
+    char shown[16384] = "";
+    size_t length = 0;
+    for (ssize_t got; (got = read(terminal, shown + length, sizeof shown - 1 - length)) > 0;)
+        length += (size_t)got;
+    close(terminal);
+    reading = command_finish(reading);
+    ck_assert_exits(reading, 0);
+    ck_assert_contains(shown, "\rChecking [###############               ]  50%");
+    ck_assert_contains(shown, _i ? "\rMerging  [##############################] 100%"
+                                 : "\rReading  [##############################] 100%");
+    ck_assert_str_eq(shown + length - 8, "       \r");
+    ck_assert_str_eq(reading.out, RSCOPE(commands[_i], FORGED_LOGS).out);
+}
+
+SUITE(streaming)
+{
+    TCase *tests = add_case(suite, "streaming");
+    tcase_add_loop_test(tests, peak_memory_does_not_grow_with_the_log, 0, RSCI_COUNT_OF(commands));
+    tcase_add_loop_test(tests, progress_shows_on_a_terminal_and_is_wiped, 0,
+                        RSCI_COUNT_OF(commands));
+}

@@ -1,0 +1,123 @@
+#include "tools/load/timeline.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/status.h"
+#include "tools/load/figures.h"
+
+/* Over less, the noise of two readings would pass for drift. */
+#define SHORTEST_BASELINE_NS (100 * RSCI_MS)
+#define LARGEST_OFFSET_NS (INT64_MAX / 2) /* a time since 1970 fits */
+
+static bool supplied(struct rsci_run *run, const char *key, int64_t *offset_ns)
+{
+    const struct rsci_meta_pair *pair =
+        rsci_table_find(&run->meta, RSCI_KEY((uintptr_t)rsci_table_intern(&run->texts, key)));
+    if (!pair)
+        return false;
+    char *end;
+    errno = 0;
+    long long value = strtoll(pair->value, &end, 10);
+    if (errno || end == pair->value || *end || value > LARGEST_OFFSET_NS ||
+        value < -LARGEST_OFFSET_NS)
+        return RSCI_FAIL(false,
+                         "ignoring %s of run " RSCI_RUN_ID_FORMAT
+                         ": it is no whole number of nanoseconds below 2^62",
+                         key, run->catalog.run_id);
+    *offset_ns = value;
+    return true;
+}
+
+static bool place_by_offsets(struct rsci_timeline *timeline)
+{
+    size_t given = 0;
+    int64_t first_ns = 0;
+    for (struct rsci_placed_run *placed = timeline->runs; placed < timeline->runs + timeline->count;
+         placed++) {
+        int64_t offset_ns;
+        if (!supplied(placed->run, RSCI_TIME_OFFSET_KEY, &offset_ns))
+            continue;
+        if (given++ == 0)
+            first_ns = offset_ns;
+        placed->alignment = RSCI_ALIGNED_BY_TIME_OFFSET;
+        placed->placement.offset_ns = rsci_bounded_time(offset_ns - first_ns);
+    }
+    if (given > 0 && given < timeline->count)
+        rsci_warn("only %zu of %zu runs give " RSCI_TIME_OFFSET_KEY ", so all go by wall clock",
+                  given, timeline->count);
+    return given == timeline->count;
+}
+
+struct wall_line {
+    struct rsci_wall_mark mark;
+    double rate; /* of the wall clock against job time */
+    bool has_offset;
+};
+
+/* That of the lowest node which has one. A rate that no clock has means that the wall clock was set
+ * during the run, and then its first reading holds throughout. */
+static bool wall_line_of(struct rsci_run *run, struct wall_line *line)
+{
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (!log || log->clock.first_mark.unix_ns == 0)
+            continue;
+        struct rsci_wall_mark first = log->clock.first_mark;
+        struct rsci_wall_mark last = log->clock.last_mark;
+        *line = (struct wall_line){.mark = first, .rate = 1};
+        if (last.time - first.time >= SHORTEST_BASELINE_NS) {
+            double rate = (double)(last.unix_ns - first.unix_ns) / (double)(last.time - first.time);
+            if (rate >= 1 - RSCI_MOST_DRIFT && rate <= 1 + RSCI_MOST_DRIFT)
+                line->rate = rate;
+        }
+        int64_t offset_ns = 0;
+        line->has_offset = supplied(run, RSCI_WALL_OFFSET_KEY, &offset_ns);
+        line->mark.unix_ns += rsci_bounded_time(offset_ns);
+        return true;
+    }
+    return RSCI_FAIL(false, "run " RSCI_RUN_ID_FORMAT " has no wall clock, and keeps its own time",
+                     run->catalog.run_id);
+}
+
+static void place_by_wall_clock(struct rsci_timeline *timeline)
+{
+    struct wall_line first = {0};
+    for (struct rsci_placed_run *placed = timeline->runs; placed < timeline->runs + timeline->count;
+         placed++) {
+        *placed = (struct rsci_placed_run){.run = placed->run};
+        struct wall_line own;
+        if (!wall_line_of(placed->run, &own))
+            continue;
+        if (first.rate == 0)
+            first = own;
+        int64_t later_ns = rsci_bounded_time(own.mark.unix_ns - first.mark.unix_ns);
+        later_ns += (int64_t)((double)later_ns * (1 / first.rate - 1));
+        placed->alignment =
+            own.has_offset ? RSCI_ALIGNED_BY_WALL_OFFSET : RSCI_ALIGNED_BY_WALL_CLOCK;
+        placed->placement = (struct rsci_correction){
+            .time = own.mark.time,
+            .offset_ns = first.mark.time + later_ns - own.mark.time,
+            .drift_ppq = (int64_t)((own.rate / first.rate - 1) / RSCI_PPQ),
+        };
+    }
+}
+
+void rsci_timeline_init(struct rsci_timeline *timeline, struct rsci_run *runs, size_t count)
+{
+    *timeline = (struct rsci_timeline){rsci_allocate(count * sizeof *timeline->runs), count};
+    for (size_t i = 0; i < count; i++)
+        timeline->runs[i].run = &runs[i];
+    if (count > 1 && !place_by_offsets(timeline))
+        place_by_wall_clock(timeline);
+}
+
+void rsci_timeline_fini(struct rsci_timeline *timeline)
+{
+    free(timeline->runs);
+}
+
+int64_t rsci_placed_time(const struct rsci_placed_run *placed, int64_t job_time)
+{
+    return job_time == RSCI_ABSENT ? RSCI_ABSENT : rsci_corrected(placed->placement, job_time);
+}
