@@ -75,8 +75,9 @@ static void exchange(const struct job *job, struct rsc_rt_barrier step)
 {
     for (uint32_t distance = 1; distance <= NEIGHBOURS; distance++)
         send_halos(job, (job->node + distance) % job->nodes, HALOS, step);
-    if (job->scenario == INCAST && job->node != job->faulty)
-        send_halos(job, job->faulty, FLOOD_HALOS / (job->nodes - 1), step);
+    uint32_t senders = job->scenario == INCAST ? job->nodes - 1 : 0;
+    if (senders > 0 && job->node != job->faulty)
+        send_halos(job, job->faulty, FLOOD_HALOS / senders, step);
 }
 
 static uint32_t arrivals_of(const struct job *job)

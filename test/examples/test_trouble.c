@@ -19,7 +19,6 @@ static json_t *report_after(struct command job)
     return report;
 }
 
-/* On a crowded machine the planted problem need not be the worst, but it is always there. */
 static bool has_finding(json_t *findings, const char *kind, int node, const char *cause)
 {
     size_t index;
@@ -31,12 +30,11 @@ static bool has_finding(json_t *findings, const char *kind, int node, const char
             strcmp(its_cause, cause) == 0 &&
             (json_is_null(blamed) ? -1 : json_integer_value(blamed)) == node)
             return true;
-        if (has_finding(json_at(finding, "explains"), kind, node, cause))
-            return true;
     }
     return false;
 }
 
+/* On a crowded machine the planted problem need not be the worst. */
 static void assert_found(json_t *report, const char *kind, int node, const char *cause)
 {
     json_t *findings = json_at(report, "findings");

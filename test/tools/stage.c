@@ -1,5 +1,9 @@
 #include "test/tools/stage.h"
 
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 enum {
     MOST_MESSAGES = 512
 };
@@ -48,6 +52,15 @@ json_t *stage_report(void)
     sim_run(STAGE_NS - sim.now);
     sim_finish();
     return forged_report(STAGE_LOGS);
+}
+
+void stage_cut_log(uint32_t node)
+{
+    char path[64];
+    struct stat file;
+    snprintf(path, sizeof path, STAGE_LOGS "/%016x-%u.rslog", SIM_RUN_ID, node);
+    ck_assert_int_eq(stat(path, &file), 0);
+    ck_assert_int_eq(truncate(path, file.st_size * 3 / 4), 0);
 }
 
 rsc_recorder *stage_worker(uint32_t node, uint32_t index)

@@ -26,6 +26,9 @@ void stage_start(const char *flags);
 /* Lets the run last STAGE_NS, ends it, and gives the report as forged_report() does. */
 json_t *stage_report(void);
 
+/* After the report: leaves the first part of a node's log, as if it had been killed. */
+void stage_cut_log(uint32_t node);
+
 rsc_recorder *stage_worker(uint32_t node, uint32_t index);
 rsc_recorder *stage_processor(uint32_t node);
 
@@ -41,9 +44,10 @@ void stage_trigger(void);
 /* Checks the worst finding, with ' for " and null for none. */
 #define assert_worst(report, kind, node, cause)            \
     do {                                                   \
-        assert_json_at(report, "findings.0.kind", kind);   \
-        assert_json_at(report, "findings.0.node", node);   \
-        assert_json_at(report, "findings.0.cause", cause); \
+        json_t *judged = (report);                         \
+        assert_json_at(judged, "findings.0.kind", kind);   \
+        assert_json_at(judged, "findings.0.node", node);   \
+        assert_json_at(judged, "findings.0.cause", cause); \
     } while (0)
 
 #define assert_findings(report, count) \

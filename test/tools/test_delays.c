@@ -70,7 +70,7 @@ START_TEST(a_node_that_is_far_slower_than_it_is_popular_is_a_slow_receiver)
 }
 END_TEST
 
-START_TEST(one_sender_is_no_incast)
+START_TEST(a_lone_client_of_a_lone_server_is_no_incast)
 {
     stage_start("-prof");
     stage_queue(1, 2, kinds.halo, 500);
@@ -247,7 +247,32 @@ START_TEST(without_the_workers_time_the_cause_is_unknown)
     json_t *report = forged_report(STAGE_LOGS);
     assert_worst(report, "'congestion'", "2", "null");
     assert_json_at(report, "bgwork.judged", "false");
-    ck_assert_contains(forged_screen(STAGE_LOGS), "Too little was measured to judge");
+    ck_assert_contains(forged_screen(STAGE_LOGS), _i ? "Too little was measured to judge"
+                                                     : "missing or cut, so there may be more");
+}
+END_TEST
+
+START_TEST(a_receiver_whose_log_was_cut_does_not_pass_for_idle)
+{
+    stage_start("-prof");
+    sim_run(RSCI_SECOND);
+    stage_queue(1, 2, kinds.halo, 18);
+    stage_handle(NODE_2, 50 * RSCI_MS);
+    assert_worst(stage_report(), "'congestion'", "2", "'receiver'");
+    stage_cut_log(2);
+    assert_worst(forged_report(STAGE_LOGS), "'congestion'", "2", "null");
+    ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--links").out, "Not known, since");
+}
+END_TEST
+
+START_TEST(a_flood_from_one_sender_is_not_the_receivers_fault)
+{
+    stage_start("-prof");
+    queue_all_to_all(2);
+    stage_handle(ALL_NODES, 2 * RSCI_MS);
+    stage_queue(1, 2, kinds.halo, 500);
+    stage_handle(NODE_2, 2 * RSCI_MS);
+    assert_worst(stage_report(), "'congestion'", "2", "'incast'");
 }
 END_TEST
 
@@ -305,7 +330,9 @@ SUITE(report_delays)
     tcase_add_test(causes, a_slow_receiver_is_told_with_its_culprit_and_victim);
     tcase_add_test(causes, many_senders_to_one_node_are_an_incast);
     tcase_add_test(causes, a_node_that_is_far_slower_than_it_is_popular_is_a_slow_receiver);
-    tcase_add_test(causes, one_sender_is_no_incast);
+    tcase_add_test(causes, a_lone_client_of_a_lone_server_is_no_incast);
+    tcase_add_test(causes, a_flood_from_one_sender_is_not_the_receivers_fault);
+    tcase_add_test(causes, a_receiver_whose_log_was_cut_does_not_pass_for_idle);
     tcase_add_loop_test(causes, a_trouble_that_nearly_all_nodes_have_is_none_of_theirs, 0,
                         RSCI_COUNT_OF(slow_sets));
     tcase_add_loop_test(causes, only_a_delay_with_both_ends_free_is_the_link, 0,

@@ -78,7 +78,7 @@ START_TEST(changes_come_largest_first)
     assert_json_at(diff, "times",
                    "[{'kind': 'task', 'name': 'sweep', 'old': 500000000, 'new': 800000000, "
                    "'over_threshold': false}, {'kind': 'run', 'name': null, 'old': 1000000000, "
-                   "'new': 1200000000, 'over_threshold': false}, {'kind': 'work item', 'name': "
+                   "'new': 1200000000, 'over_threshold': false}, {'kind': 'work-item', 'name': "
                    "'copies', 'old': 10000000, 'new': 4000000, 'over_threshold': false}]");
     assert_json_at(diff, "amounts.0.name", "'cells'");
     assert_json_at(diff, "amounts.0.new", "-200");
@@ -89,7 +89,7 @@ START_TEST(changes_come_largest_first)
     struct command text = DIFF("--");
     ck_assert_exits(text, 0);
     ck_assert_contains(text.out, "task: sweep         500 ms   800 ms   +300 ms  +60%");
-    ck_assert_contains(text.out, "work item: copies  10.0 ms  4.00 ms  -6.00 ms  -60%");
+    ck_assert_contains(text.out, "work-item: copies  10.0 ms  4.00 ms  -6.00 ms  -60%");
 }
 END_TEST
 

@@ -81,9 +81,10 @@ START_TEST(a_node_that_is_always_late_without_more_work_is_behind_something)
     for (int step = 0; step < 39; step++)
         take_step(20 * RSCI_MS, 1, 0, 30 * RSCI_MS, _i ? EVENT : RSC_NO_EVENT);
     json_t *report = stage_report();
-    assert_worst(report, "'late-arrival'", "1", _i ? "'event'" : "'thread'");
+    assert_worst(report, "'late-arrival'", "1", _i ? "'event'" : "'outside'");
     ck_assert_contains(text_at(report, "findings.0.text"),
-                       _i ? "in generation 39 it came behind event 0xe1." : "outside any.");
+                       _i ? "in generation 39 it came behind event 0xe1."
+                          : "of the program's own.");
 }
 END_TEST
 
@@ -93,11 +94,12 @@ static const struct {
     int64_t extra_ms;
     int64_t idle_ms;
     uint32_t turns; /* another node is last in one of so many steps; 0 for never */
+    bool waits_long;
 } blameless[] = {
-    {39, 49, 0, 1, 0},   /* always last, by little */
-    {39, 40, 10, 0, 0},  /* a quarter more work */
-    {39, 20, 0, 30, 3},  /* last in two of three */
-    {10, 20, 0, 150, 0}, /* too few generations to tell */
+    {39, 49, 0, 1, 0, false},  /* always last, by little */
+    {39, 40, 10, 0, 3, false}, /* a quarter more work, in two of three */
+    {39, 20, 0, 30, 3, true},  /* last in two of three */
+    {10, 20, 0, 150, 0, true}, /* too few generations to tell */
 };
 
 START_TEST(coming_last_is_not_enough_for_blame)
@@ -110,7 +112,38 @@ START_TEST(coming_last_is_not_enough_for_blame)
     }
     json_t *report = stage_report();
     assert_json_at(report, "barrier.barriers.0.last.0.node", "1");
-    assert_findings(report, 0);
+    assert_findings(report, blameless[_i].waits_long);
+    if (blameless[_i].waits_long) {
+        assert_worst(report, "'imbalance'", "null", "null");
+        ck_assert_contains(text_at(report, "findings.0.text"),
+                           "Node 1 alone was waited for longest");
+    }
+}
+END_TEST
+
+START_TEST(a_little_more_work_is_to_blame_if_it_matches_the_lead)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 15; step++)
+        take_step(100 * RSCI_MS, 1, 30 * RSCI_MS, 0, EVENT);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'late-arrival'", "1", "'task'");
+}
+END_TEST
+
+START_TEST(nodes_whose_logs_were_cut_do_not_pass_for_idle)
+{
+    stage_start("-prof");
+    for (uint32_t step = 0; step < 39; step++)
+        take_step(20 * RSCI_MS, step % STAGE_NODES, 30 * RSCI_MS, 0, EVENT);
+    assert_worst(stage_report(), "'imbalance'", "null", "null");
+    stage_cut_log(1);
+    stage_cut_log(2);
+    json_t *report = forged_report(STAGE_LOGS);
+    assert_findings(report, 1);
+    assert_worst(report, "'imbalance'", "null", "null");
+    assert_json_at(report, "ops.judged", "false");
 }
 END_TEST
 
@@ -228,6 +261,8 @@ SUITE(report_lateness)
     tcase_add_loop_test(barriers, a_node_that_is_always_late_without_more_work_is_behind_something,
                         0, 2);
     tcase_add_loop_test(barriers, coming_last_is_not_enough_for_blame, 0, RSCI_COUNT_OF(blameless));
+    tcase_add_test(barriers, a_little_more_work_is_to_blame_if_it_matches_the_lead);
+    tcase_add_test(barriers, nodes_whose_logs_were_cut_do_not_pass_for_idle);
     tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
     tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);
 

@@ -15,13 +15,13 @@ enum rsci_side {
     X(RUN, "run", RSCI_DOMAINS, NS, true)                                    \
     X(TASK, "task", RSC_DOMAIN_OPS, NS, true)                                \
     X(REGION, "region", RSC_DOMAIN_OPS, NS, true)                            \
-    X(WORK_ITEM, "work item", RSC_DOMAIN_BGWORK, NS, true)                   \
+    X(WORK_ITEM, "work-item", RSC_DOMAIN_BGWORK, NS, true)                   \
     X(STEP, "step", RSC_DOMAIN_BGWORK, NS, true)                             \
     X(HANDLER, "handler", RSC_DOMAIN_BGWORK, NS, true)                       \
     X(WAIT, "wait", RSC_DOMAIN_BGWORK, NS, false)                            \
     X(DESCHEDULED, "descheduled", RSC_DOMAIN_BGWORK, NS, false)              \
     X(CONGESTION, "congestion", RSC_DOMAIN_NETWORK, NS, false)               \
-    X(SPREAD, "barrier spread", RSC_DOMAIN_BARRIER, NS, false)               \
+    X(SPREAD, "barrier-spread", RSC_DOMAIN_BARRIER, NS, false)               \
     X(MESSAGES, "messages", RSC_DOMAIN_NETWORK, COUNT, false)                \
     X(BYTES, "bytes", RSC_DOMAIN_NETWORK, BYTES, false)                      \
     X(COUNTER, "counter", RSC_DOMAIN_OPS, COUNT, false)

@@ -108,7 +108,7 @@ bool rsci_domain_was_judged(const struct rsci_run_report *report, enum rsc_domai
 {
     const struct rsci_coverage *coverage = &report->coverage[domain];
     uint32_t nodes = domain == RSC_DOMAIN_OPS ? coverage->summary : coverage->binned;
-    return nodes == report->run->node_count;
+    return nodes == report->run->node_count && rsci_run_complete(report->run);
 }
 
 const char *rsci_run_level_name(const struct rsci_run *run, enum rsc_domain domain)

@@ -91,7 +91,8 @@ static void blame_handlers(const struct rsci_diagnosis *diagnosis, struct end *e
     struct rsci_delay_evidence *delay = &finding->delay;
     finding->what = handler;
     compare_handlers(diagnosis->report, finding);
-    if (end->target->sources > 1)
+    /* A lone client of a lone server gives nothing to compare with. */
+    if (end->target->sources > 1 || delay->usual_handler_ns > 0)
         delay->inflow =
             fmax(inflow_ratio(diagnosis, finding->node,
                               offsetof(struct rsci_node_activity, messages_in), end->inbound.slots),
@@ -152,7 +153,7 @@ static void judge_source(const struct rsci_diagnosis *diagnosis, struct rsci_run
 static struct end *target_of(struct end *ends, const struct rsci_run *run,
                              const struct rsci_congested_span *episode)
 {
-    return episode->target < run->node_count ? &ends[episode->target] : NULL;
+    return episode->target < run->node_count ? ends + episode->target : NULL;
 }
 
 /* Where the target was idle, the delay was the source's, or else the link's. */

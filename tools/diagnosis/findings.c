@@ -7,6 +7,7 @@
 
 /* Timing tells only roughly who was affected, so a few may be missing from "all". */
 #define NEARLY_ALL 0.75
+#define LARGE 2.5 /* times the least share */
 
 #define AS_NAME(NAME, name) name,
 
@@ -27,6 +28,28 @@ bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_n
     return cost_ns > 0 && cost_ns >= diagnosis->least_share * diagnosis->run_ns;
 }
 
+bool rsci_is_large(const struct rsci_diagnosis *diagnosis, double cost_ns)
+{
+    return rsci_is_worth_finding(diagnosis, cost_ns / LARGE);
+}
+
+int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log)
+{
+    return log->audited && log->audit.final ? run->end : rsci_node_job_time(log, log->latest);
+}
+
+static uint64_t common_slots(const struct rsci_run *run, const struct rsci_axis *axis)
+{
+    int64_t until = run->end;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (log)
+            until = RSCI_MIN(until, rsci_known_until(run, log));
+    }
+    return until < run->end ? RSCI_ALL_SLOTS & ~rsci_axis_slots(axis, until, run->end)
+                            : RSCI_ALL_SLOTS;
+}
+
 void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding, double cost_ns)
 {
     struct rsci_table *findings = &diagnosis->findings;
@@ -38,9 +61,10 @@ void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding find
         return;
     *row = finding;
     row->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
-    /* A job that is short of cores everywhere says more about its launch than about itself. */
+    /* A job that is short of cores everywhere says more about its launch than about itself, and
+     * waiting with no culprit says less than any finding that has one. */
     bool is_background = finding.cause == RSCI_CAUSE_CROWDED && finding.node == RSCI_NO_NODE;
-    row->rank = is_background ? 0 : row->cost_ns + 1;
+    row->rank = is_background ? 0 : finding.barrier ? 1 : row->cost_ns + 1;
 }
 
 bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes)
@@ -90,14 +114,12 @@ static bool explains(const struct rsci_finding *cause, const struct rsci_finding
     return cause->node == RSCI_NO_NODE && (effect->rank > 0 || depth_of(effect) == STALL);
 }
 
-/* Only the worst are tried, so that the work stays linear in a job where every node has one; and
- * the last, which is where the crowding of the whole job ranks. */
+/* Only the worst are tried, so that the work stays linear in a job where every node has one. */
 static struct rsci_finding *explanation_of(const struct rsci_table *findings,
-                                           struct rsci_finding *const *roots_by_node,
+                                           struct rsci_finding *own, struct rsci_finding *of_all,
                                            const struct rsci_finding *effect)
 {
     const size_t most_tried = 16;
-    struct rsci_finding *own = effect->node == RSCI_NO_NODE ? NULL : roots_by_node[effect->node];
     if (own && explains(own, effect))
         return own;
     for (size_t i = 0; i < RSCI_MIN(findings->count, most_tried); i++) {
@@ -105,25 +127,26 @@ static struct rsci_finding *explanation_of(const struct rsci_table *findings,
         if (explains(cause, effect))
             return cause;
     }
-    struct rsci_finding *last = rsci_table_at(findings, findings->count - 1);
-    return explains(last, effect) ? last : NULL;
+    return of_all && explains(of_all, effect) ? of_all : NULL;
 }
 
 static void arrange(struct rsci_diagnosis *diagnosis)
 {
     struct rsci_table *findings = &diagnosis->findings;
-    struct rsci_finding **roots =
-        rsci_allocate((diagnosis->report->run->node_count + 1) * sizeof(struct rsci_finding *));
+    /* The deepest finding of each node, and after those of the whole job. */
+    uint32_t all = diagnosis->report->run->node_count;
+    struct rsci_finding **roots = rsci_allocate((all + 1) * sizeof(struct rsci_finding *));
     rsci_table_rank(findings, offsetof(struct rsci_finding, rank));
     for (size_t i = 0; i < findings->count; i++) {
         struct rsci_finding *finding = rsci_table_at(findings, i);
-        if (finding->node != RSCI_NO_NODE &&
-            (!roots[finding->node] || depth_of(finding) > depth_of(roots[finding->node])))
-            roots[finding->node] = finding;
+        struct rsci_finding **root = &roots[RSCI_MIN(finding->node, all)];
+        if (!*root || depth_of(finding) > depth_of(*root))
+            *root = finding;
     }
     for (size_t i = 0; i < findings->count; i++) {
         struct rsci_finding *finding = rsci_table_at(findings, i);
-        finding->explained_by = explanation_of(findings, roots, finding);
+        finding->explained_by =
+            explanation_of(findings, roots[RSCI_MIN(finding->node, all)], roots[all], finding);
     }
     free(roots);
 
@@ -152,6 +175,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
         .report = report,
         .least_share = least_share,
         .run_ns = (double)(report->axis.end - report->axis.start),
+        .common_slots = common_slots(run, &report->axis),
         .findings = RSCI_TABLE("findings", &run->damage),
     };
     rsci_find_hogs(diagnosis);

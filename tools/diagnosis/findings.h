@@ -1,7 +1,7 @@
 /* The problems that cost a real share of a run. doc/findings.md has the rules, and why.
  *
- * Each rule looks at the report alone, and adds what it finds with its evidence. A finding that
- * another explains is then put under that one. */
+ * Each rule adds what it finds, with its evidence. A finding that another explains is then put
+ * under that one. */
 #ifndef TOOLS_DIAGNOSIS_FINDINGS_H
 #define TOOLS_DIAGNOSIS_FINDINGS_H
 
@@ -24,7 +24,7 @@
     X(LINK, "link")                                                   \
     X(TASK, "task") /* of a late arrival, or an imbalance */          \
     X(EVENT, "event")                                                 \
-    X(OUTSIDE, "thread")                                              \
+    X(OUTSIDE, "outside")                                             \
     X(SENDING, "sending") /* the end at which progress was starved */ \
     X(RECEIVING, "receiving")                                         \
     X(CROWDED, "crowded") /* of being descheduled */                  \
@@ -64,9 +64,10 @@ struct rsci_finding {
     uint32_t node;    /* to blame, or RSCI_NO_NODE for all */
     const char *what; /* a message, work item or task; may be NULL */
     uint64_t cost_ns;
-    struct rsci_delay_evidence delay; /* these three are zero where they do not apply */
+    struct rsci_delay_evidence delay; /* these four are zero where they do not apply */
     struct rsci_load_evidence load;
     const struct rsci_hog *hog;
+    const struct rsci_barrier_account *barrier; /* of waiting for which no node is blamed */
 
     uint64_t rank;
     struct rsci_finding *explained_by;
@@ -78,6 +79,7 @@ struct rsci_diagnosis {
     const struct rsci_run_report *report;
     double least_share;
     double run_ns;
+    uint64_t common_slots; /* that every log reaches, and in which nodes can be compared */
     struct rsci_table findings;
     struct rsci_finding *worst; /* of those that nothing explains; linked by `next` */
 };
@@ -94,11 +96,16 @@ const char *rsci_finding_cause_name(const struct rsci_finding *finding);
 /* ---- For the rules ---- */
 
 bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_ns);
+/* The higher bar, for what a healthy run has some of too. */
+bool rsci_is_large(const struct rsci_diagnosis *diagnosis, double cost_ns);
 /* Does nothing if it cost too little. */
 void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
                       double cost_ns);
 /* Whether so many nodes with one trouble are the job's trouble, and none of theirs. */
 bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes);
+
+/* The job time up to which a log tells what its node did. */
+int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log);
 
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);

@@ -10,11 +10,11 @@
  * and one of three to be last in up to 60% of the generations. */
 #define CLEARLY_MORE_WORK 1.5
 #define NEARLY_ALWAYS_LAST 0.8
-#define LARGE_LEAD_SHARE 0.25 /* of the run, for blame without more work */
 #define NEARLY_ALWAYS_BUSY 0.75
 
 enum {
-    FEWEST_GENERATIONS = 20 /* to tell a habit from chance */
+    FEWEST_GENERATIONS = 20,          /* to tell a habit from chance */
+    FEWEST_GENERATIONS_WITH_WORK = 10 /* when more work bears it out */
 };
 
 static struct rsci_ranking rank_task_time(const struct rsci_diagnosis *diagnosis, uint64_t slots)
@@ -79,7 +79,7 @@ static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
     uint64_t slots = 0;
     size_t first = RSCI_AXIS_SLOTS;
     for (size_t slot = 0; slot < axis->slots; slot++) {
-        if (node->lead_ns[slot] <= 0)
+        if (node->lead_ns[slot] <= 0 || !(diagnosis->common_slots >> slot & 1))
             continue;
         first = RSCI_MIN(first, slot);
         slots = (((uint64_t)2 << slot) - 1) >> first << first;
@@ -87,7 +87,7 @@ static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
     /* A lead is booked when its generation triggers, and may reach back over earlier slots. */
     *lead_ns = fmin(rsci_slots_sum(node->lead_ns, slots), diagnosis->run_ns);
     for (size_t slot = first; slots && slot > 0; slot--) {
-        if (rsci_axis_edge(axis, slot) <=
+        if ((double)rsci_axis_edge(axis, slot) <=
             (double)rsci_axis_edge(axis, first + 1) - node->lead_ns[first])
             break;
         slots |= (uint64_t)1 << (slot - 1);
@@ -95,13 +95,32 @@ static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
     return slots;
 }
 
+static bool is_nearly_always_last(const struct rsci_last_arriver *arriver, uint64_t fewest)
+{
+    return arriver->late.times_last >= fewest &&
+           rsci_share(arriver->late.times_last, arriver->barrier->measured) >= NEARLY_ALWAYS_LAST;
+}
+
+/* The extra work must account for much of the wait: alone, or if it is clearly more, together with
+ * the time for which it had no core. */
+static bool is_late_by_work(const struct rsci_diagnosis *diagnosis,
+                            const struct rsci_node_activity *node, struct rsci_load_evidence load,
+                            double lead_ns)
+{
+    double excess_ns = load.task_ns - load.usual_task_ns;
+    bool is_habit = is_nearly_always_last(load.arriver, FEWEST_GENERATIONS_WITH_WORK);
+    if (!has_more_work(load))
+        return load.usual_task_ns >= 0 && is_habit && 2 * excess_ns >= lead_ns;
+    return 2 * (excess_ns + node->processor_descheduled_ns) >= lead_ns &&
+           (is_habit || rsci_is_worth_finding(diagnosis, 2 * excess_ns));
+}
+
 static bool is_late_by_habit(const struct rsci_diagnosis *diagnosis,
                              const struct rsci_node_activity *node,
                              const struct rsci_last_arriver *arriver, double lead_ns)
 {
-    return arriver->late.times_last >= FEWEST_GENERATIONS &&
-           rsci_share(arriver->late.times_last, arriver->barrier->measured) >= NEARLY_ALWAYS_LAST &&
-           lead_ns >= LARGE_LEAD_SHARE * diagnosis->run_ns && 2 * node->descheduled_ns < lead_ns;
+    return is_nearly_always_last(arriver, FEWEST_GENERATIONS) &&
+           rsci_is_large(diagnosis, lead_ns) && 2 * node->descheduled_ns < lead_ns;
 }
 
 /* Returns whether its tasks were blamed. */
@@ -121,11 +140,7 @@ static bool judge_arrivals(struct rsci_diagnosis *diagnosis, const struct rsci_n
                                    .load = load_of(node, &ranking, slots)};
     rsci_ranking_fini(&ranking);
     finding.load.arriver = arriver;
-    /* With the time for which it had no core, the extra work must account for much of the wait. */
-    double excess_ns = finding.load.task_ns - finding.load.usual_task_ns;
-    if (has_more_work(finding.load) &&
-        2 * (excess_ns + node->processor_descheduled_ns) >= lead_ns &&
-        rsci_is_worth_finding(diagnosis, 2 * excess_ns)) {
+    if (is_late_by_work(diagnosis, node, finding.load, lead_ns)) {
         finding.cause = RSCI_CAUSE_TASK;
         finding.what = longer_task(diagnosis->report, node->node);
     } else if (!is_late_by_habit(diagnosis, node, arriver, lead_ns)) {
@@ -155,14 +170,41 @@ static void judge_load(struct rsci_diagnosis *diagnosis, const struct rsci_node_
                          (load.task_ns - load.usual_task_ns) / processors);
 }
 
+/* Nodes that take turns to be late, or are late together or seldom, escape blame. The waiting is
+ * still told, unless the nodes that were blamed or a lack of cores account for it. */
+static void judge_spread(struct rsci_diagnosis *diagnosis)
+{
+    const struct rsci_run_report *report = diagnosis->report;
+    if (report->barriers.barriers.count == 0)
+        return;
+    const struct rsci_barrier_account *widest = rsci_table_at(&report->barriers.barriers, 0);
+    double explained_ns = 0;
+    for (size_t i = 0; i < report->activity.nodes.count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(&report->activity.nodes, i);
+        explained_ns = fmax(explained_ns, node->descheduled_ns);
+    }
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        const struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
+        explained_ns += finding->load.arriver ? (double)finding->cost_ns : 0;
+    }
+    if (rsci_is_large(diagnosis, (double)widest->spread_ns - explained_ns))
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){.kind = RSCI_FINDING_IMBALANCE,
+                                               .node = RSCI_NO_NODE,
+                                               .what = widest->name,
+                                               .barrier = widest},
+                         (double)widest->spread_ns);
+}
+
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis)
 {
     const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
-    struct rsci_ranking ranking = rank_task_time(diagnosis, RSCI_ALL_SLOTS);
+    struct rsci_ranking ranking = rank_task_time(diagnosis, diagnosis->common_slots);
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
         if (!judge_arrivals(diagnosis, node))
-            judge_load(diagnosis, node, load_of(node, &ranking, RSCI_ALL_SLOTS));
+            judge_load(diagnosis, node, load_of(node, &ranking, diagnosis->common_slots));
     }
     rsci_ranking_fini(&ranking);
+    judge_spread(diagnosis);
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tools/diagnosis/findings.h"
+
 /* A bin this much wider than it should be means that the monitor did not run. */
 #define LATE_BIN 2.5
 
@@ -75,6 +77,7 @@ struct kind_time {
 
 struct reading {
     const struct rsci_spans *spans;
+    double known_ns; /* of the spans, before the log ends */
     double workers;
     double descheduled_ns;
     double paused_ns;
@@ -131,7 +134,7 @@ static void sum_kinds(const struct reading *reading, struct rsci_occupation *occ
     for (size_t i = 0; i < reading->kinds.count; i++) {
         const struct kind_time *time = rsci_table_at(&reading->kinds, i);
         *(time->is_handler ? &occupation->in_handlers : &occupation->in_other_items) +=
-            time->ns / reading->spans->length_ns;
+            time->ns / reading->known_ns;
         if (time->ns > most_ns[time->is_handler]) {
             most_ns[time->is_handler] = time->ns;
             *(time->is_handler ? &occupation->handler : &occupation->item) = time->name;
@@ -148,7 +151,11 @@ struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
     if (!log || log->levels[RSC_DOMAIN_BGWORK] < RSC_LEVEL_BINNED || !activity ||
         activity->workers == 0 || spans->length_ns <= 0)
         return (struct rsci_occupation){0};
+    double known_ns = length_before(spans, rsci_known_until(run, log));
+    if (2 * known_ns < spans->length_ns)
+        return (struct rsci_occupation){0};
     struct reading reading = {.spans = spans,
+                              .known_ns = known_ns,
                               .workers = (double)activity->workers,
                               .kinds = RSCI_TABLE("kinds of one node", &run->damage)};
     struct rsci_totals totals;
@@ -157,9 +164,9 @@ struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
     struct rsci_occupation occupation = {
         .is_known = true,
         .workers = reading.workers,
-        .descheduled = reading.descheduled_ns / spans->length_ns,
+        .descheduled = reading.descheduled_ns / known_ns,
         /* After a change of level, a wide bin may be no more than that. */
-        .paused = log->level_changed[RSC_DOMAIN_BGWORK] ? 0 : reading.paused_ns / spans->length_ns,
+        .paused = log->level_changed[RSC_DOMAIN_BGWORK] ? 0 : reading.paused_ns / known_ns,
     };
     sum_kinds(&reading, &occupation);
     rsci_table_fini(&reading.kinds);

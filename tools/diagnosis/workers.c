@@ -4,8 +4,7 @@
 #include "tools/diagnosis/findings.h"
 #include "tools/diagnosis/ranking.h"
 
-/* Any thread that wakes often loses a little. This much means that cores are lacking. */
-#define CROWDED_SHARE 0.25
+#define NEARLY_WHOLE 0.9 /* of the run */
 #define FAR_MORE_THAN_OTHERS 2
 
 void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
@@ -37,9 +36,19 @@ void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
     }
 }
 
+static bool is_comparable(const struct rsci_diagnosis *diagnosis,
+                          const struct rsci_node_activity *node)
+{
+    const struct rsci_run *run = diagnosis->report->run;
+    const struct rsci_node_log *log = rsci_run_node(run, node->node);
+    return log && node->workers + node->processors > 0 &&
+           (double)(rsci_known_until(run, log) - run->start) >= NEARLY_WHOLE * diagnosis->run_ns;
+}
+
+/* Any thread that wakes often loses a little. Only a large loss means that cores are lacking. */
 static void add_crowding(struct rsci_diagnosis *diagnosis, uint32_t node, double cost_ns)
 {
-    if (cost_ns >= CROWDED_SHARE * diagnosis->run_ns)
+    if (rsci_is_large(diagnosis, cost_ns))
         rsci_finding_add(diagnosis,
                          (struct rsci_finding){.kind = RSCI_FINDING_DESCHEDULED,
                                                .cause = RSCI_CAUSE_CROWDED,
@@ -53,14 +62,14 @@ void rsci_find_crowding(struct rsci_diagnosis *diagnosis)
     struct rsci_ranking losses = {0};
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
-        if (node->workers + node->processors > 0)
+        if (is_comparable(diagnosis, node))
             rsci_ranking_add(&losses, node->descheduled_ns);
     }
     rsci_ranking_sort(&losses);
     double usual_ns = 0;
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
-        if (node->workers + node->processors == 0)
+        if (!is_comparable(diagnosis, node))
             continue;
         double others_ns = rsci_median_of_others(&losses, node->descheduled_ns);
         if (node->descheduled_ns >= FAR_MORE_THAN_OTHERS * others_ns)

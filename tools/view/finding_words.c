@@ -79,7 +79,11 @@ void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagn
             rsci_page_add(page, "Threads of %s waited for a core", node.text);
         break;
     case RSCI_FINDING_IMBALANCE:
-        rsci_page_add(page, "%s had more work than the others", first.text);
+        if (finding->barrier)
+            rsci_page_add(page, "Early arrivals at barrier %s waited for late ones",
+                          barrier_words(finding->barrier).text);
+        else
+            rsci_page_add(page, "%s had more work than the others", first.text);
         break;
     }
     rsci_page_add(page, " for %s (%s of the run).", rsci_duration_words(finding->cost_ns).text,
@@ -104,7 +108,7 @@ static void add_reason_for_delay(struct rsci_page *page, const struct rsci_findi
     } else if (finding->kind == RSCI_FINDING_STARVED) {
         rsci_page_add(page, " They were busy with %s.", quoted(finding->what).text);
     } else if (finding->cause == RSCI_CAUSE_UNKNOWN) {
-        rsci_page_add(page, " To tell why takes the logs of both ends, with bgwork binned.");
+        rsci_page_add(page, " To tell why takes whole logs of both ends, with bgwork binned.");
     }
 }
 
@@ -142,12 +146,27 @@ static void add_arrivals(struct rsci_page *page, const struct rsci_finding *find
                   rsci_amount_words(arriver->barrier->measured, "generation").text,
                   rsci_duration_words(rsci_mean(late->lead_ns, late->times_last)).text);
     if (finding->cause == RSCI_CAUSE_OUTSIDE)
-        rsci_page_add(page, " Its tasks do not explain that; the arrivals were made outside any.");
+        rsci_page_add(page, " Its tasks do not explain that; it arrived from a message handler, or "
+                            "a thread of the program's own.");
     else if (finding->cause == RSCI_CAUSE_EVENT)
         rsci_page_add(
             page, " Its tasks do not explain that; in generation %" PRIu64 " it came %s %s.",
             late->generation, late->precondition ? "behind event" : "from operation",
             rsci_handle_words(late->precondition ? late->precondition : late->operation).text);
+}
+
+static void add_spread(struct rsci_page *page, const struct rsci_barrier_account *barrier)
+{
+    const struct rsci_last_arriver *worst = barrier->arrivers;
+    for (const struct rsci_last_arriver *other = worst; other; other = other->next) {
+        if (other->late.lead_ns > worst->late.lead_ns)
+            worst = other;
+    }
+    if (worst)
+        rsci_page_add(page, " Node %" PRIu64 " alone was waited for longest: %s, in %s of %s.",
+                      worst->late.last_node, rsci_duration_words(worst->late.lead_ns).text,
+                      rsci_count_words(worst->late.times_last).text,
+                      rsci_amount_words(barrier->measured, "generation").text);
 }
 
 static void add_load(struct rsci_page *page, const struct rsci_finding *finding)
@@ -176,6 +195,8 @@ void rsci_add_evidence(struct rsci_page *page, const struct rsci_finding *findin
         add_arrivals(page, finding);
     if (finding->cause == RSCI_CAUSE_TASK)
         add_load(page, finding);
+    if (finding->barrier)
+        add_spread(page, finding->barrier);
     if (finding->hog)
         add_hog(page, finding->hog);
     if (finding->cause == RSCI_CAUSE_CROWDED && !finding->delay.target)

@@ -37,6 +37,10 @@ static void add_blind_spots(struct rsci_page *page, const struct rsci_run_report
 {
     const char *separator = " Too little was measured to judge";
     bool any = false;
+    if (!rsci_run_complete(report->run)) {
+        rsci_page_add(page, " Some logs are missing or cut, so there may be more.");
+        return;
+    }
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         if (rsci_domain_was_judged(report, domain))
             continue;
@@ -44,7 +48,7 @@ static void add_blind_spots(struct rsci_page *page, const struct rsci_run_report
         any = true;
     }
     if (any)
-        rsci_page_add(page, " on every node.");
+        rsci_page_add(page, " fully.");
 }
 
 void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *diagnosis)

@@ -78,7 +78,11 @@ static void print_ledger(struct rsci_page *page, const struct rsci_run_report *r
 {
     const struct rsci_links_report *links = &report->links;
     rsci_page_heading(page, "Was every message handled?");
-    if (links->unhandled_flows == 0)
+    if (links->unhandled_flows == 0 && !rsci_run_complete(report->run))
+        rsci_page_add(
+            page,
+            "Not known, since some logs are missing or cut. None of the rest shows one waiting.");
+    else if (links->unhandled_flows == 0)
         rsci_page_add(page, "Yes: all %s that the logs saw sent.",
                       rsci_count_words(report->network.sent.messages).text);
     else
