@@ -132,6 +132,19 @@ START_TEST(a_little_more_work_is_to_blame_if_it_matches_the_lead)
 }
 END_TEST
 
+START_TEST(a_process_that_was_stopped_in_a_task_is_not_slow)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 8; step++) {
+        sim.nodes[2].stopped = step == 4;
+        take_step(100 * RSCI_MS, 2, step == 4 ? RSCI_SECOND : 0, 0, EVENT);
+    }
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'descheduled'", "2", "'paused'");
+}
+END_TEST
+
 START_TEST(nodes_whose_logs_were_cut_do_not_pass_for_idle)
 {
     stage_start("-prof");
@@ -262,6 +275,7 @@ SUITE(report_lateness)
                         0, 2);
     tcase_add_loop_test(barriers, coming_last_is_not_enough_for_blame, 0, RSCI_COUNT_OF(blameless));
     tcase_add_test(barriers, a_little_more_work_is_to_blame_if_it_matches_the_lead);
+    tcase_add_test(barriers, a_process_that_was_stopped_in_a_task_is_not_slow);
     tcase_add_test(barriers, nodes_whose_logs_were_cut_do_not_pass_for_idle);
     tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
     tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);

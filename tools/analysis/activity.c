@@ -93,6 +93,23 @@ static void note_kind_time(const struct change *change)
     item->longest_wait_ns = record->longest_wait_ns;
 }
 
+static void note_thread_time(const struct change *change, struct rsci_node_activity *node)
+{
+    const struct rsci_record *before = change->before;
+    const struct rsci_record *now = change->now;
+    double paused_ns = 0;
+    if (rsci_bin_was_late(change->totals, before, now))
+        paused_ns =
+            (double)now->time - (double)before->time - (double)change->totals->log->interval_ns;
+    if (paused_ns > 0 && before->time >= node->paused_until) { /* every thread tells of it */
+        node->paused_ns += paused_ns;
+        node->paused_until = now->time;
+    }
+    if (rsci_totals_role(change->totals, now->thread_time.thread) == RSC_ROLE_PROCESSOR)
+        spread(change, fmax(RSCI_GROWTH(before, now, thread_time.busy_ns) - paused_ns, 0),
+               node->task_ns);
+}
+
 void rsci_activity_report_change(struct rsci_activity_report *report,
                                  const struct rsci_totals *totals, const struct rsci_record *before,
                                  const struct rsci_record *now)
@@ -102,9 +119,8 @@ void rsci_activity_report_change(struct rsci_activity_report *report,
     if (now->type == RSCI_RECORD_KIND_TIME) {
         note_kind_time(&change);
     } else if (now->type == RSCI_RECORD_THREAD_TIME &&
-               rsci_totals_role(totals, now->thread_time.thread) == RSC_ROLE_PROCESSOR &&
                (node = node_of(report, totals, totals->log->node))) {
-        spread(&change, RSCI_GROWTH(before, now, thread_time.busy_ns), node->task_ns);
+        note_thread_time(&change, node);
     } else if (now->type == RSCI_RECORD_BARRIER_LATE &&
                (node = node_of(report, totals, now->barrier_late.last_node))) {
         spread(&change, RSCI_GROWTH(before, now, barrier_late.lead_ns), node->lead_ns);

@@ -20,10 +20,13 @@ struct rsci_node_activity {
     uint32_t node;
     uint64_t workers;
     uint64_t processors;
-    double descheduled_ns;               /* of the thread that lost most */
-    double processor_descheduled_ns;     /* and of the processor that did */
-    double task_ns[RSCI_AXIS_SLOTS];     /* summed over its processors; without descheduled time */
-    double lead_ns[RSCI_AXIS_SLOTS];     /* for which barriers waited for it alone */
+    double descheduled_ns;           /* of the thread that lost most */
+    double processor_descheduled_ns; /* and of the processor that did */
+    double paused_ns;                /* for which the whole process stood still */
+    int64_t paused_until;
+    double task_ns[RSCI_AXIS_SLOTS]; /* summed over its processors; without pauses or descheduled
+                                        time */
+    double lead_ns[RSCI_AXIS_SLOTS]; /* for which barriers waited for it alone */
     double messages_in[RSCI_AXIS_SLOTS]; /* that other nodes queued for it */
     double bytes_in[RSCI_AXIS_SLOTS];
     struct rsci_hog hog;

@@ -180,6 +180,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
     };
     rsci_find_hogs(diagnosis);
     rsci_find_delays(diagnosis, run);
+    rsci_find_pauses(diagnosis);
     rsci_find_late_nodes(diagnosis);
     rsci_find_crowding(diagnosis);
     arrange(diagnosis);

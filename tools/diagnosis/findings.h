@@ -108,6 +108,8 @@ bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes);
 int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log);
 
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
+/* After the delays, whose pauses have more evidence. */
+void rsci_find_pauses(struct rsci_diagnosis *diagnosis);
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);
 void rsci_find_hogs(struct rsci_diagnosis *diagnosis);
 void rsci_find_crowding(struct rsci_diagnosis *diagnosis);

@@ -5,9 +5,6 @@
 
 #include "tools/diagnosis/findings.h"
 
-/* A bin this much wider than it should be means that the monitor did not run. */
-#define LATE_BIN 2.5
-
 struct span {
     int64_t start;
     int64_t end;
@@ -123,7 +120,7 @@ static void note_change(void *context, const struct rsci_totals *totals,
             (!before || before->thread_time.descheduled_ns >= 0))
             reading->descheduled_ns +=
                 part_within(RSCI_GROWTH(before, now, thread_time.descheduled_ns), overlap_ns, 1);
-        if (before && (double)(now->time - from) > LATE_BIN * (double)totals->log->interval_ns)
+        if (rsci_bin_was_late(totals, before, now))
             reading->paused_ns += overlap_ns / reading->workers;
     }
 }
@@ -165,8 +162,7 @@ struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
         .is_known = true,
         .workers = reading.workers,
         .descheduled = reading.descheduled_ns / known_ns,
-        /* After a change of level, a wide bin may be no more than that. */
-        .paused = log->level_changed[RSC_DOMAIN_BGWORK] ? 0 : reading.paused_ns / known_ns,
+        .paused = reading.paused_ns / known_ns,
     };
     sum_kinds(&reading, &occupation);
     rsci_table_fini(&reading.kinds);

@@ -36,6 +36,24 @@ void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
     }
 }
 
+void rsci_find_pauses(struct rsci_diagnosis *diagnosis)
+{
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        const struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
+        if (finding->cause == RSCI_CAUSE_PAUSED)
+            return;
+    }
+    const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){.kind = RSCI_FINDING_DESCHEDULED,
+                                               .cause = RSCI_CAUSE_PAUSED,
+                                               .node = node->node},
+                         node->paused_ns);
+    }
+}
+
 static bool is_comparable(const struct rsci_diagnosis *diagnosis,
                           const struct rsci_node_activity *node)
 {
