@@ -152,6 +152,8 @@ void rsci_pool_enqueue_locked(struct rsci_pool *pool, struct rsci_work *work)
     struct rsci_work_queue *queue = queue_of(pool, work);
     work->state = RSCI_WORK_QUEUED;
     work->activated = pool->profiler ? rsc_probe_activate(pool->profiler) : 0;
+    if (work->stage && !work->only_polled)
+        work->cause = pool->profiler ? rsci_cause_mark(pool->profiler) : 0;
     rsci_list_append(&queue->items, &work->in_queue);
     rsci_counter_add(&queue->length, 1);
 }
@@ -199,6 +201,7 @@ void rsci_work_activate(struct rsci_pool *pool, struct rsci_work *work)
     if (work->state == RSCI_WORK_RUNNING) {
         work->state = RSCI_WORK_RUN_AGAIN;
     } else if (work->state == RSCI_WORK_IDLE) {
+        work->only_polled = false;
         rsci_pool_enqueue_locked(pool, work);
         roused = rsci_pool_rouse_locked(pool, queue_of(pool, work));
     }

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/counter.h"
 #include "base/list.h"
+#include "bgwork/cause.h"
 #include "bgwork/placement.h"
 
 struct rsci_pool;
@@ -28,11 +29,15 @@ enum {
     RSCI_WORK_RETIRED = 4, /* it never runs again, and may already have been freed */
 };
 
-/* An item runs on one worker at a time. Set the first three fields, and zero the rest. */
+/* An item runs on one worker at a time. Set the first three fields, and the next three if its runs
+ * have their activation as their cause. Zero the rest. */
 struct rsci_work {
     unsigned (*run)(struct rsci_work *work, const struct rsci_slice *slice);
     rsc_kind kind;
     int32_t numa_domain;
+    enum rsc_stage stage; /* these three are as in struct rsc_stretch */
+    rsc_kind stage_kind;
+    uint64_t subject;
 
     /* Under the pool's lock. */
     enum {
@@ -41,6 +46,8 @@ struct rsci_work {
         RSCI_WORK_RUNNING,
         RSCI_WORK_RUN_AGAIN
     } state;
+    bool only_polled; /* then its stretch goes on, so that polling does not fill the log */
+    rsc_moment cause;
     uint64_t activated;
     struct rsci_list in_queue;
 };

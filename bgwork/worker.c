@@ -83,6 +83,17 @@ static bool nobody_can_poll_locked(const struct rsci_pool *pool)
     return pool->poller && pool->running == pool->worker_count;
 }
 
+/* Only its worker touches the cause of a running item. */
+static void enter_item(const struct rsci_pool *pool, struct rsci_work *work)
+{
+    if (!work->only_polled)
+        work->cause =
+            rsci_cause_pass(pool->profiler, (struct rsc_stretch){.since = work->cause,
+                                                                 .stage = RSC_STAGE_WORKER_QUEUE,
+                                                                 .kind = work->stage_kind});
+    rsci_cause_enter(work->cause, work->stage, work->stage_kind, work->subject);
+}
+
 static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
 {
     struct rsci_pool *pool = worker->pool;
@@ -100,6 +111,7 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
     struct rsci_slice slice = {worker->recorder,
                                rsci_monotonic_ns() + (int64_t)pool->options.slice_ns};
     rsc_probe_begin(worker->recorder, work->kind, activated);
+    enter_item(pool, work);
     unsigned result = work->run(work, &slice);
     rsc_probe_end(worker->recorder, result & RSCI_WORK_MOVED);
 
@@ -111,6 +123,7 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
     pool->searching++;
     if (result & RSCI_WORK_RETIRED)
         return;
+    work->only_polled = !(result & RSCI_WORK_MOVED);
     if (result & RSCI_WORK_AGAIN || work->state == RSCI_WORK_RUN_AGAIN)
         rsci_pool_enqueue_locked(pool, work);
     else
@@ -176,7 +189,7 @@ void *rsci_worker_main(void *argument)
 {
     struct rsci_worker *worker = argument;
     struct rsci_pool *pool = worker->pool;
-    this_recorder = worker->recorder;
+    this_recorder = rsci_doing.recorder = worker->recorder;
     rsc_recorder_bind(worker->recorder);
     rsc_probe_wake(worker->recorder);
     for (bool stopping = false; !stopping;) {

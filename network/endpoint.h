@@ -22,6 +22,7 @@ struct rsci_wire_header {
     uint16_t timed;
     uint64_t sequence;
     int64_t queued_ns;
+    rsc_moment moment; /* the latest on its way; see Note [Last causes] */
 };
 _Static_assert(sizeof(struct rsci_wire_header) + RSCI_MAX_ARGS_BYTES <= RSCI_LANE_HEADER_BYTES,
                "the arguments travel in the header");
@@ -43,6 +44,22 @@ static inline void rsci_time_wait(struct rsci_wire_header *header, int sign)
 {
     if (RSCI_UNLIKELY(header->timed))
         rsci_add_wait(header, sign * rsci_monotonic_ns());
+}
+
+/* The message has come through that stage. See struct rsc_stretch. */
+static inline void rsci_message_pass(const struct rsci_network *network,
+                                     struct rsci_wire_header *header, enum rsc_stage stage,
+                                     uint64_t unpolled_ns)
+{
+    if (RSCI_LIKELY(!header->moment))
+        return;
+    header->moment =
+        rsci_cause_pass(rsci_network_profiler(network),
+                        (struct rsc_stretch){.since = header->moment,
+                                             .unpolled_ns = unpolled_ns,
+                                             .stage = stage,
+                                             .kind = network->kinds[header->kind].profiled_as,
+                                             .source = header->source});
 }
 
 struct rsci_outbox {

@@ -33,6 +33,7 @@ void rsci_inbox_accept(struct rsci_network *network, struct rsci_packet *packet)
     uint64_t sequence = header_of(packet)->sequence;
     rsci_add_wait((void *)packet->header, (int64_t)packet->neglected_ns);
     rsci_time_wait((void *)packet->header, -1);
+    rsci_message_pass(network, (void *)packet->header, RSC_STAGE_WIRE, packet->neglected_ns);
     pthread_mutex_lock(&inbox->lock);
     rsc_probe_received(endpoint->link, network->kinds[header_of(packet)->kind].profiled_as,
                        packet->header_bytes + packet->payload_bytes);
@@ -103,6 +104,8 @@ static int64_t handle(struct rsci_endpoint *endpoint, struct rsci_packet *packet
     struct rsci_message message = {
         header->source, header + 1, {packet->payload, packet->payload_bytes}};
     rsci_time_wait((void *)packet->header, 1);
+    rsci_message_pass(endpoint->network, (void *)packet->header, RSC_STAGE_HANDLER_QUEUE, 0);
+    rsci_cause_enter(header->moment, RSC_STAGE_HANDLER, kind->profiled_as, 0);
     rsc_probe_step(recorder, kind->profiled_as);
     kind->handler(kind->context, &message);
     int64_t ended = rsci_monotonic_ns();

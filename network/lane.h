@@ -9,7 +9,7 @@
 #include "network/launcher.h"
 
 /* At most. A header starts with its sender's node, as a uint32_t. */
-#define RSCI_LANE_HEADER_BYTES 112
+#define RSCI_LANE_HEADER_BYTES 120
 
 enum rsci_lane_purpose {
     RSCI_LANE_DATA,    /* eager or rendezvous, so packets may complete out of order */

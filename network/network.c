@@ -175,3 +175,8 @@ rsc_status rsci_network_destroy(struct rsci_network *network)
     release(network);
     return status;
 }
+
+rsc_kind rsci_network_profiled_as(const struct rsci_network *network, uint32_t kind)
+{
+    return network->kinds[kind].profiled_as;
+}

@@ -66,6 +66,7 @@ typedef void (*rsci_handler)(void *context, const struct rsci_message *message);
 RSC_CHECKED rsc_status rsci_network_register(struct rsci_network *network, const char *name,
                                              size_t args_bytes, rsci_handler handler, void *context,
                                              uint32_t *kind);
+rsc_kind rsci_network_profiled_as(const struct rsci_network *network, uint32_t kind);
 
 struct rsci_send {
     uint32_t node; /* may be this one */

@@ -54,6 +54,7 @@ static struct message *compose(const struct rsci_network *network, const struct 
         memcpy(message->payload + send->payload.size, send->more_payload.data,
                send->more_payload.size);
     rsci_time_wait(&message->header, -1);
+    message->header.moment = rsci_cause_mark(rsci_network_profiler(network));
     return message;
 }
 
@@ -113,6 +114,8 @@ rsc_status rsci_network_send(struct rsci_network *network, const struct rsci_sen
     rsci_list_append(&outbox->waiting, &message->in_outbox);
     struct message *admitted = admit_locked(endpoint);
     pthread_mutex_unlock(&outbox->lock);
+    if (admitted && admitted != message)
+        rsci_message_pass(network, &admitted->header, RSC_STAGE_SEND_QUEUE, 0);
     if (admitted)
         transmit(endpoint, admitted);
     return RSC_OK;
@@ -138,8 +141,10 @@ static unsigned send_waiting(struct rsci_work *work, const struct rsci_slice *sl
         pthread_mutex_unlock(&outbox->lock);
         if (!admitted && !waiter)
             return result;
-        if (admitted)
+        if (admitted) {
+            rsci_message_pass(endpoint->network, &admitted->header, RSC_STAGE_SEND_QUEUE, 0);
             transmit(endpoint, admitted);
+        }
         if (waiter)
             waiter->wake(waiter);
         if (rsci_slice_expired(slice))

@@ -7,16 +7,21 @@ struct room_event {
     struct rsci_room_waiter waiter;
     rsc_rt *rt;
     rsc_event event;
+    rsc_kind kind; /* of the message that waits */
+    rsc_moment since;
 };
 
 static void on_room(struct rsci_room_waiter *waiter)
 {
     struct room_event *room = RSCI_CONTAINER(waiter, struct room_event, waiter);
+    struct rsc_stretch before = rsci_doing.stretch;
+    rsci_cause_enter(room->since, RSC_STAGE_SEND_QUEUE, room->kind, 0);
     rsci_event_trigger(room->rt, room->event, RSCI_TRIGGERED);
+    rsci_doing.stretch = before;
     free(room);
 }
 
-static rsc_status wait_for_room(rsc_rt *rt, uint32_t node)
+static rsc_status wait_for_room(rsc_rt *rt, uint32_t node, uint32_t network_kind)
 {
     rsc_event event;
     struct room_event *room = malloc(sizeof *room);
@@ -26,7 +31,11 @@ static rsc_status wait_for_room(rsc_rt *rt, uint32_t node)
         free(room);
         return status;
     }
-    *room = (struct room_event){.waiter.wake = on_room, .rt = rt, .event = event};
+    *room = (struct room_event){.waiter.wake = on_room,
+                                .rt = rt,
+                                .event = event,
+                                .kind = rsci_network_profiled_as(rt->network, network_kind),
+                                .since = rsci_cause_mark(rt->profiler)};
     if (rsci_network_has_room(rt->network, node, &room->waiter))
         on_room(&room->waiter);
     return rsc_rt_wait(rt, event);
@@ -41,9 +50,9 @@ rsc_status rsc_rt_send(rsc_rt *rt, uint32_t node, uint32_t message, struct rsc_b
     if (message == 0 || message > rt->registry.message_count)
         return rsci_bad_handle("registered message", message);
     RSCI_TRY(rsci_check_bytes("a message", payload));
-    if (!rsci_worker_recorder() && !rsci_network_has_room(rt->network, node, NULL))
-        RSCI_TRY(wait_for_room(rt, node));
     struct rsci_send send = {
         .node = node, .kind = rt->registry.messages[message - 1].network_kind, .payload = payload};
+    if (!rsci_worker_recorder() && !rsci_network_has_room(rt->network, node, NULL))
+        RSCI_TRY(wait_for_room(rt, node, send.kind));
     return rsci_network_send(rt->network, &send);
 }

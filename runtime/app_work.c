@@ -38,7 +38,11 @@ rsc_status rsc_rt_work_create(rsc_rt *rt, const char *name, rsc_rt_work_fn funct
     if (!made)
         return RSC_ERR_NO_MEMORY;
     int32_t domain = numa_domain == RSC_RT_ANY_NUMA ? RSCI_ANY_NUMA : numa_domain;
-    *made = (rsc_rt_work){.item = {.run = run, .kind = kind, .numa_domain = domain},
+    *made = (rsc_rt_work){.item = {.run = run,
+                                   .kind = kind,
+                                   .numa_domain = domain,
+                                   .stage = RSC_STAGE_WORKER,
+                                   .stage_kind = kind},
                           .rt = rt,
                           .function = function,
                           .user = user};

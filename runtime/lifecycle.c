@@ -79,6 +79,8 @@ static rsc_status create(const struct rsci_rt_options *options, const rsc_option
         free(made);
         return status;
     }
+    rsci_doing.stretch =
+        (struct rsc_stretch){0}; /* an earlier runtime's moments mean nothing here */
     made->options = *options;
     made->node = rsci_network_launcher(made->network)->node;
     made->nodes = rsci_network_launcher(made->network)->nodes;
@@ -171,6 +173,9 @@ static void wait_until_quiet(rsc_rt *rt)
 
 static void wind_down(rsc_rt *rt)
 {
+    struct rsc_stretch last = rsci_doing.stretch;
+    last.is_end = true;
+    rsc_probe_moment(rt->profiler, NULL, &last);
     agree(rt, RSC_OK, RSC_OK);
     rsci_enter_phase(rt, RSCI_DRAINING);
     rsc_profiler_refuse(rt->profiler);

@@ -7,10 +7,9 @@
 #include "runtime/state.h"
 
 /* A message of its own, so that a profile does not show it as one of the program's spawns. */
-static rsc_status deliver(void *context, rsc_processor processor, uint32_t task, int32_t priority,
-                          struct rsc_bytes response)
+static rsc_status route(rsc_rt *rt, rsc_processor processor, uint32_t task, int32_t priority,
+                        struct rsc_bytes response)
 {
-    rsc_rt *rt = context;
     uint32_t node = rsci_resource_node(processor);
     if (node == rt->node)
         return rsci_task_spawn_response(rt, processor, task, priority, response);
@@ -18,6 +17,18 @@ static rsc_status deliver(void *context, rsc_processor processor, uint32_t task,
     struct rsci_send send = {
         .node = node, .kind = RSCI_MESSAGE_RESPONSE, .args = &address, .payload = response};
     return rsci_network_send(rt->network, &send);
+}
+
+/* The monitor's thread looks like one of the program's, but what moved it is not recorded. */
+static rsc_status deliver(void *rt, rsc_processor processor, uint32_t task, int32_t priority,
+                          struct rsc_bytes response)
+{
+    uint32_t stage = rsci_doing.stretch.stage;
+    if (!rsci_doing.stretch.since)
+        rsci_doing.stretch.stage = RSC_STAGE_UNKNOWN;
+    rsc_status status = route(rt, processor, task, priority, response);
+    rsci_doing.stretch.stage = stage;
+    return status;
 }
 
 void rsci_profiler_host_on_response(void *context, const struct rsci_message *message)

@@ -295,6 +295,45 @@ RSC_API void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *record
 RSC_API rsc_op_profile *rsc_probe_instance_made(rsc_op_profile *profile, rsc_recorder *recorder);
 RSC_API void rsc_probe_instance_end(rsc_op_profile *profile, bool freed);
 
+/* ---- Causes, for the critical path ----
+ * A moment ends a stretch of time that began at another moment, its last cause. The host carries a
+ * moment along with whatever it hands to another thread or node. */
+
+typedef uint64_t rsc_moment; /* on one node, later ones are larger; 0 for none */
+
+enum rsc_stage {
+    RSC_STAGE_PROGRAM = 0, /* one of the program's own threads; from its start if `since` is 0 */
+    RSC_STAGE_UNKNOWN = 1,
+    RSC_STAGE_TASK = 2,
+    RSC_STAGE_COPY = 3, /* or a fill */
+    RSC_STAGE_BARRIER = 4,
+    RSC_STAGE_TRIGGER = 5, /* setting off what waited for an event */
+    RSC_STAGE_READY_QUEUE = 6,
+    RSC_STAGE_WAKE_UP = 7, /* of one of the program's threads */
+    RSC_STAGE_WORKER_QUEUE = 8,
+    RSC_STAGE_WORKER = 9,
+    RSC_STAGE_SEND_QUEUE = 10,
+    RSC_STAGE_WIRE = 11,
+    RSC_STAGE_HANDLER_QUEUE = 12,
+    RSC_STAGE_HANDLER = 13,
+};
+
+struct rsc_stretch {
+    rsc_moment since;
+    rsc_moment earlier;   /* another of this node's that it had to follow, or 0 */
+    uint64_t subject;     /* an operation's finish event, a barrier, or 0 */
+    uint64_t unpolled_ns; /* on the wire: for how long before the end no worker was free to poll */
+    uint32_t stage;       /* enum rsc_stage */
+    rsc_kind kind;
+    uint32_t source; /* on the wire: the node whose moment `since` is */
+    uint32_t is_end; /* if no later moment has this, the job's work is done */
+};
+
+/* Ends the stretch now. Returns 0 unless the standing level of RSC_DOMAIN_OPS is RSC_LEVEL_TRACE.
+ * Any thread; `recorder` is its own, or NULL. */
+RSC_API rsc_moment rsc_probe_moment(rsc_profiler *profiler, rsc_recorder *recorder,
+                                    const struct rsc_stretch *stretch);
+
 #ifdef __cplusplus
 }
 #endif

@@ -55,7 +55,8 @@
     X(33, MESSAGE, message, "one message, on its receiver")                                      \
     X(34, GENERATION, generation, "one generation of a barrier, on its owner")                   \
     X(35, NOTIFIED, notified, "news of a generation, on another node")                           \
-    X(36, REGION, region, "one pass through one of the application's regions")
+    X(36, REGION, region, "one pass through one of the application's regions")                   \
+    X(37, MOMENT, moment, "the end of a stretch of time, and its last cause")
 
 /* The types from here on are single items, which travel through rings. */
 #define RSCI_FIRST_ITEM_RECORD RSCI_RECORD_SPAN
@@ -205,6 +206,13 @@ enum rsci_set_change {
 
 /* `os_thread` is the kernel's id of the thread that ended the pass. */
 #define RSCI_FIELDS_REGION(F) F(NUMBER, weight) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, os_thread)
+
+/* The fields are those of struct rsc_stretch. `id` is the local time, and no two of a node are the
+ * same. `cause` is the id of a moment of the node `source`, and `earlier` of one of this node. */
+#define RSCI_FIELDS_MOMENT(F) \
+    F(NUMBER, weight) F(HANDLE, id) F(NUMBER, stage) F(KIND, kind) F(HANDLE, subject) \
+    F(HANDLE, cause) F(NUMBER, source) F(HANDLE, earlier) F(NUMBER, is_end) \
+    F(NUMBER, unpolled_ns)
 /* clang-format on */
 
 #define RSCI_AS_FIELD_TYPE(number, name, type) RSCI_FIELD_##name = (number),

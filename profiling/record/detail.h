@@ -16,6 +16,7 @@ struct rsci_detail {
     pthread_mutex_t lock; /* among the writers of `shared`; the monitor reads without it */
     struct rsci_ring shared;
     rsci_dice dice;
+    rsci_counter latest_moment;
 };
 
 void rsci_detail_init(struct rsci_detail *detail, uint64_t bytes, const struct rsc_host *host);

@@ -45,6 +45,8 @@ uint64_t rsci_sampling_weigh(const rsc_profiler *profiler, rsci_dice *dice, enum
     memcpy(&weight, (const union rsci_cell *)record + RSCI_WEIGHT_CELL, sizeof weight);
     if (level == RSC_LEVEL_TRACE || weight > 1)
         return weight;
+    if (type == RSCI_RECORD_MOMENT)
+        return 0; /* a sample of a chain is of no use */
     struct rsci_record item = rsci_record_of(type, record);
     if (length_of(profiler, &item) >= profiler->options.threshold_ns)
         return 1;

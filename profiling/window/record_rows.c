@@ -13,6 +13,7 @@ enum rsci_slot rsci_record_slot(enum rsci_record_type type, bool on_worker)
     case RSCI_RECORD_REGION:
         return RSCI_SLOT_REGION_RECORDS;
     case RSCI_RECORD_OPERATION:
+    case RSCI_RECORD_MOMENT: /* for its domain only: it is no row */
         return RSCI_SLOT_OP_RECORDS;
     case RSCI_RECORD_WAIT:
         return RSCI_SLOT_WAIT_RECORDS;

@@ -143,6 +143,9 @@ static void trigger_complete(rsc_rt *rt, struct rsci_barrier *barrier, struct rs
     for (struct rsci_open_generation *next;
          (next = rsci_map_get(&owner->open, barrier->reached + 1)) && next->missing == 0 &&
          rsci_list_empty(&next->set_aside);) {
+        if (barrier->reached == before)
+            rsci_cause_enter(rsci_cause_mark(rt->profiler), RSC_STAGE_BARRIER, RSC_NO_KIND,
+                             barrier->id);
         rsci_map_remove(&owner->open, barrier->reached + 1);
         triggered_ns = rsc_probe_trigger(barrier->probe, &next->merged, next->poisoned);
         rsci_barrier_reach_locked(rt, barrier, next->poisoned, next->value, due);
@@ -178,10 +181,12 @@ static rsc_status adjust_locked(rsc_rt *rt, uint32_t source,
 rsc_status rsci_owner_adjust(rsc_rt *rt, uint32_t source, const struct rsci_adjustment *adjustment,
                              struct rsc_bytes value)
 {
+    struct rsc_stretch before = rsci_doing.stretch;
     struct rsci_list due;
     rsci_barriers_enter(rt, &due);
     rsc_status status = adjust_locked(rt, source, adjustment, value, &due);
     rsci_barriers_leave(rt, &due);
+    rsci_doing.stretch = before;
     return status;
 }
 

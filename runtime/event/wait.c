@@ -5,21 +5,27 @@
 struct blocked_thread {
     struct rsci_waiter waiter;
     sem_t fired;
+    rsc_moment woken;
 };
 
 static void unblock(rsc_rt *rt, struct rsci_waiter *waiter)
 {
-    (void)rt;
-    sem_post(&RSCI_CONTAINER(waiter, struct blocked_thread, waiter)->fired);
+    struct blocked_thread *blocked = RSCI_CONTAINER(waiter, struct blocked_thread, waiter);
+    blocked->woken = rsci_cause_mark(rt->profiler);
+    sem_post(&blocked->fired);
 }
 
 static rsc_status block_thread(rsc_rt *rt, rsc_event event)
 {
     struct blocked_thread blocked = {.waiter.fire = unblock};
     sem_init(&blocked.fired, 0, 0);
+    struct rsc_stretch waking = {.stage = RSC_STAGE_WAKE_UP,
+                                 .earlier = rsci_cause_mark(rt->profiler)};
     rsci_event_then(rt, event, &blocked.waiter);
     rsci_semaphore_wait(&blocked.fired);
     sem_destroy(&blocked.fired);
+    waking.since = blocked.woken;
+    rsci_cause_enter(rsci_cause_pass(rt->profiler, waking), RSC_STAGE_PROGRAM, RSC_NO_KIND, 0);
     return rsci_outcome_status(blocked.waiter.outcome);
 }
 

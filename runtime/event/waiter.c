@@ -18,6 +18,7 @@ static uint64_t generation_of(const struct rsci_list *link)
 void rsci_waiters_add(struct rsci_list *list, struct rsci_waiter *waiter, uint32_t generation)
 {
     waiter->generation = generation;
+    waiter->deferred = 0;
     rsci_list_insert_sorted(list, &waiter->link, generation_of);
 }
 
@@ -33,6 +34,19 @@ void rsci_waiters_release(struct rsci_list *list, uint32_t last, enum rsci_outco
     }
 }
 
+static void defer(rsc_rt *rt, struct rsci_list *due)
+{
+    rsc_moment moment = rsci_cause_mark(rt->profiler);
+    if (moment) {
+        RSCI_LIST_EACH (waiter, due, struct rsci_waiter, link)
+            waiter->deferred = moment;
+    }
+    pthread_mutex_lock(&rt->waiters.lock);
+    rsci_list_splice(&rt->waiters.deferred, due);
+    pthread_mutex_unlock(&rt->waiters.lock);
+    rsci_work_activate(rt->pool, &rt->waiters.firing);
+}
+
 void rsci_waiters_fire(rsc_rt *rt, struct rsci_list *due)
 {
     if (rsci_list_empty(due))
@@ -45,12 +59,8 @@ void rsci_waiters_fire(rsc_rt *rt, struct rsci_list *due)
         waiter->fire(rt, waiter);
     }
     cascade_depth--;
-    if (rsci_list_empty(due))
-        return;
-    pthread_mutex_lock(&rt->waiters.lock);
-    rsci_list_splice(&rt->waiters.deferred, due);
-    pthread_mutex_unlock(&rt->waiters.lock);
-    rsci_work_activate(rt->pool, &rt->waiters.firing);
+    if (!rsci_list_empty(due))
+        defer(rt, due);
 }
 
 static unsigned fire_deferred(struct rsci_work *work, const struct rsci_slice *slice)
@@ -62,6 +72,9 @@ static unsigned fire_deferred(struct rsci_work *work, const struct rsci_slice *s
         pthread_mutex_unlock(&rt->waiters.lock);
         if (!waiter)
             return result;
+        struct rsc_stretch queued = {
+            .since = waiter->deferred, .stage = RSC_STAGE_WORKER_QUEUE, .kind = work->kind};
+        rsci_cause_enter(rsci_cause_pass(rt->profiler, queued), RSC_STAGE_TRIGGER, work->kind, 0);
         waiter->fire(rt, waiter);
         if (rsci_slice_expired(slice))
             return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;

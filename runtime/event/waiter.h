@@ -20,6 +20,7 @@ struct rsci_waiter {
     void (*fire)(rsc_rt *rt, struct rsci_waiter *waiter);
     enum rsci_outcome outcome;
     uint32_t generation;
+    rsc_moment deferred; /* when it was left to a worker */
     struct rsci_list link;
 };
 

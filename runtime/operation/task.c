@@ -61,8 +61,9 @@ void rsci_task_dispatch(struct rsci_op *op)
                            &op->ready);
 }
 
-void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder)
+void rsci_task_run(struct rsci_op *op, struct rsci_processor *processor)
 {
+    rsc_recorder *recorder = processor->recorder;
     const struct rsci_op_request *request = &op->request;
     const struct rsci_task_type *type = &op->rt->registry.tasks[request->task.id - 1];
     struct rsc_rt_task task = {op->rt,
@@ -73,9 +74,11 @@ void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder)
     if (!rsci_op_start(op, request->task.processor))
         return;
     this_task = op;
+    rsci_processor_enter(processor, op, &op->ready, 0);
     rsc_probe_begin(recorder, op->kind, 0);
     int32_t error_code = type->function(&task);
     rsc_probe_end(recorder, true);
+    processor->freed = rsci_cause_finish(op->rt->profiler, !request->follows_response);
     this_task = NULL;
     if (RSCI_UNLIKELY(request->is_response))
         rsc_profiler_consumed(op->rt->profiler, task.args);

@@ -4,13 +4,15 @@
 
 #include "runtime/operation/operation.h"
 
+struct rsci_processor;
+
 RSC_CHECKED rsc_status rsci_task_check(const rsc_rt *rt, rsc_processor processor, uint32_t task);
 /* On a processor of this node. */
 RSC_CHECKED rsc_status rsci_task_spawn_response(rsc_rt *rt, rsc_processor processor, uint32_t task,
                                                 int32_t priority, struct rsc_bytes response);
 void rsci_task_dispatch(struct rsci_op *op);
 /* On the runner that holds its processor. */
-void rsci_task_run(struct rsci_op *op, rsc_recorder *recorder);
+void rsci_task_run(struct rsci_op *op, struct rsci_processor *processor);
 /* The finish event of the task that the calling thread is inside, or RSC_NO_EVENT. */
 rsc_event rsci_current_task(void);
 bool rsci_current_task_follows_response(void);

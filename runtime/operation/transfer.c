@@ -5,8 +5,12 @@
 void rsci_transfer_dispatch(struct rsci_op *op, rsc_kind kind,
                             unsigned (*run)(struct rsci_work *work, const struct rsci_slice *slice))
 {
-    op->transfer =
-        (struct rsci_transfer){.work = {.run = run, .kind = kind, .numa_domain = RSCI_ANY_NUMA}};
+    op->transfer = (struct rsci_transfer){.work = {.run = run,
+                                                   .kind = kind,
+                                                   .numa_domain = RSCI_ANY_NUMA,
+                                                   .stage = RSC_STAGE_COPY,
+                                                   .stage_kind = op->kind,
+                                                   .subject = op->request.finish}};
     rsci_work_activate(op->rt->pool, &op->transfer.work);
 }
 
@@ -55,6 +59,7 @@ unsigned rsci_transfer_finish(struct rsci_op *op, const struct rsci_slice *slice
                        rsci_counter_get(&op->transfer.worker_ns));
     rsci_instance_drop(op->rt, op->transfer.source);
     rsci_instance_drop(op->rt, op->transfer.target);
+    rsci_cause_finish(op->rt->profiler, !op->request.follows_response);
     rsci_op_finish(op, slice->recorder, (int32_t)status);
     return RSCI_TRANSFER_OVER;
 }

@@ -52,10 +52,28 @@ static void dispatch_and_unlock(struct rsci_processor *processor)
 
 void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready *entry)
 {
+    entry->since = rsci_cause_mark(processor->rt->profiler);
     pthread_mutex_lock(&processor->lock);
     rsci_ready_push(&processor->ready, entry);
     note_change_locked(processor, entry);
     dispatch_and_unlock(processor);
+}
+
+/* A task needs to be ready, and its processor to be free. The later of the two is its cause. */
+void rsci_processor_enter(const struct rsci_processor *processor, const struct rsci_op *op,
+                          const struct rsci_ready *entry, rsc_moment blocked)
+{
+    rsc_moment began = 0;
+    if (RSCI_UNLIKELY(entry->since)) {
+        struct rsc_stretch queued = {
+            .since = RSCI_MAX(entry->since, processor->freed),
+            .earlier = blocked ? blocked : RSCI_MIN(entry->since, processor->freed),
+            .stage = RSC_STAGE_READY_QUEUE,
+            .kind = op->kind,
+        };
+        began = rsci_cause_pass(op->rt->profiler, queued);
+    }
+    rsci_cause_enter(began, RSC_STAGE_TASK, op->kind, op->request.finish);
 }
 
 static void let_go_and_unlock(struct rsci_processor *processor)
@@ -97,6 +115,7 @@ static void *run_tasks(void *argument)
 {
     struct rsci_runner *runner = this_runner = argument;
     struct rsci_processor *processor = runner->processor;
+    rsci_doing.recorder = processor->recorder; /* it marks moments only while it is the holder */
     for (;;) {
         await_turn(runner);
         if (processor->stopping)
@@ -107,7 +126,7 @@ static void *run_tasks(void *argument)
              (first = rsci_ready_first(&processor->ready)) && !first->resumes;) {
             runner->op = RSCI_CONTAINER(pop_locked(processor), struct rsci_op, ready);
             pthread_mutex_unlock(&processor->lock);
-            rsci_task_run(runner->op, processor->recorder);
+            rsci_task_run(runner->op, processor);
             pthread_mutex_lock(&processor->lock);
         }
         add_spare_locked(runner);
@@ -156,12 +175,14 @@ rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event)
     RSCI_TRY(ensure_spare(processor));
     uint64_t paused = rsc_probe_pause(processor->recorder);
     rsc_probe_op_block(runner->op->profile, event);
+    rsc_moment blocked = processor->freed = rsci_cause_mark(processor->rt->profiler);
     rsci_event_then(processor->rt, event, &runner->waiter);
     pthread_mutex_lock(&processor->lock);
     let_go_and_unlock(processor);
 
     await_turn(runner);
     take_hold(processor);
+    rsci_processor_enter(processor, runner->op, &runner->resumption, blocked);
     rsc_probe_op_resume(runner->op->profile, processor->recorder);
     rsc_probe_resume(processor->recorder, runner->op->kind, paused);
     return rsci_outcome_status(runner->waiter.outcome);

@@ -21,7 +21,8 @@ struct rsci_processor {
     rsc_processor id;
     char name[16];
     rsc_recorder *recorder;
-    bool asleep; /* the holder's: what the recorder was last told */
+    bool asleep;      /* the holder's: what the recorder was last told */
+    rsc_moment freed; /* the holder's: when a task last left it */
 
     pthread_mutex_t lock;
     struct rsci_ready_queue ready;
@@ -50,6 +51,9 @@ void rsci_processors_destroy(rsc_rt *rt);
 bool rsci_processors_idle(rsc_rt *rt, uint64_t *activity);
 
 void rsci_processor_enqueue(struct rsci_processor *processor, struct rsci_ready *entry);
+/* For the holder, as the entry's task starts or resumes. `blocked` is 0 at its start. */
+void rsci_processor_enter(const struct rsci_processor *processor, const struct rsci_op *op,
+                          const struct rsci_ready *entry, rsc_moment blocked);
 
 /* NULL unless the calling thread is one. */
 struct rsci_runner *rsci_current_runner(void);

@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+#include <rscope/host.h>
+
 #include "base/heap.h"
 #include "base/list.h"
 
@@ -14,6 +16,7 @@ struct rsci_ready {
     int32_t priority;
     bool resumes;
     uint64_t response_bytes; /* 0 unless it is a response */
+    rsc_moment since;
 
     /* The queue's. */
     struct rsci_heap_entry rank;

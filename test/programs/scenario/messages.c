@@ -139,9 +139,10 @@ MESSAGE(occupy_worker)
 SCENARIO(credits)
 {
     const uint32_t in_flight = 16;
-    /* UCX holds a connection's first long message back for a handshake, which needs a worker. */
+    /* UCX holds a connection's first long message back for a handshake, which needs a worker.
+     * This one may still be in flight below, and with the mail and 15 parcels must leave credit. */
     if (me == 0)
-        OK(rsc_rt_send(rt, 1, handshake, (struct rsc_bytes){parcel_bytes, KIB / 2}));
+        OK(rsc_rt_send(rt, 1, handshake, (struct rsc_bytes){parcel_bytes, 384}));
     meet();
     meet();
     if (me == 0) {
