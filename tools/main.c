@@ -9,6 +9,7 @@
 #include "tools/arguments.h"
 #include "tools/view/diff.h"
 #include "tools/view/dump.h"
+#include "tools/view/path.h"
 #include "tools/view/report_json.h"
 #include "tools/view/report_text.h"
 
@@ -84,6 +85,23 @@ static enum exit_status dump(const struct rsci_arguments *arguments)
     return print_run(arguments, print_dump);
 }
 
+static enum exit_status path(const struct rsci_arguments *arguments)
+{
+    struct rsci_run run;
+    struct rsci_path found;
+    rsc_status status = rsci_run_init(&run, arguments->paths[0], arguments->runs[0]);
+    if (status == RSC_OK) {
+        status = rsci_path_init(&found, &run);
+        if (status == RSC_OK)
+            (arguments->as_json ? rsci_print_path_json : rsci_print_path)(&found);
+        fflush(stdout);
+        rsci_damage_warn(&run.damage);
+        rsci_path_fini(&found);
+    }
+    rsci_run_fini(&run);
+    return exit_status_of(status);
+}
+
 static enum exit_status diff(const struct rsci_arguments *arguments)
 {
     struct rsci_comparison comparison;
@@ -112,6 +130,7 @@ static const struct command {
      "what changed from the old run to the new, largest first",
      {RSCI_SIDES, RSCI_OPTION_THRESHOLD},
      diff},
+    {"path", "the critical path of a run at -prof=trace, by kind and node", {1, 0}, path},
     {"dump",
      "every record of all nodes, one a line, in order of job time",
      {1, RSCI_OPTION_MORE_RUNS},

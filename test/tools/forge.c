@@ -73,8 +73,13 @@ void forge_file(const char *name, const void *data, size_t size)
 
 json_t *forged_report(const char *path)
 {
+    return forged_json("report", path);
+}
+
+json_t *forged_json(const char *name, const char *path)
+{
     static json_t *report;
-    struct command command = RSCOPE("report", path, "--json");
+    struct command command = RSCOPE(name, path, "--json");
     ck_assert_exits(command, 0);
     json_error_t error;
     json_decref(report);
@@ -112,8 +117,13 @@ void assert_json_at(json_t *root, const char *path, const char *expected)
 
 const char *forged_screen(const char *path)
 {
+    return forged_page("report", path);
+}
+
+const char *forged_page(const char *name, const char *path)
+{
     static char flowed[4 * SCREEN_LINES * (SCREEN_COLUMNS + 1)];
-    struct command command = RUN("env", "LC_ALL=C", built_path("bin/rscope"), "report", path);
+    struct command command = RUN("env", "LC_ALL=C", built_path("bin/rscope"), name, path);
     ck_assert_exits(command, 0);
     size_t lines = 0;
     size_t columns = 0;

@@ -50,4 +50,8 @@ json_t *json_at(json_t *root, const char *path);
  * that it fits one screen. Lasts until the next call. */
 const char *forged_screen(const char *path);
 
+/* The same two for any command that prints one object, or one screen. */
+json_t *forged_json(const char *name, const char *path);
+const char *forged_page(const char *name, const char *path);
+
 #endif

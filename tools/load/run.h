@@ -15,7 +15,8 @@
 struct rsci_chunk_place {
     const char *path;
     uint64_t offset;
-    int64_t earliest; /* local time */
+    int64_t earliest; /* local times */
+    int64_t latest;
     uint32_t sequence;
 };
 

@@ -36,7 +36,7 @@ static void index_file(struct rsci_run *run, const char *path)
         struct rsci_chunk_place *place =
             rsci_array_add(&log_of(run, header->node)->chunks, sizeof *place);
         *place = (struct rsci_chunk_place){path, file.offset, rsci_bounded_time(header->earliest),
-                                           header->sequence};
+                                           rsci_bounded_time(header->latest), header->sequence};
     }
     rsci_log_file_close(&file);
 }
