@@ -11,7 +11,7 @@
 #define SHORTEST_PERIOD_NS (10 * RSCI_MS)
 #define LONGEST_PERIOD_NS RSCI_SECOND
 #define HARMLESS_GROWTH_NS (2 * RSCI_US)
-#define RETRY_NS (2 * RSCI_MS)
+#define FIRST_RETRY_NS (2 * RSCI_MS)
 #define START_PATIENCE_NS (10 * RSCI_SECOND)
 #define LARGEST_TIME ((int64_t)1 << 60) /* keeps sums of times from a message within range */
 
@@ -196,9 +196,13 @@ void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message
         };
     }
     if (fresh.low > fresh.high || !plausible(fresh.low) || !plausible(fresh.high)) {
-        rsci_timer_set(profiler, &sync->next_ping, message->received + RETRY_NS, send_ping);
+        sync->retry_ns = RSCI_MIN(RSCI_MAX(sync->retry_ns + sync->retry_ns / 4, FIRST_RETRY_NS),
+                                  LONGEST_PERIOD_NS);
+        rsci_timer_set(profiler, &sync->next_ping, message->received + (uint64_t)sync->retry_ns,
+                       send_ping);
         return;
     }
+    sync->retry_ns = 0;
     sync->root = pong.root;
     sync->stepped |= !rsci_clock_estimate_add(&sync->estimate, fresh);
     if (--sync->pings_left > 0)
@@ -209,14 +213,14 @@ void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message
 
 /* ---- Life cycle ---- */
 
-/* Node 0's clock is job time. With no lane to ask on, job time is the host's own clock. */
+/* Node 0's clock is job time. With no lane to ask on, job time is the host's own clock, but it
+ * does not follow that back. */
 static void keep_own_time(rsc_profiler *profiler)
 {
     const struct rsc_host *host = &profiler->host;
     struct rsci_job_clock_setting setting = {.fixed_error.present = host->send || host->nodes == 1};
     if (!host->send && host->now_ns)
-        setting.correction.offset_ns =
-            (int64_t)(profiler->clock.zero - rsci_counter_get(&profiler->sync.host_clock.added_ns));
+        setting.correction.offset_ns = (int64_t)profiler->clock.zero;
     rsci_job_clock_set(&profiler->sync.job_clock, setting);
 }
 
@@ -227,7 +231,6 @@ void rsci_clock_sync_check(rsc_profiler *profiler)
         return;
     if (!has_parent(profiler)) {
         sync->steps++;
-        keep_own_time(profiler);
         if (profiler->journal)
             rsci_journal_clock_changed(profiler);
         return;

@@ -28,6 +28,7 @@ struct rsci_clock_sync {
     uint64_t steps;
     unsigned pings_left;
     uint64_t ping_sent; /* 0 unless one is on its way */
+    int64_t retry_ns;   /* grows while the parent has no estimate to give */
     struct rsci_mail start;
     struct rsci_timer next_ping;
 

@@ -74,6 +74,35 @@ START_TEST(a_stopped_parent_gets_one_ping_and_leaves_the_bound_absent)
     ck_assert_int_eq(true_error_ns(1), 0);
 }
 
+START_TEST(a_parent_without_an_estimate_is_asked_ever_more_rarely)
+{
+    sim_create((struct sim_plan){.nodes = 10}); /* node 9 is below node 1 */
+    sim.nodes[0].stopped = true;
+    sim_run(60 * RSCI_SECOND);
+    ck_assert_uint_lt(sim.messages_sent, 200);
+    sim.nodes[0].stopped = false;
+    sim_run(RSCI_SECOND);
+    ck_assert_int_eq(true_error_ns(9), 0);
+}
+
+static void remove_lane(struct rsc_host *host)
+{
+    host->send = NULL;
+}
+
+START_TEST(without_a_lane_job_time_does_not_follow_the_hosts_clock_back)
+{
+    sim_create((struct sim_plan){1, "-prof", remove_lane});
+    sim_run(RSCI_SECOND);
+    int64_t before = rsc_job_time_ns(sim_profiler(0));
+    sim.nodes[0].ahead_ns -= 5 * RSCI_SECOND;
+    sim_run(RSCI_SECOND);
+    ck_assert_int_gt(rsc_job_time_ns(sim_profiler(0)), before);
+    sim_finish();
+    logged_read(0);
+    ck_assert_uint_eq(logged_at(RSCI_RECORD_CLOCK, -1)->clock.steps, 1);
+}
+
 START_TEST(a_ping_that_could_not_be_sent_is_tried_again)
 {
     sim_create((struct sim_plan){.nodes = 2});
@@ -220,6 +249,8 @@ SUITE(clock_sync)
     tcase_add_test(tests, the_bound_is_half_the_round_trip_and_comes_with_each_response);
     tcase_add_test(tests, a_clock_that_steps_is_followed_within_a_round);
     tcase_add_test(tests, a_stopped_parent_gets_one_ping_and_leaves_the_bound_absent);
+    tcase_add_test(tests, a_parent_without_an_estimate_is_asked_ever_more_rarely);
+    tcase_add_test(tests, without_a_lane_job_time_does_not_follow_the_hosts_clock_back);
     tcase_add_test(tests, a_ping_that_could_not_be_sent_is_tried_again);
     tcase_add_loop_test(tests, without_a_renewal_the_bound_widens, 0, 2);
     tcase_add_loop_test(tests, drift_is_learnt_and_job_time_never_jumps, 0,

@@ -215,7 +215,9 @@ static rsc_status read_side(struct rsci_comparison *comparison, enum rsci_side s
     rsc_status status = rsci_run_init(&run, path, id);
     if (status == RSC_OK) {
         struct rsci_run_report report;
+        rsci_progress_begin(&run.progress, "Reading", rsci_run_chunks(&run));
         rsci_run_report_init(&report, &run);
+        rsci_progress_end(&run.progress);
         add_run(comparison, side, &report);
         rsci_run_report_fini(&report);
         rsci_damage_warn(&run.damage);

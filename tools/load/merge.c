@@ -4,7 +4,7 @@
 
 #include "tools/load/record_copy.h"
 
-#define MOST_HELD_BYTES (512 * RSCI_MIB)
+#define MOST_HELD_BYTES (128 * RSCI_MIB)
 
 /* A record, or a chunk that is still closed and stands at the earliest time that it may hold. */
 struct item {

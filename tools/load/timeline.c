@@ -29,6 +29,16 @@ static bool supplied(struct rsci_run *run, const char *key, int64_t *offset_ns)
     return true;
 }
 
+/* Times are kept within range by clamping, which must not pass for an alignment. */
+static int64_t distance_of(const struct rsci_run *run, int64_t ns)
+{
+    if (rsci_bounded_time(ns) != ns)
+        rsci_warn("run " RSCI_RUN_ID_FORMAT
+                  " is moved by over 36 years, and is shown at that limit",
+                  run->catalog.run_id);
+    return rsci_bounded_time(ns);
+}
+
 static bool place_by_offsets(struct rsci_timeline *timeline)
 {
     size_t given = 0;
@@ -41,7 +51,7 @@ static bool place_by_offsets(struct rsci_timeline *timeline)
         if (given++ == 0)
             first_ns = offset_ns;
         placed->alignment = RSCI_ALIGNED_BY_TIME_OFFSET;
-        placed->placement.offset_ns = rsci_bounded_time(offset_ns - first_ns);
+        placed->placement.offset_ns = distance_of(placed->run, offset_ns - first_ns);
     }
     if (given > 0 && given < timeline->count)
         rsci_warn("only %zu of %zu runs give " RSCI_TIME_OFFSET_KEY ", so all go by wall clock",
@@ -73,7 +83,7 @@ static bool wall_line_of(struct rsci_run *run, struct wall_line *line)
         }
         int64_t offset_ns = 0;
         line->has_offset = supplied(run, RSCI_WALL_OFFSET_KEY, &offset_ns);
-        line->mark.unix_ns += rsci_bounded_time(offset_ns);
+        line->mark.unix_ns += distance_of(run, offset_ns);
         return true;
     }
     return RSCI_FAIL(false, "run " RSCI_RUN_ID_FORMAT " has no wall clock, and keeps its own time",
@@ -91,7 +101,7 @@ static void place_by_wall_clock(struct rsci_timeline *timeline)
             continue;
         if (first.rate == 0)
             first = own;
-        int64_t later_ns = rsci_bounded_time(own.mark.unix_ns - first.mark.unix_ns);
+        int64_t later_ns = distance_of(placed->run, own.mark.unix_ns - first.mark.unix_ns);
         later_ns += (int64_t)((double)later_ns * (1 / first.rate - 1));
         placed->alignment =
             own.has_offset ? RSCI_ALIGNED_BY_WALL_OFFSET : RSCI_ALIGNED_BY_WALL_CLOCK;
