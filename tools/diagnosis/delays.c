@@ -149,11 +149,11 @@ static void judge_source(const struct rsci_diagnosis *diagnosis, struct rsci_run
         end->as_source.cause = RSCI_CAUSE_SENDING;
 }
 
-/* NULL if the episode names no node of the job. */
-static struct end *target_of(struct end *ends, const struct rsci_run *run,
-                             const struct rsci_congested_span *episode)
+/* A damaged episode may name no node of the job. */
+static bool has_idle_target(const struct end *ends, const struct rsci_run *run,
+                            const struct rsci_congested_span *episode)
 {
-    return episode->target < run->node_count ? ends + episode->target : NULL;
+    return episode->target < run->node_count && ends[episode->target].is_idle_target;
 }
 
 /* Where the target was idle, the delay was the source's, or else the link's. */
@@ -162,8 +162,7 @@ static void judge_sources(struct rsci_diagnosis *diagnosis, struct rsci_run *run
     const struct rsci_table *episodes = &diagnosis->report->network.episodes;
     for (size_t i = 0; i < episodes->count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
-        const struct end *target = target_of(ends, run, episode);
-        if (target && target->is_idle_target)
+        if (has_idle_target(ends, run, episode))
             rsci_spans_add(&ends[episode->source].outbound, episode->start, episode->end);
     }
     for (uint32_t node = 0; node < run->node_count; node++) {
@@ -172,10 +171,10 @@ static void judge_sources(struct rsci_diagnosis *diagnosis, struct rsci_run *run
     }
     for (size_t i = 0; i < episodes->count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
-        struct end *target = target_of(ends, run, episode);
-        struct end *source = &ends[episode->source];
-        if (!target || !target->is_idle_target)
+        if (!has_idle_target(ends, run, episode))
             continue;
+        struct end *target = &ends[episode->target];
+        struct end *source = &ends[episode->source];
         if (source->stalls_sends) {
             target->stalled_ns += (double)episode->length_ns;
         } else if (source->is_known_source) {
@@ -291,8 +290,8 @@ void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run)
     struct end *ends = rsci_allocate(run->node_count * sizeof *ends);
     for (size_t i = 0; i < network->episodes.count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(&network->episodes, i);
-        struct end *end = target_of(ends, run, episode);
-        if (end) {
+        if (episode->target < run->node_count) {
+            struct end *end = &ends[episode->target];
             end->target = rsci_table_find(&network->targets, RSCI_KEY(episode->target));
             rsci_spans_add(&end->inbound, episode->start, episode->end);
         }
