@@ -8,8 +8,7 @@
 
 enum {
     TASK_US = 2000,
-    IN_FLIGHT_PER_NODE = 4,
-    SCRATCH_BYTES = 4096
+    IN_FLIGHT_PER_NODE = 4
 };
 
 struct assignment {
@@ -22,9 +21,10 @@ static int32_t fill_and_compute(const struct rsc_rt_task *task)
 {
     const struct workload *workload = task->user;
     const struct assignment *assignment = task->args.data;
+    struct rsc_rt_place own = {assignment->scratch, assignment->number * sizeof assignment->number};
     rsc_event filled;
-    MUST(rsc_rt_fill(task->rt, (struct rsc_rt_place){assignment->scratch, 0}, SCRATCH_BYTES,
-                     RSC_BYTES(assignment->number), NULL, &filled));
+    MUST(rsc_rt_fill(task->rt, own, sizeof assignment->number, RSC_BYTES(assignment->number), NULL,
+                     &filled));
     MUST(rsc_rt_wait(task->rt, filled));
     usleep(TASK_US);
     MUST(rsc_rt_send(task->rt, 0, workload->done_message, RSC_BYTES(assignment->number)));
@@ -74,8 +74,8 @@ void workload_init(struct workload *workload, uint32_t tasks)
     workload->runs = must_allocate(tasks, sizeof *workload->runs);
     for (uint32_t node = 0; node < nodes; node++) {
         rsc_event ready;
-        MUST(rsc_rt_instance_create(rt, rsc_rt_system_memory(rt, node), SCRATCH_BYTES, NULL,
-                                    &workload->scratch[node], &ready));
+        MUST(rsc_rt_instance_create(rt, rsc_rt_system_memory(rt, node), tasks * sizeof(uint32_t),
+                                    NULL, &workload->scratch[node], &ready));
         MUST(rsc_rt_wait(rt, ready));
     }
 }

@@ -16,7 +16,7 @@ struct workload {
     uint32_t tasks;
     uint32_t most_in_flight;
     sem_t room;            /* for more tasks in flight */
-    rsc_instance *scratch; /* by node */
+    rsc_instance *scratch; /* by node: a place for each task, since they run at the same time */
     uint32_t *ran_on;      /* by node: how many tasks */
     uint32_t *runs;        /* by task: how often it ran */
 };
