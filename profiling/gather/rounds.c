@@ -40,7 +40,7 @@ struct rsci_rounds {
     enum attempt attempt;
     struct rsci_tally sum;
 
-    struct rsci_timer tick; /* the end of a window, or of that hold */
+    struct rsci_timer tick; /* the end of a window, or of holds_final */
     uint64_t opened;        /* local time */
     uint64_t windows_cut;
     uint64_t windows_delivered;

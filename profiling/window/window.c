@@ -154,28 +154,26 @@ void rsci_window_cut(rsc_profiler *profiler, struct rsci_window *window, struct 
     window->first_episode = reading.next_episode;
 }
 
-static void change_demands(rsc_profiler *profiler, const struct rsci_plan *plan, bool demands)
+static void change_demands(rsc_profiler *profiler, const struct rsci_plan *plan, bool demands,
+                           void (*change)(rsc_profiler *profiler, enum rsc_domain domain,
+                                          enum rsc_level from, enum rsc_level to))
 {
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         enum rsc_level needed = needed_in(plan, domain);
         if (needed != RSC_LEVEL_OFF)
-            rsci_levels_demand(profiler, domain, demands ? RSC_LEVEL_OFF : needed,
-                               demands ? needed : RSC_LEVEL_OFF);
+            change(profiler, domain, demands ? RSC_LEVEL_OFF : needed,
+                   demands ? needed : RSC_LEVEL_OFF);
     }
 }
 
 void rsci_window_raise_levels(rsc_profiler *profiler, const struct rsci_plan *plan)
 {
-    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
-        enum rsc_level needed = needed_in(plan, domain);
-        if (needed != RSC_LEVEL_OFF)
-            rsci_levels_switch(profiler, domain, RSC_LEVEL_OFF, needed);
-    }
+    change_demands(profiler, plan, true, rsci_levels_switch);
 }
 
 void rsci_window_lower_levels(rsc_profiler *profiler, const struct rsci_plan *plan)
 {
-    change_demands(profiler, plan, false);
+    change_demands(profiler, plan, false, rsci_levels_demand);
 }
 
 struct rsci_window *rsci_window_open(rsc_profiler *profiler, const struct rsci_plan *plan)
@@ -195,7 +193,7 @@ struct rsci_window *rsci_window_open(rsc_profiler *profiler, const struct rsci_p
     /* Cut first: a domain that is off stands still, so the window gets all that follows. */
     struct rsci_tally before;
     rsci_window_cut(profiler, window, &before);
-    change_demands(profiler, plan, true);
+    change_demands(profiler, plan, true, rsci_levels_demand);
     if (before.failure != RSC_OK) {
         rsci_window_close(profiler, window);
         window = NULL;
@@ -206,7 +204,7 @@ struct rsci_window *rsci_window_open(rsc_profiler *profiler, const struct rsci_p
 
 void rsci_window_close(rsc_profiler *profiler, struct rsci_window *window)
 {
-    change_demands(profiler, &window->plan, false);
+    rsci_window_lower_levels(profiler, &window->plan);
     RSCI_EACH_SLOT (slot, rsci_plan_of_each_node(&window->plan)) {
         rsci_list_remove(&mark_of(window, slot)->in_marks);
         rsci_rows_clear(&mark_of(window, slot)->rows);
