@@ -33,6 +33,14 @@ START_TEST(a_slow_receiver_is_told_with_its_culprit_and_victim)
     assert_worst(report, "'congestion'", "2", "'receiver'");
     assert_json_at(report, "findings.0.what", "'halo'");
     assert_json_at(report, "findings.0.cost_ns", "1503000000");
+    assert_json_at(report, "findings.0.start_ns", "1");
+    assert_json_at(report, "findings.0.end_ns", "1503000001");
+    assert_json_at(report, "findings.0.nodes", "[2]");
+    assert_json_at(report, "findings.0.senders", "[0, 1, 3]");
+    assert_json_at(report, "findings.0.victims",
+                   "[{'name': 'ping', 'longest_wait_ns': 1503000000}]");
+    assert_json_at(report, "findings.0.barrier", "null");
+    assert_json_at(report, "thresholds.share", "0.1");
     const char *text =
         "Node 2 handled messages too slowly for 1.50 s (75% of the run). Each `halo` "
         "took 50.0 ms, against 100 us elsewhere. 3 nodes each had up to 9.78 KiB "
@@ -86,11 +94,12 @@ static const struct {
     unsigned slow;
     size_t findings;
     const char *node;
+    const char *nodes;
     const char *says;
 } slow_sets[] = {
-    {0x3, 2, "0", "Node 0 handled"},
-    {0x7, 1, "null", "3 of 4 nodes handled messages too slowly"},
-    {ALL_NODES, 1, "null", "All nodes handled messages too slowly for 1.50 s"},
+    {0x3, 2, "0", "[0]", "Node 0 handled"},
+    {0x7, 1, "null", "[0, 1, 2]", "3 of 4 nodes handled messages too slowly"},
+    {ALL_NODES, 1, "null", "[0, 1, 2, 3]", "All nodes handled messages too slowly for 1.50 s"},
 };
 
 START_TEST(a_trouble_that_nearly_all_nodes_have_is_none_of_theirs)
@@ -103,6 +112,7 @@ START_TEST(a_trouble_that_nearly_all_nodes_have_is_none_of_theirs)
     assert_findings(report, slow_sets[_i].findings);
     assert_worst(report, "'congestion'", slow_sets[_i].node, "'receiver'");
     ck_assert_contains(text_at(report, "findings.0.text"), slow_sets[_i].says);
+    assert_json_at(report, "findings.0.nodes", slow_sets[_i].nodes);
 }
 END_TEST
 
@@ -146,6 +156,9 @@ START_TEST(only_a_delay_with_both_ends_free_is_the_link)
     assert_findings(report, 1);
     assert_worst(report, stalls[_i].kind, stalls[_i].blamed, stalls[_i].cause);
     assert_json_at(report, "findings.0.cost_ns", "1000000000");
+    assert_json_at(report, "findings.0.start_ns", "250000001");
+    assert_json_at(report, "findings.0.end_ns", "1250000001");
+    assert_json_at(report, "findings.0.senders", "[1]");
 }
 END_TEST
 
@@ -166,6 +179,8 @@ START_TEST(slow_links_with_one_end_in_common_are_that_nodes)
     json_t *report = stage_report();
     assert_findings(report, 1);
     assert_worst(report, "'congestion'", blamed[_i], "'link'");
+    assert_json_at(report, "findings.0.nodes", _i < 2 ? "[2]" : "[0, 1, 2, 3]");
+    assert_json_at(report, "findings.0.senders", _i < 1 ? "[2]" : "[0, 1, 2, 3]");
 }
 END_TEST
 
@@ -185,6 +200,9 @@ START_TEST(a_hog_explains_the_messages_that_waited_for_it)
     assert_worst(report, "'bgwork-hog'", "2", "'compaction'");
     ck_assert_contains(text_at(report, "findings.0.text"),
                        "It ran for 3.00 s, up to 50.0 ms at a time. `handlers` waited for 1.4");
+    assert_json_at(report, "findings.0.end_ns", "1500000000");
+    assert_json_at(report, "findings.0.victims",
+                   "[{'name': 'handlers', 'longest_wait_ns': 50000000}]");
     assert_json_at(report, "findings.0.explains.0.kind", "'starved-progress'");
     ck_assert_contains(forged_screen(STAGE_LOGS), "-> Node 2 had no worker free to receive");
 }

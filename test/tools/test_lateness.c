@@ -40,6 +40,8 @@ START_TEST(a_straggler_is_blamed_with_its_task)
     assert_findings(report, 1);
     assert_worst(report, "'late-arrival'", "1", "'task'");
     assert_json_at(report, "findings.0.what", "'checkpoint'");
+    ck_assert_str_eq(text_at(report, "findings.0.barrier"),
+                     text_at(report, "barrier.barriers.0.handle"));
     ck_assert_str_eq(
         text_at(report, "findings.0.text"),
         "Node 1 kept the others waiting at barrier `step` for 1.17 s (58% of the run). It "
@@ -60,6 +62,8 @@ START_TEST(a_node_that_straggles_for_a_while_is_judged_over_that_while)
         take_step(10 * RSCI_MS, 3, 30 * RSCI_MS, 0, EVENT);
     json_t *report = stage_report();
     assert_worst(report, "'late-arrival'", "3", "'task'");
+    assert_json_at(report, "findings.0.start_ns", _i ? "1600000000" : "1500000000");
+    assert_json_at(report, "findings.0.end_ns", _i ? "1900000000" : "2000000000");
 }
 END_TEST
 
@@ -237,6 +241,7 @@ START_TEST(a_crowded_machine_comes_after_the_program)
     assert_worst(report, "'late-arrival'", "1", "'task'");
     assert_json_at(report, "findings.1.kind", "'descheduled'");
     assert_json_at(report, "findings.1.node", "null");
+    assert_json_at(report, "findings.1.nodes", "[0, 1, 2, 3]");
 }
 END_TEST
 

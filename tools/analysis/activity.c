@@ -102,6 +102,8 @@ static void note_thread_time(const struct change *change, struct rsci_node_activ
         paused_ns =
             (double)now->time - (double)before->time - (double)change->totals->log->interval_ns;
     if (paused_ns > 0 && before->time >= node->paused_until) { /* every thread tells of it */
+        if (node->paused_ns == 0)
+            node->paused_from = before->time;
         node->paused_ns += paused_ns;
         node->paused_until = now->time;
     }
@@ -175,6 +177,7 @@ static struct rsci_hog judge_item(const struct rsci_table *items, const struct i
                                   uint64_t held, double workers)
 {
     struct rsci_hog hog = {.name = item->name,
+                           .slots = held,
                            .busy_ns = rsci_slots_sum(item->busy_ns, RSCI_ALL_SLOTS),
                            .longest_ns = item->longest_ns};
     double all_waits_ns = 0;

@@ -8,6 +8,7 @@
 struct rsci_hog {
     const char *name; /* NULL if none did */
     double cost_ns;   /* for which it held most of the workers while others waited */
+    uint64_t slots;
     double busy_ns;
     uint64_t longest_ns;
     const char *victim; /* that waited longest in all */
@@ -23,6 +24,7 @@ struct rsci_node_activity {
     double descheduled_ns;           /* of the thread that lost most */
     double processor_descheduled_ns; /* and of the processor that did */
     double paused_ns;                /* for which the whole process stood still */
+    int64_t paused_from;
     int64_t paused_until;
     double task_ns[RSCI_AXIS_SLOTS]; /* summed over its processors; without pauses or descheduled
                                         time */

@@ -49,6 +49,17 @@ uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t unt
     return slots;
 }
 
+struct rsci_extent rsci_slots_extent(const struct rsci_axis *axis, uint64_t slots)
+{
+    struct rsci_extent extent = {axis->end, axis->end};
+    for (size_t slot = 0; slot < axis->slots; slot++) {
+        if (slots >> slot & 1)
+            extent = (struct rsci_extent){RSCI_MIN(extent.start, rsci_axis_edge(axis, slot)),
+                                          rsci_axis_edge(axis, slot + 1)};
+    }
+    return extent;
+}
+
 void rsci_axis_spread(const struct rsci_axis *axis, int64_t from, int64_t until, double amount,
                       double *slots)
 {

@@ -19,6 +19,12 @@ struct rsci_curve {
     double ns[RSCI_AXIS_SLOTS];
 };
 
+/* In job time. */
+struct rsci_extent {
+    int64_t start;
+    int64_t end;
+};
+
 struct rsci_stretch {
     int64_t start;
     int64_t end;
@@ -35,6 +41,8 @@ double rsci_axis_width(const struct rsci_axis *axis, size_t slot);
 double rsci_slots_sum(const double amounts[RSCI_AXIS_SLOTS], uint64_t slots);
 /* Those that a span reaches into. */
 uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t until);
+/* From the first of them to the last. */
+struct rsci_extent rsci_slots_extent(const struct rsci_axis *axis, uint64_t slots);
 
 /* Shares `amount` out evenly over a span. What lies beyond the axis goes to its nearest slot. */
 void rsci_axis_spread(const struct rsci_axis *axis, int64_t from, int64_t until, double amount,

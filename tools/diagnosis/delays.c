@@ -1,190 +1,102 @@
-/* The rules for messages that were held up. An episode says only that they were; what the workers
- * at either end were doing meanwhile says why. */
-#include <math.h>
+/* The rules for messages that were held up. Each target is judged first. Where it was idle, its
+ * sources are, and what neither end accounts for is the link's. */
 #include <stdlib.h>
 
-#include "base/counter.h"
-#include "tools/diagnosis/findings.h"
-#include "tools/diagnosis/occupation.h"
-#include "tools/diagnosis/ranking.h"
+#include "tools/diagnosis/ends.h"
+#include "tools/diagnosis/folding.h"
 #include "tools/load/figures.h"
 
-#define HALF 0.5 /* of a worker, or of the time */
-#define FAR_MORE_INFLOW 3
-#define NEARLY_ALL 0.9
+#define MOST_OF_THE_DELAY 0.5
+#define COMMON_END_SHARE 0.9 /* of the slow links' time */
 
 enum {
     FEWEST_BINS_FOR_LINK = 5
 };
 
-/* A node as the target of episodes, and as their source. */
-struct end {
-    const struct rsci_congested_target *target;
-    struct rsci_spans inbound;
-    struct rsci_finding as_target;
-    bool is_finding;
-    bool is_idle_target;
-    double stalled_ns; /* of the episodes towards it, those whose source stalled */
-    double link_ns;    /* and those whose source did not */
-    double link_ns_as_source;
-
-    struct rsci_spans outbound; /* towards idle targets */
-    struct rsci_finding as_source;
-    bool is_known_source;
-    bool stalls_sends;
+/* A node at one end of some episodes. */
+struct party {
+    struct rsci_spans spans;
+    struct rsci_end end;
 };
 
-/* Whether the workers could not get to the network, and if so why. */
-static bool find_stall(const struct rsci_occupation *occupation, struct rsci_finding *finding)
+/* The episodes towards idle targets, by what became of them. */
+struct shares {
+    double stalled_in_ns; /* towards this node, from a source that was at fault */
+    double link_in_ns;    /* and from one that was idle too */
+    double link_out_ns;
+};
+
+/* A node that is the target of a damaged episode may not be of the job. */
+static enum rsci_end_state state_of(const struct party *parties, const struct rsci_run *run,
+                                    uint64_t node)
 {
-    double idle = occupation->workers - occupation->in_handlers - occupation->in_other_items -
-                  occupation->descheduled;
-    double working = occupation->in_handlers + occupation->in_other_items;
-    finding->kind = RSCI_FINDING_DESCHEDULED;
-    if (occupation->paused >= HALF) {
-        finding->cause = RSCI_CAUSE_PAUSED;
-    } else if (idle < HALF && working >= occupation->descheduled) {
-        finding->kind = RSCI_FINDING_STARVED;
-        finding->what = occupation->in_handlers > occupation->in_other_items ? occupation->handler
-                                                                             : occupation->item;
-    } else if (occupation->descheduled >= HALF) {
-        finding->cause = RSCI_CAUSE_CROWDED;
-    } else {
-        return false;
-    }
-    return true;
+    return node < run->node_count ? parties[node].end.state : RSCI_END_UNJUDGED;
 }
 
-static double inflow_ratio(const struct rsci_diagnosis *diagnosis, uint32_t node, size_t offset,
-                           uint64_t slots)
-{
-    const struct rsci_run_report *report = diagnosis->report;
-    const struct rsci_node_activity *activity = rsci_activity_of(&report->activity, node);
-    if (!activity)
-        return 0;
-    struct rsci_ranking inflows =
-        rsci_ranking_of(report->run, &report->activity, offset, slots, false);
-    double own = rsci_slots_sum((const void *)((const char *)activity + offset), slots);
-    double usual = rsci_median_of_others(&inflows, own);
-    rsci_ranking_fini(&inflows);
-    return usual < 0 ? 0 : own / fmax(usual, 1);
-}
+/* ---- Judging. Each of these makes an array with a row for each node. ---- */
 
-static void compare_handlers(const struct rsci_run_report *report, struct rsci_finding *finding)
+static struct party *judge_targets(const struct rsci_diagnosis *diagnosis, struct rsci_run *run)
 {
-    struct rsci_node_kind own =
-        rsci_activity_kind(&report->activity, finding->node, RSC_KIND_MESSAGE, finding->what);
-    finding->delay.handler_ns = rsci_mean(own.busy_ns, own.count);
-    for (size_t i = 0; i < report->workers.steps.count; i++) {
-        const struct rsci_kind_cost *all = rsci_table_at(&report->workers.steps, i);
-        if (all->name == finding->what && all->kind_class == RSC_KIND_MESSAGE)
-            finding->delay.usual_handler_ns = rsci_mean(rsci_excess(all->busy_ns, own.busy_ns),
-                                                        rsci_excess(all->count, own.count));
-    }
-}
-
-/* Its handlers could not keep up: because each was slow, or because so many came. */
-static void blame_handlers(const struct rsci_diagnosis *diagnosis, struct end *end,
-                           const char *handler)
-{
-    struct rsci_finding *finding = &end->as_target;
-    struct rsci_delay_evidence *delay = &finding->delay;
-    finding->what = handler;
-    compare_handlers(diagnosis->report, finding);
-    /* A lone client of a lone server gives nothing to compare with. */
-    if (end->target->sources > 1 || delay->usual_handler_ns > 0)
-        delay->inflow =
-            fmax(inflow_ratio(diagnosis, finding->node,
-                              offsetof(struct rsci_node_activity, messages_in), end->inbound.slots),
-                 inflow_ratio(diagnosis, finding->node,
-                              offsetof(struct rsci_node_activity, bytes_in), end->inbound.slots));
-    double slowness =
-        delay->usual_handler_ns ? (double)delay->handler_ns / (double)delay->usual_handler_ns : 1;
-    bool is_incast = delay->inflow >= FAR_MORE_INFLOW && delay->inflow > slowness;
-    finding->cause = is_incast ? RSCI_CAUSE_INCAST : RSCI_CAUSE_RECEIVER;
-}
-
-/* One sender's messages are handled one at a time, so half a worker in handlers is a busy receiver.
- * A handler that loses its core now and then is still the slow part, if it runs more than it waits.
- */
-static void judge_target(const struct rsci_diagnosis *diagnosis, struct rsci_run *run,
-                         struct end *end)
-{
-    uint32_t node = (uint32_t)end->target->node;
-    struct rsci_occupation occupation =
-        rsci_occupation_of(run, diagnosis->report, node, &end->inbound);
-    const struct rsci_finding congestion = {.kind = RSCI_FINDING_CONGESTION,
-                                            .node = node,
-                                            .what = end->target->kinds ? end->target->kinds->name
-                                                                       : NULL,
-                                            .delay = {.target = end->target, .targets = 1}};
-    struct rsci_finding stall = congestion;
-    end->as_target = congestion;
-    if (!occupation.is_known)
-        return;
-    bool handlers_lead = occupation.in_handlers >= occupation.descheduled &&
-                         occupation.in_handlers >= occupation.in_other_items &&
-                         occupation.in_handlers + occupation.descheduled >= HALF;
-    if (occupation.paused < HALF && (handlers_lead || occupation.in_handlers >= HALF)) {
-        blame_handlers(diagnosis, end, occupation.handler);
-    } else if (find_stall(&occupation, &stall)) {
-        end->as_target = stall;
-        if (stall.kind == RSCI_FINDING_STARVED)
-            end->as_target.cause = RSCI_CAUSE_RECEIVING;
-    } else {
-        end->is_idle_target = true;
-    }
-}
-
-static void judge_source(const struct rsci_diagnosis *diagnosis, struct rsci_run *run,
-                         uint32_t node, struct end *end)
-{
-    rsci_spans_join(&end->outbound, &diagnosis->report->axis);
-    struct rsci_occupation occupation =
-        rsci_occupation_of(run, diagnosis->report, node, &end->outbound);
-    end->as_source.node = node;
-    end->is_known_source = occupation.is_known;
-    end->stalls_sends = occupation.is_known && find_stall(&occupation, &end->as_source);
-    if (end->as_source.kind == RSCI_FINDING_STARVED)
-        end->as_source.cause = RSCI_CAUSE_SENDING;
-}
-
-/* A damaged episode may name no node of the job. */
-static bool has_idle_target(const struct end *ends, const struct rsci_run *run,
-                            const struct rsci_congested_span *episode)
-{
-    return episode->target < run->node_count && ends[episode->target].is_idle_target;
-}
-
-/* Where the target was idle, the delay was the source's, or else the link's. */
-static void judge_sources(struct rsci_diagnosis *diagnosis, struct rsci_run *run, struct end *ends)
-{
-    const struct rsci_table *episodes = &diagnosis->report->network.episodes;
-    for (size_t i = 0; i < episodes->count; i++) {
-        const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
-        if (has_idle_target(ends, run, episode))
-            rsci_spans_add(&ends[episode->source].outbound, episode->start, episode->end);
+    const struct rsci_network_report *network = &diagnosis->report->network;
+    struct party *targets = rsci_allocate(run->node_count * sizeof *targets);
+    for (size_t i = 0; i < network->episodes.count; i++) {
+        const struct rsci_congested_span *episode = rsci_table_at(&network->episodes, i);
+        if (episode->target < run->node_count)
+            rsci_spans_add(&targets[episode->target].spans, episode->start, episode->end);
     }
     for (uint32_t node = 0; node < run->node_count; node++) {
-        if (ends[node].outbound.spans.size > 0)
-            judge_source(diagnosis, run, node, &ends[node]);
+        struct party *target = &targets[node];
+        rsci_spans_join(&target->spans, &diagnosis->report->axis);
+        if (rsci_is_worth_finding(diagnosis, target->spans.length_ns))
+            target->end = rsci_judge_target(
+                diagnosis, run, rsci_table_find(&network->targets, RSCI_KEY(node)), &target->spans);
     }
+    return targets;
+}
+
+static struct party *judge_sources(const struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                                   const struct party *targets)
+{
+    const struct rsci_table *episodes = &diagnosis->report->network.episodes;
+    struct party *sources = rsci_allocate(run->node_count * sizeof *sources);
     for (size_t i = 0; i < episodes->count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
-        if (!has_idle_target(ends, run, episode))
-            continue;
-        struct end *target = &ends[episode->target];
-        struct end *source = &ends[episode->source];
-        if (source->stalls_sends) {
-            target->stalled_ns += (double)episode->length_ns;
-        } else if (source->is_known_source) {
-            target->link_ns += (double)episode->length_ns;
-            source->link_ns_as_source += (double)episode->length_ns;
-        }
-        if (!source->as_source.delay.target) /* episodes come longest first */
-            source->as_source.delay = (struct rsci_delay_evidence){target->target, .targets = 1};
+        if (state_of(targets, run, episode->target) == RSCI_END_IDLE)
+            rsci_spans_add(&sources[episode->source].spans, episode->start, episode->end);
     }
+    /* Episodes come longest first, so each source is told with the target that it kept longest. */
+    for (size_t i = 0; i < episodes->count; i++) {
+        const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
+        struct party *source = &sources[episode->source];
+        if (state_of(targets, run, episode->target) != RSCI_END_IDLE ||
+            source->end.state != RSCI_END_UNJUDGED)
+            continue;
+        rsci_spans_join(&source->spans, &diagnosis->report->axis);
+        source->end = rsci_judge_source(diagnosis, run, (uint32_t)episode->source, &source->spans);
+        source->end.finding.delay.target = targets[episode->target].end.finding.delay.target;
+    }
+    return sources;
 }
+
+static struct shares *share_out(const struct rsci_run_report *report, const struct party *targets,
+                                const struct party *sources)
+{
+    struct shares *shares = rsci_allocate(report->run->node_count * sizeof *shares);
+    for (size_t i = 0; i < report->network.episodes.count; i++) {
+        const struct rsci_congested_span *episode = rsci_table_at(&report->network.episodes, i);
+        if (state_of(targets, report->run, episode->target) != RSCI_END_IDLE)
+            continue;
+        if (sources[episode->source].end.state == RSCI_END_AT_FAULT) {
+            shares[episode->target].stalled_in_ns += (double)episode->length_ns;
+        } else if (sources[episode->source].end.state == RSCI_END_IDLE) {
+            shares[episode->target].link_in_ns += (double)episode->length_ns;
+            shares[episode->source].link_out_ns += (double)episode->length_ns;
+        }
+    }
+    return shares;
+}
+
+/* ---- Telling ---- */
 
 /* The culprit's share of the bytes, and the other kind that waited longest. */
 static void tell_kinds_apart(struct rsci_finding *finding)
@@ -198,37 +110,71 @@ static void tell_kinds_apart(struct rsci_finding *finding)
     }
 }
 
-/* Returns false if the sources are to blame, or the episodes are too short to tell. */
-static bool settle_target(const struct rsci_run *run, struct end *end)
+/* An episode shorter than a bin hardly shows in the workers' time, so it proves no idleness. */
+static bool is_too_brief(const struct rsci_run *run, const struct party *target)
 {
-    double all_ns = (double)end->target->length_ns;
-    const struct rsci_node_log *log = rsci_run_node(run, (uint32_t)end->target->node);
-    if (end->is_idle_target && end->stalled_ns >= HALF * all_ns)
-        return false;
-    /* An episode shorter than a bin hardly shows in the workers' time, so it proves no idleness. */
-    if (end->is_idle_target && all_ns / (double)end->target->episodes < (double)log->interval_ns &&
-        end->inbound.length_ns < FEWEST_BINS_FOR_LINK * (double)log->interval_ns)
-        return false;
-    if (end->is_idle_target && end->link_ns >= HALF * all_ns)
-        end->as_target.cause = RSCI_CAUSE_LINK;
-    tell_kinds_apart(&end->as_target);
-    return true;
+    const struct rsci_congested_target *episodes = target->end.finding.delay.target;
+    double bin_ns = (double)rsci_run_node(run, (uint32_t)episodes->node)->interval_ns;
+    return (double)episodes->length_ns / (double)episodes->episodes < bin_ns &&
+           target->spans.length_ns < FEWEST_BINS_FOR_LINK * bin_ns;
 }
 
-static bool blames_link(const struct end *end)
+/* NULL if its sources are to blame, or there is too little to tell. */
+static struct rsci_finding *add_target(struct rsci_diagnosis *diagnosis, const struct party *target,
+                                       const struct shares *shares)
 {
-    return end->is_finding && end->as_target.cause == RSCI_CAUSE_LINK;
+    struct rsci_finding finding = target->end.finding;
+    if (target->end.state == RSCI_END_UNJUDGED)
+        return NULL;
+    if (target->end.state == RSCI_END_IDLE) {
+        double most_ns = MOST_OF_THE_DELAY * (double)finding.delay.target->length_ns;
+        if (shares->stalled_in_ns >= most_ns || is_too_brief(diagnosis->report->run, target))
+            return NULL;
+        if (shares->link_in_ns >= most_ns)
+            finding.cause = RSCI_CAUSE_LINK;
+    }
+    tell_kinds_apart(&finding);
+    return rsci_finding_add(diagnosis, finding, target->spans.length_ns);
+}
+
+static void add_sources(struct rsci_diagnosis *diagnosis, const struct party *sources)
+{
+    for (uint32_t node = 0; node < diagnosis->report->run->node_count; node++) {
+        const struct party *source = &sources[node];
+        struct rsci_finding *finding =
+            source->end.state == RSCI_END_AT_FAULT
+                ? rsci_finding_add(diagnosis, source->end.finding, source->spans.length_ns)
+                : NULL;
+        if (finding)
+            rsci_node_list_add(&finding->senders, node);
+    }
+}
+
+static void add_targets(struct rsci_diagnosis *diagnosis, const struct party *targets,
+                        const struct shares *shares)
+{
+    const struct rsci_table *episodes = &diagnosis->report->network.episodes;
+    uint32_t nodes = diagnosis->report->run->node_count;
+    struct rsci_finding **added = rsci_allocate(nodes * sizeof(struct rsci_finding *));
+    for (uint32_t node = 0; node < nodes; node++)
+        added[node] = add_target(diagnosis, &targets[node], &shares[node]);
+    for (size_t i = 0; i < episodes->count; i++) {
+        const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
+        if (episode->target < nodes && added[episode->target])
+            rsci_node_list_add(&added[episode->target]->senders, episode->source);
+    }
+    free(added);
 }
 
 /* The one node that is at an end of nearly all the slow links, or RSCI_NO_NODE. */
-static uint32_t common_end(const struct end *ends, uint32_t nodes)
+static uint32_t common_end(const struct shares *shares, uint32_t nodes)
 {
     double all_ns = 0;
     for (uint32_t node = 0; node < nodes; node++)
-        all_ns += ends[node].link_ns;
+        all_ns += shares[node].link_in_ns;
     uint32_t common = RSCI_NO_NODE;
     for (uint32_t node = 0; node < nodes; node++) {
-        if (ends[node].link_ns + ends[node].link_ns_as_source < NEARLY_ALL * all_ns)
+        if (shares[node].link_in_ns + shares[node].link_out_ns < COMMON_END_SHARE * all_ns)
             continue;
         if (common != RSCI_NO_NODE)
             return RSCI_NO_NODE;
@@ -237,82 +183,28 @@ static uint32_t common_end(const struct end *ends, uint32_t nodes)
     return common;
 }
 
-/* A slow link also holds up the acknowledgements of what goes the other way. So one node's bad
- * connection shows in the messages towards all its peers, and they are one finding. */
-static void fold_links(struct end *ends, uint32_t nodes)
+static void free_parties(struct party *parties, uint32_t nodes)
 {
-    uint32_t common = common_end(ends, nodes);
-    struct end *worst = NULL;
-    for (struct end *end = ends; common != RSCI_NO_NODE && end < ends + nodes; end++) {
-        if (blames_link(end) && (!worst || end->inbound.length_ns > worst->inbound.length_ns))
-            worst = end;
-    }
-    for (struct end *end = ends; worst && end < ends + nodes; end++)
-        end->is_finding = end->is_finding && (end == worst || !blames_link(end));
-    if (worst)
-        worst->as_target.node = common;
-}
-
-static bool are_alike(const struct rsci_finding *a, const struct rsci_finding *b)
-{
-    return a->kind == b->kind && a->cause == b->cause;
-}
-
-/* The worst target speaks for all that have the same trouble, if nearly all nodes do. */
-static void add_targets(struct rsci_diagnosis *diagnosis, struct end *ends, uint32_t nodes)
-{
-    const struct end *worst = NULL;
-    for (struct end *end = ends; end < ends + nodes; end++) {
-        if (end->is_finding && (!worst || end->inbound.length_ns > worst->inbound.length_ns))
-            worst = end;
-    }
-    uint32_t alike = 0;
-    for (const struct end *end = ends; end < ends + nodes; end++)
-        alike += end->is_finding && are_alike(&end->as_target, &worst->as_target);
-    bool is_everywhere = rsci_is_whole_job(diagnosis, alike);
-    for (const struct end *end = ends; end < ends + nodes; end++) {
-        struct rsci_finding finding = end->as_target;
-        bool is_folded = end->is_finding && is_everywhere && are_alike(&finding, &worst->as_target);
-        if (is_folded) {
-            finding.node = RSCI_NO_NODE;
-            finding.delay.targets = alike;
-        }
-        if (end->is_finding && (!is_folded || end == worst))
-            rsci_finding_add(diagnosis, finding, end->inbound.length_ns);
-    }
+    for (uint32_t node = 0; node < nodes; node++)
+        rsci_spans_fini(&parties[node].spans);
+    free(parties);
 }
 
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run)
 {
-    const struct rsci_network_report *network = &diagnosis->report->network;
-    if (network->episodes.count == 0)
+    if (diagnosis->report->network.episodes.count == 0)
         return;
-    struct end *ends = rsci_allocate(run->node_count * sizeof *ends);
-    for (size_t i = 0; i < network->episodes.count; i++) {
-        const struct rsci_congested_span *episode = rsci_table_at(&network->episodes, i);
-        if (episode->target < run->node_count) {
-            struct end *end = &ends[episode->target];
-            end->target = rsci_table_find(&network->targets, RSCI_KEY(episode->target));
-            rsci_spans_add(&end->inbound, episode->start, episode->end);
-        }
-    }
-    for (struct end *end = ends; end < ends + run->node_count; end++) {
-        rsci_spans_join(&end->inbound, &diagnosis->report->axis);
-        end->is_finding = end->target && rsci_is_worth_finding(diagnosis, end->inbound.length_ns);
-        if (end->is_finding)
-            judge_target(diagnosis, run, end);
-    }
-    judge_sources(diagnosis, run, ends);
-    for (struct end *end = ends; end < ends + run->node_count; end++) {
-        end->is_finding = end->is_finding && settle_target(run, end);
-        if (end->stalls_sends)
-            rsci_finding_add(diagnosis, end->as_source, end->outbound.length_ns);
-    }
-    fold_links(ends, run->node_count);
-    add_targets(diagnosis, ends, run->node_count);
-    for (struct end *end = ends; end < ends + run->node_count; end++) {
-        rsci_spans_fini(&end->inbound);
-        rsci_spans_fini(&end->outbound);
-    }
-    free(ends);
+    struct party *targets = judge_targets(diagnosis, run);
+    struct party *sources = judge_sources(diagnosis, run, targets);
+    struct shares *shares = share_out(diagnosis->report, targets, sources);
+    add_sources(diagnosis, sources);
+    add_targets(diagnosis, targets, shares);
+    /* A slow link also holds up the acknowledgements of what goes the other way, so one node's bad
+     * connection shows in the messages towards all its peers. */
+    uint32_t common = common_end(shares, run->node_count);
+    if (common != RSCI_NO_NODE)
+        rsci_fold_onto_node(diagnosis, RSCI_CAUSE_LINK, common);
+    free(shares);
+    free_parties(sources, run->node_count);
+    free_parties(targets, run->node_count);
 }

@@ -3,10 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tools/diagnosis/folding.h"
 #include "tools/load/figures.h"
 
-/* Timing tells only roughly who was affected, so a few may be missing from "all". */
-#define NEARLY_ALL 0.75
 #define LARGE 2.5 /* times the least share */
 
 #define AS_NAME(NAME, name) name,
@@ -21,6 +20,11 @@ const char *rsci_finding_cause_name(const struct rsci_finding *finding)
 {
     static const char *const names[] = {RSCI_CAUSES(AS_NAME)};
     return finding->kind == RSCI_FINDING_HOG ? finding->what : names[finding->cause];
+}
+
+const struct rsci_barrier_account *rsci_finding_barrier(const struct rsci_finding *finding)
+{
+    return finding->load.arriver ? finding->load.arriver->barrier : finding->barrier;
 }
 
 bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_ns)
@@ -50,7 +54,8 @@ static uint64_t common_slots(const struct rsci_run *run, const struct rsci_axis 
                             : RSCI_ALL_SLOTS;
 }
 
-void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding, double cost_ns)
+struct rsci_finding *rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
+                                      double cost_ns)
 {
     struct rsci_table *findings = &diagnosis->findings;
     struct rsci_finding *row =
@@ -58,18 +63,20 @@ void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding find
             ? rsci_table_row(findings, RSCI_KEY(findings->count), sizeof *row)
             : NULL;
     if (!row)
-        return;
+        return NULL;
     *row = finding;
     row->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
-    /* A job that is short of cores everywhere says more about its launch than about itself, and
-     * waiting with no culprit says less than any finding that has one. */
-    bool is_background = finding.cause == RSCI_CAUSE_CROWDED && finding.node == RSCI_NO_NODE;
-    row->rank = is_background ? 0 : finding.barrier ? 1 : row->cost_ns + 1;
+    if (finding.span.start == finding.span.end)
+        row->span = rsci_slots_extent(&diagnosis->report->axis, RSCI_ALL_SLOTS);
+    if (finding.node != RSCI_NO_NODE)
+        rsci_node_list_add(&row->nodes, finding.node);
+    return row;
 }
 
-bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes)
+void rsci_finding_fini(struct rsci_finding *finding)
 {
-    return nodes > 1 && (double)nodes >= NEARLY_ALL * diagnosis->report->run->nodes_read;
+    rsci_node_list_fini(&finding->nodes);
+    rsci_node_list_fini(&finding->senders);
 }
 
 /* ---- What explains what ---- */
@@ -130,9 +137,24 @@ static struct rsci_finding *explanation_of(const struct rsci_table *findings,
     return of_all && explains(of_all, effect) ? of_all : NULL;
 }
 
+/* A job that is short of cores everywhere says more about its launch than about itself, and waiting
+ * with no culprit says less than any finding that has one. */
+static uint64_t rank_of(const struct rsci_finding *finding)
+{
+    if (finding->cause == RSCI_CAUSE_CROWDED && finding->node == RSCI_NO_NODE)
+        return 0;
+    return finding->barrier ? 1 : finding->cost_ns + 1;
+}
+
 static void arrange(struct rsci_diagnosis *diagnosis)
 {
     struct rsci_table *findings = &diagnosis->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        struct rsci_finding *finding = rsci_table_at(findings, i);
+        finding->rank = rank_of(finding);
+        rsci_node_list_sort(&finding->nodes);
+        rsci_node_list_sort(&finding->senders);
+    }
     /* The deepest finding of each node, and after those of the whole job. */
     uint32_t all = diagnosis->report->run->node_count;
     struct rsci_finding **roots = rsci_allocate((all + 1) * sizeof(struct rsci_finding *));
@@ -180,6 +202,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
     };
     rsci_find_hogs(diagnosis);
     rsci_find_delays(diagnosis, run);
+    rsci_fold_onto_job(diagnosis);
     rsci_find_pauses(diagnosis);
     rsci_find_late_nodes(diagnosis);
     rsci_find_crowding(diagnosis);
@@ -188,5 +211,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
 
 void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis)
 {
+    for (size_t i = 0; i < diagnosis->findings.count; i++)
+        rsci_finding_fini(rsci_table_at(&diagnosis->findings, i));
     rsci_table_fini(&diagnosis->findings);
 }

@@ -6,6 +6,7 @@
 #define TOOLS_DIAGNOSIS_FINDINGS_H
 
 #include "tools/analysis/report.h"
+#include "tools/diagnosis/node_list.h"
 
 #define RSCI_DEFAULT_LEAST_SHARE 0.1
 
@@ -42,13 +43,12 @@ enum rsci_cause {
 
 /* Messages that were held up on their way to one node. */
 struct rsci_delay_evidence {
-    const struct rsci_congested_target *target;
-    uint32_t targets;                         /* that had the same trouble; this is the worst */
-    const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
-    double culprit_share;                     /* of the bytes */
-    uint64_t handler_ns;                      /* of one of the culprit, there and elsewhere */
-    uint64_t usual_handler_ns;                /* either is 0 if it is not known */
-    double inflow;                            /* as a multiple of the other nodes' median */
+    const struct rsci_congested_target *target; /* the worst, if several had the trouble */
+    const struct rsci_congested_kind *victim;   /* NULL if only the culprit waited */
+    double culprit_share;                       /* of the bytes */
+    uint64_t handler_ns;                        /* of one of the culprit, there and elsewhere */
+    uint64_t usual_handler_ns;                  /* either is 0 if it is not known */
+    double inflow;                              /* as a multiple of the other nodes' median */
 };
 
 /* A node that ran tasks for longer than the others. */
@@ -61,9 +61,12 @@ struct rsci_load_evidence {
 struct rsci_finding {
     enum rsci_finding_kind kind;
     enum rsci_cause cause;
-    uint32_t node;    /* to blame, or RSCI_NO_NODE for all */
-    const char *what; /* a message, work item or task; may be NULL */
-    uint64_t cost_ns;
+    uint32_t node;                    /* to blame, or RSCI_NO_NODE for all */
+    const char *what;                 /* a message, work item or task; may be NULL */
+    uint64_t cost_ns;                 /* how long the trouble lasted; the run may have lost less */
+    struct rsci_extent span;          /* within which it lay */
+    struct rsci_node_list nodes;      /* that had it */
+    struct rsci_node_list senders;    /* whose messages it held up */
     struct rsci_delay_evidence delay; /* these four are zero where they do not apply */
     struct rsci_load_evidence load;
     const struct rsci_hog *hog;
@@ -92,17 +95,18 @@ void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis);
 const char *rsci_finding_kind_name(const struct rsci_finding *finding);
 /* For a hog, the work item. NULL if it is not known. */
 const char *rsci_finding_cause_name(const struct rsci_finding *finding);
+/* At which the others waited. NULL if it is not about one. */
+const struct rsci_barrier_account *rsci_finding_barrier(const struct rsci_finding *finding);
 
 /* ---- For the rules ---- */
 
 bool rsci_is_worth_finding(const struct rsci_diagnosis *diagnosis, double cost_ns);
 /* The higher bar, for what a healthy run has some of too. */
 bool rsci_is_large(const struct rsci_diagnosis *diagnosis, double cost_ns);
-/* Does nothing if it cost too little. */
-void rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
-                      double cost_ns);
-/* Whether so many nodes with one trouble are the job's trouble, and none of theirs. */
-bool rsci_is_whole_job(const struct rsci_diagnosis *diagnosis, size_t nodes);
+/* NULL if it cost too little. One that has no span gets the whole run. */
+struct rsci_finding *rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
+                                      double cost_ns);
+void rsci_finding_fini(struct rsci_finding *finding);
 
 /* The job time up to which a log tells what its node did. */
 int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log);

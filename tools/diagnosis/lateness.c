@@ -137,6 +137,7 @@ static bool judge_arrivals(struct rsci_diagnosis *diagnosis, const struct rsci_n
     struct rsci_ranking ranking = rank_task_time(diagnosis, slots);
     struct rsci_finding finding = {.kind = RSCI_FINDING_LATE_ARRIVAL,
                                    .node = node->node,
+                                   .span = rsci_slots_extent(&diagnosis->report->axis, slots),
                                    .load = load_of(node, &ranking, slots)};
     rsci_ranking_fini(&ranking);
     finding.load.arriver = arriver;

@@ -47,6 +47,7 @@ void rsci_spans_join(struct rsci_spans *spans, const struct rsci_axis *axis)
         all[i].before_ns = spans->length_ns;
         spans->length_ns += (double)(all[i].end - all[i].start);
         spans->slots |= rsci_axis_slots(axis, all[i].start, all[i].end);
+        spans->extent = (struct rsci_extent){all[0].start, all[i].end};
     }
 }
 

@@ -7,8 +7,9 @@
 /* All zero has no span. */
 struct rsci_spans {
     struct rsci_buffer spans;
-    double length_ns; /* these two are set by joining */
+    double length_ns; /* these three are set by joining */
     uint64_t slots;
+    struct rsci_extent extent;
 };
 
 void rsci_spans_add(struct rsci_spans *spans, int64_t start, int64_t end);

@@ -10,29 +10,16 @@
 void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
 {
     const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
-    const struct rsci_node_activity *worst = NULL;
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
-        if (!worst || node->hog.cost_ns > worst->hog.cost_ns)
-            worst = node;
-    }
-    size_t alike = 0;
-    for (size_t i = 0; i < nodes->count; i++) {
-        const struct rsci_hog *hog =
-            &((const struct rsci_node_activity *)rsci_table_at(nodes, i))->hog;
-        alike += hog->name == worst->hog.name && rsci_is_worth_finding(diagnosis, hog->cost_ns);
-    }
-    bool is_everywhere = rsci_is_whole_job(diagnosis, alike);
-    for (size_t i = 0; i < nodes->count; i++) {
-        const struct rsci_node_activity *node = rsci_table_at(nodes, i);
-        bool is_folded = is_everywhere && node->hog.name == worst->hog.name;
-        if (!is_folded || node == worst)
-            rsci_finding_add(diagnosis,
-                             (struct rsci_finding){.kind = RSCI_FINDING_HOG,
-                                                   .node = is_folded ? RSCI_NO_NODE : node->node,
-                                                   .what = node->hog.name,
-                                                   .hog = &node->hog},
-                             node->hog.cost_ns);
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){
+                             .kind = RSCI_FINDING_HOG,
+                             .node = node->node,
+                             .what = node->hog.name,
+                             .span = rsci_slots_extent(&diagnosis->report->axis, node->hog.slots),
+                             .hog = &node->hog},
+                         node->hog.cost_ns);
     }
 }
 
@@ -49,7 +36,8 @@ void rsci_find_pauses(struct rsci_diagnosis *diagnosis)
         rsci_finding_add(diagnosis,
                          (struct rsci_finding){.kind = RSCI_FINDING_DESCHEDULED,
                                                .cause = RSCI_CAUSE_PAUSED,
-                                               .node = node->node},
+                                               .node = node->node,
+                                               .span = {node->paused_from, node->paused_until}},
                          node->paused_ns);
     }
 }
@@ -64,14 +52,12 @@ static bool is_comparable(const struct rsci_diagnosis *diagnosis,
 }
 
 /* Any thread that wakes often loses a little. Only a large loss means that cores are lacking. */
-static void add_crowding(struct rsci_diagnosis *diagnosis, uint32_t node, double cost_ns)
+static struct rsci_finding *add_crowding(struct rsci_diagnosis *diagnosis, uint32_t node,
+                                         double cost_ns)
 {
-    if (rsci_is_large(diagnosis, cost_ns))
-        rsci_finding_add(diagnosis,
-                         (struct rsci_finding){.kind = RSCI_FINDING_DESCHEDULED,
-                                               .cause = RSCI_CAUSE_CROWDED,
-                                               .node = node},
-                         cost_ns);
+    const struct rsci_finding finding = {
+        .kind = RSCI_FINDING_DESCHEDULED, .cause = RSCI_CAUSE_CROWDED, .node = node};
+    return rsci_is_large(diagnosis, cost_ns) ? rsci_finding_add(diagnosis, finding, cost_ns) : NULL;
 }
 
 void rsci_find_crowding(struct rsci_diagnosis *diagnosis)
@@ -85,16 +71,22 @@ void rsci_find_crowding(struct rsci_diagnosis *diagnosis)
     }
     rsci_ranking_sort(&losses);
     double usual_ns = 0;
+    struct rsci_node_list crowded = {0};
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
         if (!is_comparable(diagnosis, node))
             continue;
         double others_ns = rsci_median_of_others(&losses, node->descheduled_ns);
+        if (rsci_is_large(diagnosis, node->descheduled_ns))
+            rsci_node_list_add(&crowded, node->node);
         if (node->descheduled_ns >= FAR_MORE_THAN_OTHERS * others_ns)
             add_crowding(diagnosis, node->node, node->descheduled_ns);
         else
             usual_ns = fmax(usual_ns, fmin(others_ns, node->descheduled_ns));
     }
-    add_crowding(diagnosis, RSCI_NO_NODE, usual_ns);
+    struct rsci_finding *of_job = add_crowding(diagnosis, RSCI_NO_NODE, usual_ns);
+    if (of_job)
+        rsci_node_list_add_all(&of_job->nodes, &crowded);
+    rsci_node_list_fini(&crowded);
     rsci_ranking_fini(&losses);
 }

@@ -21,7 +21,7 @@ static struct rsci_words who(const struct rsci_diagnosis *diagnosis,
                              const struct rsci_finding *finding, const char *start)
 {
     uint32_t nodes = diagnosis->report->run->node_count;
-    uint32_t alike = finding->delay.targets;
+    size_t alike = rsci_node_list_count(&finding->nodes);
     if (finding->node != RSCI_NO_NODE)
         return rsci_words_of("%s %" PRIu32, start, finding->node);
     if (alike > 0 && alike < nodes)

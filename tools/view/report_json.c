@@ -85,19 +85,58 @@ static json_t *with_coverage(const struct rsci_run_report *report, enum rsc_doma
     return object;
 }
 
+static json_t *node_list_json(const struct rsci_node_list *list)
+{
+    return rsci_json_numbers(rsci_node_list_items(list), rsci_node_list_count(list));
+}
+
+static void add_victim(json_t *victims, const char *name, uint64_t longest_wait_ns)
+{
+    size_t place = 0;
+    while (place < json_array_size(victims) &&
+           json_number_value(json_object_get(json_array_get(victims, place), "longest_wait_ns")) >=
+               (double)longest_wait_ns)
+        place++;
+    json_array_insert_new(victims, place,
+                          RSCI_JSON({"name", rsci_json_text(name)},
+                                    {"longest_wait_ns", rsci_json_number(longest_wait_ns)}));
+}
+
+/* Only congestion has a culprit among the messages. In any other delay, all of them are victims. */
+static json_t *victims_json(const struct rsci_finding *finding)
+{
+    json_t *victims = json_array();
+    const struct rsci_congested_target *target = finding->delay.target;
+    for (const struct rsci_congested_kind *kind = target ? target->kinds : NULL; kind;
+         kind = kind->next) {
+        bool is_culprit = finding->kind == RSCI_FINDING_CONGESTION && kind->name == finding->what;
+        if (!is_culprit && kind->peak_age_ns > 0)
+            add_victim(victims, kind->name, kind->peak_age_ns);
+    }
+    if (finding->hog)
+        add_victim(victims, finding->hog->victim, finding->hog->victim_longest_wait_ns);
+    return victims;
+}
+
 static json_t *finding_json(const struct rsci_diagnosis *diagnosis,
                             const struct rsci_finding *finding)
 {
+    const struct rsci_barrier_account *barrier = rsci_finding_barrier(finding);
     struct rsci_page page = {0};
     rsci_add_finding(&page, diagnosis, finding);
     rsci_add_evidence(&page, finding);
     json_t *text = rsci_json_text(rsci_page_take(&page));
     rsci_page_fini(&page);
-    return RSCI_JSON({"kind", json_string(rsci_finding_kind_name(finding))},
-                     {"node", rsci_json_number_if(finding->node != RSCI_NO_NODE, finding->node)},
-                     {"what", rsci_json_text(finding->what)},
-                     {"cause", rsci_json_text(rsci_finding_cause_name(finding))}, {"text", text},
-                     {"cost_ns", rsci_json_number(finding->cost_ns)});
+    return RSCI_JSON(
+        {"kind", json_string(rsci_finding_kind_name(finding))},
+        {"node", rsci_json_number_if(finding->node != RSCI_NO_NODE, finding->node)},
+        {"what", rsci_json_text(finding->what)},
+        {"cause", rsci_json_text(rsci_finding_cause_name(finding))}, {"text", text},
+        {"cost_ns", rsci_json_number(finding->cost_ns)},
+        {"start_ns", json_integer(finding->span.start)},
+        {"end_ns", json_integer(finding->span.end)}, {"nodes", node_list_json(&finding->nodes)},
+        {"senders", node_list_json(&finding->senders)}, {"victims", victims_json(finding)},
+        {"barrier", rsci_json_handle(barrier ? barrier->handle : 0)});
 }
 
 static json_t *findings_json(const struct rsci_diagnosis *diagnosis)
@@ -156,7 +195,9 @@ void rsci_print_report_json(const struct rsci_diagnosis *diagnosis)
     const struct rsci_run_report *report = diagnosis->report;
     rsci_json_print(
         RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
-                  {"findings", findings_json(diagnosis)}, {"axis", axis_json(&report->axis)},
+                  {"findings", findings_json(diagnosis)},
+                  {"thresholds", RSCI_JSON({"share", json_real(diagnosis->least_share)})},
+                  {"axis", axis_json(&report->axis)},
                   {"bgwork", with_coverage(report, RSC_DOMAIN_BGWORK, rsci_bgwork_json(report))},
                   {"ops", with_coverage(report, RSC_DOMAIN_OPS, rsci_ops_json(report))},
                   {"network", with_coverage(report, RSC_DOMAIN_NETWORK, rsci_network_json(report))},

@@ -1,0 +1,54 @@
+#include "tools/diagnosis/handlers.h"
+
+#include <math.h>
+
+#include "base/counter.h"
+#include "tools/diagnosis/ranking.h"
+#include "tools/load/figures.h"
+
+#define FAR_MORE_INFLOW 3
+
+static double inflow_ratio(const struct rsci_diagnosis *diagnosis, uint32_t node, size_t offset,
+                           uint64_t slots)
+{
+    const struct rsci_run_report *report = diagnosis->report;
+    const struct rsci_node_activity *activity = rsci_activity_of(&report->activity, node);
+    if (!activity)
+        return 0;
+    struct rsci_ranking inflows =
+        rsci_ranking_of(report->run, &report->activity, offset, slots, false);
+    double own = rsci_slots_sum((const void *)((const char *)activity + offset), slots);
+    double usual = rsci_median_of_others(&inflows, own);
+    rsci_ranking_fini(&inflows);
+    return usual < 0 ? 0 : own / fmax(usual, 1);
+}
+
+static void compare_handlers(const struct rsci_run_report *report, struct rsci_finding *finding)
+{
+    struct rsci_node_kind own =
+        rsci_activity_kind(&report->activity, finding->node, RSC_KIND_MESSAGE, finding->what);
+    finding->delay.handler_ns = rsci_mean(own.busy_ns, own.count);
+    for (size_t i = 0; i < report->workers.steps.count; i++) {
+        const struct rsci_kind_cost *all = rsci_table_at(&report->workers.steps, i);
+        if (all->name == finding->what && all->kind_class == RSC_KIND_MESSAGE)
+            finding->delay.usual_handler_ns = rsci_mean(rsci_excess(all->busy_ns, own.busy_ns),
+                                                        rsci_excess(all->count, own.count));
+    }
+}
+
+void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
+                         struct rsci_finding *finding)
+{
+    struct rsci_delay_evidence *delay = &finding->delay;
+    compare_handlers(diagnosis->report, finding);
+    /* A lone client of a lone server gives nothing to compare with. */
+    if ((delay->target && delay->target->sources > 1) || delay->usual_handler_ns > 0)
+        delay->inflow = fmax(inflow_ratio(diagnosis, finding->node,
+                                          offsetof(struct rsci_node_activity, messages_in), slots),
+                             inflow_ratio(diagnosis, finding->node,
+                                          offsetof(struct rsci_node_activity, bytes_in), slots));
+    double slowness =
+        delay->usual_handler_ns ? (double)delay->handler_ns / (double)delay->usual_handler_ns : 1;
+    bool is_incast = delay->inflow >= FAR_MORE_INFLOW && delay->inflow > slowness;
+    finding->cause = is_incast ? RSCI_CAUSE_INCAST : RSCI_CAUSE_RECEIVER;
+}
