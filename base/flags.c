@@ -30,7 +30,7 @@ static rsc_status show_help(const struct rsci_flag_family *family)
         snprintf(usage, sizeof usage, flag->value_is_optional ? "%s[=%s]" : "%s %s", flag->name,
                  flag->value);
         printf("  %-26s%s", usage, flag->help);
-        if (!flag->parse && flag->fallback <= flag->most)
+        if (!flag->parse && flag->least <= flag->fallback && flag->fallback <= flag->most)
             printf(" (default %s)", rsci_quantity_spell(flag->quantity, flag->fallback).text);
         printf("\n");
     }

@@ -15,6 +15,8 @@ struct rsc_options {
     char directory[PATH_MAX];
     uint64_t interval_ns;
     uint64_t buffer_bytes;
+    uint64_t keep_bytes; /* 0 for no bound */
+    uint64_t stall_ns;
     uint64_t threshold_ns; /* these two are for RSC_LEVEL_SAMPLED */
     uint64_t one_in;
     uint64_t patience_ns; /* these two are for congestion */

@@ -70,6 +70,7 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
     RSCI_TRY(copied);
     rsci_drain_review(profiler);
     rsci_snapshots_review(profiler);
+    rsci_watchdog_init(profiler);
     bool logs = rsci_any_level(profiler->options.levels, RSC_LEVEL_SUMMARY);
     return logs ? rsci_journal_open(profiler) : RSC_OK;
 }

@@ -27,6 +27,7 @@
 #include "profiling/record/stacks.h"
 #include "profiling/request/batcher.h"
 #include "profiling/request/ledger.h"
+#include "profiling/stall/watchdog.h"
 
 struct rsc_profiler {
     struct rsc_host host;
@@ -64,6 +65,7 @@ struct rsc_profiler {
     uint64_t relays_started;
     struct rsci_list marks[RSCI_SLOTS]; /* see Note [Marks] */
     struct rsci_drain drain;
+    struct rsci_watchdog watchdog;
     bool settled;
     struct rsci_journal *journal; /* NULL without -prof */
 };

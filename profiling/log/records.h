@@ -49,6 +49,8 @@
     X(21, REGION_TIME, region_time, "the node's time in one of the application's regions")       \
     X(22, COUNTER, counter, "the value of one of the application's counters")                    \
     X(23, SET, set, "a change to a location set")                                                \
+    X(24, PULSE, pulse, "the node's signs of life")                                              \
+    X(25, STACK, stack, "where one of the process's threads is")                                 \
     X(30, SPAN, span, "one work item, or one stretch of a task")                                 \
     X(31, OPERATION, operation, "one task, copy, fill or allocation")                            \
     X(32, WAIT, wait, "one time that a task blocked")                                            \
@@ -66,11 +68,13 @@
 #define RSCI_FIELDS_SCHEMA(F) \
     F(NUMBER, record) F(TEXT, record_name) F(NUMBER, column) F(TEXT, field) F(NUMBER, type)
 
-/* The levels are this node's at the start, as enum rsc_level. started_unix_ns is the wall clock at `time`. */
+/* The levels are this node's at the start, as enum rsc_level. started_unix_ns is the wall clock at
+ * `time`. keep_bytes is 0 for a log without a bound. */
 #define RSCI_FIELDS_RUN(F) \
     F(NUMBER, nodes) F(NUMBER, started_unix_ns) F(TEXT, program) F(TEXT, command) F(TEXT, host) \
     F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
-    F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level)
+    F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level) \
+    F(NUMBER, keep_bytes) F(NUMBER, stall_ns)
 
 /* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
@@ -176,6 +180,14 @@ enum rsci_set_change {
 };
 #define RSCI_FIELDS_SET(F) \
     F(TEXT, name) F(NUMBER, set_type) F(NUMBER, change) F(HANDLE, processor) F(NUMBER, rank)
+
+/* unix_ns is the wall clock at `time`. The times are sums over the node's threads. */
+#define RSCI_FIELDS_PULSE(F) \
+    F(NUMBER, unix_ns) F(NUMBER, processor_busy_ns) F(NUMBER, processor_wall_ns) \
+    F(NUMBER, worker_busy_ns) F(NUMBER, worker_wall_ns) F(NUMBER, ready_tasks)
+
+/* `frames` has a line for each, innermost first, and is empty if they could not be had. */
+#define RSCI_FIELDS_STACK(F) F(NUMBER, os_thread) F(TEXT, name) F(TEXT, frames)
 
 /* In the records of single items, `time` is the item's end. The next field is always the weight: how
  * many items of its like it stands for. */

@@ -9,6 +9,7 @@
 #include "profiling/profiler.h"
 #include "profiling/record/barrier.h"
 #include "profiling/record/recorder.h"
+#include "profiling/stall/testimony.h"
 
 #define FLUSH_PERIOD_NS (500 * RSCI_MS)
 #define FIRST_CHECKPOINT_NS (250 * RSCI_MS)
@@ -166,6 +167,10 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
     struct rsci_journal *journal = profiler->journal;
     uint64_t now = rsci_now(profiler);
     add_set_changes(profiler, false);
+    if (rsci_any_level(journal->levels, RSC_LEVEL_BINNED)) {
+        struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
+        rsci_journal_add(journal, RSCI_RECORD_PULSE, &pulse);
+    }
     rsci_writer_submit(journal->writer, &journal->batch);
     notice_writer_losses(profiler, now);
     journal->last_flush = now;

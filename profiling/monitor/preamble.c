@@ -17,10 +17,11 @@ static void add_schema(struct rsci_journal *journal, int64_t now)
     }
 }
 
-static void add_run(rsc_profiler *profiler, int64_t now)
+struct rsci_run_record rsci_preamble_run(const rsc_profiler *profiler,
+                                         const enum rsc_level levels[RSCI_DOMAINS])
 {
-    const enum rsc_level *levels = profiler->journal->levels;
-    struct rsci_run_record record = {
+    int64_t now = (int64_t)rsci_now(profiler);
+    return (struct rsci_run_record){
         .time = now,
         .nodes = profiler->host.nodes,
         .started_unix_ns = (uint64_t)(profiler->metadata.started_unix_ns + now),
@@ -34,14 +35,16 @@ static void add_run(rsc_profiler *profiler, int64_t now)
         .bgwork_level = levels[RSC_DOMAIN_BGWORK],
         .network_level = levels[RSC_DOMAIN_NETWORK],
         .barrier_level = levels[RSC_DOMAIN_BARRIER],
+        .keep_bytes = profiler->options.keep_bytes,
+        .stall_ns = profiler->options.stall_ns,
     };
-    rsci_journal_add(profiler->journal, RSCI_RECORD_RUN, &record);
 }
 
 void rsci_preamble_add(rsc_profiler *profiler)
 {
-    int64_t now = (int64_t)rsci_now(profiler);
-    add_run(profiler, now);
+    struct rsci_run_record run = rsci_preamble_run(profiler, profiler->journal->levels);
+    int64_t now = run.time;
+    rsci_journal_add(profiler->journal, RSCI_RECORD_RUN, &run);
     add_schema(profiler->journal, now);
     struct rsci_meta_record note = {.time = now};
     for (size_t at = 0; rsci_options_next_note(&profiler->options, &at, &note.key, &note.value);)

@@ -4,6 +4,11 @@
 
 #include <rscope/host.h>
 
+#include "profiling/log/records.h"
+#include "profiling/record/domain.h"
+
 void rsci_preamble_add(rsc_profiler *profiler);
+struct rsci_run_record rsci_preamble_run(const rsc_profiler *profiler,
+                                         const enum rsc_level levels[RSCI_DOMAINS]);
 
 #endif

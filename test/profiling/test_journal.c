@@ -62,13 +62,14 @@ static const struct {
     const char *records; /* besides those that every log has */
 } levels[] = {
     {"-prof=summary", "thread_time kind_time traffic link barrier message_time set "},
-    {"-prof", "thread_time kind_time traffic link episode barrier barrier_late message_time set "},
+    {"-prof",
+     "thread_time kind_time traffic link episode barrier barrier_late message_time set pulse "},
     {"-prof=trace", "thread_time kind_time traffic link episode barrier barrier_late message_time "
-                    "set span operation message generation "},
-    {"-prof=off,ops=trace", "set operation "},
-    {"-prof=off,bgwork=trace", "thread_time kind_time set span "},
-    {"-prof=off,network=trace", "traffic link episode message_time set message "},
-    {"-prof=off,barrier=trace", "barrier barrier_late set generation "},
+                    "set pulse span operation message generation "},
+    {"-prof=off,ops=trace", "set pulse operation "},
+    {"-prof=off,bgwork=trace", "thread_time kind_time set pulse span "},
+    {"-prof=off,network=trace", "traffic link episode message_time set pulse message "},
+    {"-prof=off,barrier=trace", "barrier barrier_late set pulse generation "},
 };
 
 START_TEST(each_level_writes_its_records_and_no_others)
