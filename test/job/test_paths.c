@@ -121,10 +121,12 @@ START_TEST(random_graph_has_the_path_that_its_timelines_give)
     size_t before = GATE;
     size_t hops = 0;
     size_t certain_hops = 0;
+    bool lacked_processor = false;
     size_t index;
     json_t *step;
     json_array_foreach (json_at(path, "steps"), index, step) {
         size_t vertex = vertex_of(graph, step);
+        lacked_processor |= strcmp(text_of(step, "behind"), "vertex_task") == 0;
         if (vertex == NO_VERTEX)
             continue;
         assert_matches_timeline(graph, vertex, step, slack);
@@ -133,12 +135,16 @@ START_TEST(random_graph_has_the_path_that_its_timelines_give)
         uint64_t causes = last_causes(graph, vertex);
         ck_assert_msg(causes & bit(before), "vertex %zu follows %zu, and not one of %#llx", vertex,
                       before, (unsigned long long)causes);
+        ck_assert(lacked_processor ? before == previous_on_processor(graph, vertex)
+                                   : last_inputs(graph, vertex) & bit(before));
+        lacked_processor = false;
         hops++;
         certain_hops += causes == bit(before);
         before = vertex;
     }
     ck_assert_uint_eq(before, graph.count - 1);
-    ck_assert_msg(certain_hops > 0, "the timelines decided none of %zu hops", hops);
+    ck_assert_msg(certain_hops > hops / 2, "the timelines decided only %zu of %zu hops",
+                  certain_hops, hops);
     json_decref(graph.vertices);
 }
 
@@ -229,6 +235,20 @@ START_TEST(the_stencil_has_a_sweep_on_its_path_for_each_step)
     ck_assert_contains(forged_page("path", FORGED_LOGS), "stencil: a critical path of ");
 }
 
+static const struct {
+    const char *scenario;
+    const char *holder;
+} jams[] = {{"slow-receiver", "'halo_put'"}, {"bgwork-hog", "'compaction'"}};
+
+START_TEST(a_jam_is_blamed_on_what_held_the_workers)
+{
+    struct command job = RUN(source_path("scripts/on-loopback"), "-n", "3",
+                             built_path("examples/trouble"), jams[_i].scenario, "--node", "2",
+                             "--seconds", "1", "-prof=trace", "-prof:dir", FORGED_LOGS);
+    ck_assert_exits(job, 0);
+    assert_json_at(tiled_path(), "waits.0.behind", jams[_i].holder);
+}
+
 SUITE(job_paths)
 {
     TCase *paths = add_job_case(suite, "paths");
@@ -236,6 +256,7 @@ SUITE(job_paths)
     tcase_add_loop_test(paths, every_part_of_the_runtime_is_on_the_path, 0,
                         RSCI_COUNT_OF(backlogs));
     tcase_add_test(paths, the_stencil_has_a_sweep_on_its_path_for_each_step);
+    tcase_add_loop_test(paths, a_jam_is_blamed_on_what_held_the_workers, 0, RSCI_COUNT_OF(jams));
     tcase_add_test(paths, with_a_log_missing_it_says_which_to_load);
     tcase_add_test(paths, a_node_that_is_not_traced_leaves_a_hole);
     tcase_add_test(paths, below_trace_no_cause_is_recorded);

@@ -1,4 +1,8 @@
 /* The walk, exactly, on forged logs. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "test/sim/random.h"
 #include "test/tools/paths.h"
 
@@ -7,6 +11,9 @@ enum {
     SWEEP,
     SPAWN,
     DONE,
+    HANDLERS,
+    HALO,
+    COMPACTION,
     AHEAD_NS = 5000, /* node 1's clock is so far ahead of job time */
     BARRIER = 0x77
 };
@@ -22,6 +29,10 @@ static struct forge begin(uint32_t node, uint32_t nodes)
     FORGE(&forge, KIND, kind, .id = SWEEP, .name = "sweep");
     FORGE(&forge, KIND, kind, .id = SPAWN, .name = "spawn");
     FORGE(&forge, KIND, kind, .id = DONE, .name = "done");
+    FORGE(&forge, KIND, kind, .id = HANDLERS, .kind_class = RSC_KIND_WORK, .name = "handlers");
+    FORGE(&forge, KIND, kind, .id = HALO, .kind_class = RSC_KIND_MESSAGE, .inside = HANDLERS,
+          .name = "halo");
+    FORGE(&forge, KIND, kind, .id = COMPACTION, .kind_class = RSC_KIND_WORK, .name = "compaction");
     forge_chunk(&forge);
     return forge;
 }
@@ -82,7 +93,7 @@ START_TEST(follows_last_causes_across_nodes_in_job_time)
     assert_json_at(path, "length_ns", "1000");
     assert_json_at(path, "steps.7",
                    "{'node': 1, 'kind': 'task', 'name': 'sweep', 'start_ns': 350, "
-                   "'end_ns': 700, 'subject': '0xb', 'source': null}");
+                   "'end_ns': 700, 'subject': '0xb', 'source': null, 'behind': null}");
     assert_json_at(path, "steps.8.source", "1");
     assert_json_at(path, "kinds.0", "{'kind': 'task', 'ns': 590, 'steps': 3}");
     assert_json_at(path, "names.1", "{'kind': 'task', 'name': 'solve', 'ns': 240, 'steps': 2}");
@@ -107,6 +118,114 @@ START_TEST(time_in_which_nobody_could_poll_is_not_the_wires)
     save_node_0(_i ? UINT64_MAX : 30);
     save_node_1(-AHEAD_NS);
     ck_assert_contains(steps_in_words(tiled_path(), true), steps[_i]);
+}
+
+#define SPAN(forge, what, from, until)                                     \
+    FORGE(forge, SPAN, span, .time = (until), .weight = 1, .kind = (what), \
+          .length_ns = (until) - (from))
+
+/* A message waits from 1000 to 2000, in one of the three ways that there are. */
+static struct forge until_a_wait_for_a_worker(int way)
+{
+    struct forge forge = begin(0, 1);
+    MOMENT(&forge, 1000, PROGRAM, .cause = 0);
+    FORGE(
+        &forge, MOMENT, moment, .time = 2000, .id = 2000, .kind = DONE, .cause = 1000, .is_end = 1,
+        .stage = (uint64_t[]){RSC_STAGE_HANDLER_QUEUE, RSC_STAGE_WORKER_QUEUE, RSC_STAGE_WIRE}[way],
+        .unpolled_ns = 1000);
+    return forge;
+}
+
+START_TEST(a_wait_for_a_worker_names_what_the_workers_ran)
+{
+    struct forge forge = until_a_wait_for_a_worker(_i);
+    SPAN(&forge, COMPACTION, 1900, 5000);
+    SPAN(&forge, SOLVE, 0, 2000); /* no worker's */
+    SPAN(&forge, HALO + 100, 0, 2000);
+    forge_chunk(&forge);
+    SPAN(&forge, COMPACTION, 100, 400);
+    SPAN(&forge, COMPACTION, 500, 1200);
+    forge_chunk(&forge);
+    FORGE(&forge, MESSAGE, message, .time = 1800, .weight = 1, .kind = HALO, .handler_ns = 500);
+    SPAN(&forge, HANDLERS, 1250, 1850);
+    forge_save(&forge, 5000);
+    json_t *path = tiled_path();
+    assert_json_at(path, _i == 2 ? "steps.2.behind" : "steps.1.behind", "'halo'");
+    assert_json_at(path, "waits.0.kind", _i ? "'worker-queue'" : "'handler-queue'");
+    ck_assert_uint_eq(json_array_size(json_at(path, "waits")), 3);
+    const char *page = forged_page("path", FORGED_LOGS);
+    ck_assert_contains(page, "Behind what? halo 500 ns 25% 1 ran while done was in the ");
+    ck_assert_contains(page, "-queue compaction 300 ns 15% 1 ran while done ");
+    ck_assert_contains(page, "-queue handlers 100 ns 5.0% 1 ran while done ");
+    ck_assert_contains(page, "-queue done, behind halo");
+}
+
+START_TEST(several_workers_share_a_wait)
+{
+    struct forge forge = until_a_wait_for_a_worker(0);
+    for (int worker = 0; worker < 4; worker++)
+        SPAN(&forge, worker ? COMPACTION : HANDLERS, 0, 2000);
+    forge_save(&forge, 2000);
+    assert_json_at(tiled_path(), "waits",
+                   "[{'kind': 'handler-queue', 'name': 'done', 'behind': 'compaction', "
+                   "'ns': 750, 'steps': 1},"
+                   " {'kind': 'handler-queue', 'name': 'done', 'behind': 'handlers', "
+                   "'ns': 250, 'steps': 1}]");
+}
+
+START_TEST(a_wait_in_which_workers_mostly_ran_nothing_is_behind_nothing)
+{
+    struct forge forge = until_a_wait_for_a_worker(0);
+    SPAN(&forge, COMPACTION, 0, 1010);
+    forge_save(&forge, 2000);
+    assert_json_at(tiled_path(), "steps.1.behind", "null");
+    ck_assert_ptr_null(strstr(forged_page("path", FORGED_LOGS), "ehind"));
+}
+
+START_TEST(a_task_that_only_held_the_processor_is_told_from_one_that_was_needed)
+{
+    struct forge forge = begin(0, 1);
+    MOMENT(&forge, 100, PROGRAM, .cause = 0);
+    MOMENT(&forge, 700, TASK, .kind = SOLVE, .cause = 100, .is_end = 1);
+    MOMENT(&forge, 710, READY_QUEUE, .kind = SWEEP, .cause = 700);
+    MOMENT(&forge, 800, TASK, .kind = SWEEP, .cause = 710, .is_end = 1);
+    MOMENT(&forge, 805, TRIGGER, .kind = SWEEP, .cause = 800);
+    MOMENT(&forge, 810, READY_QUEUE, .kind = SOLVE, .cause = 805, .earlier = 800);
+    MOMENT(&forge, 1000, TASK, .kind = SOLVE, .cause = 810, .is_end = 1);
+    forge_save(&forge, 1000);
+    json_t *path = tiled_path();
+    assert_json_at(path, "steps.2.behind", "'solve'");
+    assert_json_at(path, "steps.5.behind", "null");
+    assert_json_at(path, "waits",
+                   "[{'kind': 'ready-queue', 'name': 'sweep', 'behind': 'solve', 'ns': "
+                   "600, 'steps': 1}]");
+    ck_assert_contains(forged_page("path", FORGED_LOGS),
+                       "solve 600 ns 60% 1 ran while sweep was in the ready-queue");
+}
+
+START_TEST(a_path_that_is_mostly_the_program_says_what_that_may_hide)
+{
+    struct forge forge = begin(0, 1);
+    MOMENT(&forge, _i ? 600 : 400, PROGRAM, .cause = 0);
+    MOMENT(&forge, 1000, TASK, .kind = SOLVE, .cause = _i ? 600 : 400, .is_end = 1);
+    forge_save(&forge, 1000);
+    ck_assert_int_eq(strstr(forged_page("path", FORGED_LOGS), "cannot see") != NULL, _i);
+}
+
+START_TEST(the_walk_shows_its_progress_on_a_terminal)
+{
+    save_node_0(0);
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    ck_assert_exits(RUN("sh", "-c", "exec \"$0\" path logs 2>\"$1\"", built_path("bin/rscope"),
+                        ptsname(terminal)),
+                    0);
+    char shown[4096] = "";
+    for (size_t length = 0; read(terminal, shown + length, sizeof shown - 1 - length) > 0;)
+        length = strlen(shown);
+    close(terminal);
+    ck_assert_contains(shown, "\rWalking  [#");
+    ck_assert_contains(shown, "       \rrscope: there is no log of node 1");
 }
 
 START_TEST(causality_overrules_the_clocks)
@@ -183,6 +302,45 @@ START_TEST(without_a_foothold_the_hole_reaches_the_start)
     assert_json_at(path, "start_ns", "0");
 }
 
+/* Node 0 waits from the start for node 1, whose log stops before its last task. */
+START_TEST(a_long_hole_does_not_swallow_what_is_left_of_a_log)
+{
+    uint64_t blocked = _i ? 9700 : 100;
+    struct forge forge = begin(0, 2);
+    MOMENT(&forge, blocked, PROGRAM, .cause = 0);
+    MOMENT(&forge, 10000, WIRE, .kind = DONE, .cause = 9900, .source = 1, .earlier = blocked,
+           .is_end = 1);
+    forge_save(&forge, 10000);
+    forge = begin(1, 2);
+    MOMENT(&forge, 200, PROGRAM, .cause = 0, .source = 1);
+    MOMENT(&forge, 9800, TASK, .kind = SWEEP, .cause = 200, .source = 1, .is_end = 1);
+    forge_save(&forge, 9800);
+    ck_assert_str_eq(
+        steps_in_words(tiled_path(), true),
+        _i ? "0 program 9700; 1 unknown records lost 9900; 0 wire done 10000; "
+           : "1 program 200; 1 task sweep 9800; 1 unknown records lost 9900; 0 wire done 10000; ");
+}
+
+/* The job's last work may be among what was not recorded. */
+START_TEST(a_path_without_holes_is_partial_if_records_are_lacking)
+{
+    static const char *const remedies[] = {"dropped 7 records: give it a larger -prof:buffer.",
+                                           "On 1 node, ops was not at trace throughout."};
+    struct forge forge = begin(0, 1);
+    MOMENT(&forge, 300, PROGRAM, .is_end = 1);
+    if (_i)
+        FORGE(&forge, LEVEL, level, .time = 400, .domain = RSC_DOMAIN_OPS,
+              .level = RSC_LEVEL_BINNED);
+    else
+        FORGE(&forge, GAP, gap, .time = 400, .records = 7);
+    forge_save(&forge, 1000);
+    const char *page = forged_page("path", FORGED_LOGS);
+    ck_assert_contains(
+        page,
+        "Partial: The path ends with the last work that could be read, 700 ns before the logs do.");
+    ck_assert_contains(page, remedies[_i]);
+}
+
 START_TEST(a_cut_log_gives_the_path_so_far)
 {
     struct forge forge = begin(0, 1);
@@ -211,7 +369,13 @@ START_TEST(a_run_without_causes_says_what_would_give_a_path)
 
 START_TEST(opens_only_the_chunks_that_it_passes_through)
 {
-    struct forge forge = begin(0, 1);
+    struct forge forge = begin(1, 2); /* which ends nothing */
+    for (int chunk = 1; chunk <= 100; chunk++) {
+        MOMENT(&forge, 100 * chunk, HANDLER, .source = 1);
+        forge_chunk(&forge);
+    }
+    forge_save(&forge, 10000);
+    forge = begin(0, 2);
     for (int chunk = 1; chunk <= 100; chunk++) {
         MOMENT(&forge, 100 * chunk, PROGRAM, .is_end = 1);
         forge_chunk(&forge);
@@ -278,6 +442,10 @@ START_TEST(any_records_give_a_path_that_tiles)
             record.unpolled_ns = near_or_wild(&seed, 0);
             record.is_end = id == MOMENTS;
             rsci_batch_add(&forge.batch, RSCI_RECORD_MOMENT, &record);
+            FORGE(&forge, SPAN, span, .time = record.time, .kind = HANDLERS,
+                  .length_ns = near_or_wild(&seed, 3));
+            FORGE(&forge, MESSAGE, message, .time = record.time, .kind = near_or_wild(&seed, HALO),
+                  .queued = RSCI_ABSENT, .handler_ns = near_or_wild(&seed, 1));
         }
         forge_save(&forge, MOMENTS);
     }
@@ -290,6 +458,12 @@ SUITE(path)
     TCase *walk = add_case(suite, "walk");
     tcase_add_test(walk, follows_last_causes_across_nodes_in_job_time);
     tcase_add_loop_test(walk, time_in_which_nobody_could_poll_is_not_the_wires, 0, 2);
+    tcase_add_loop_test(walk, a_wait_for_a_worker_names_what_the_workers_ran, 0, 3);
+    tcase_add_test(walk, several_workers_share_a_wait);
+    tcase_add_test(walk, a_wait_in_which_workers_mostly_ran_nothing_is_behind_nothing);
+    tcase_add_test(walk, a_task_that_only_held_the_processor_is_told_from_one_that_was_needed);
+    tcase_add_loop_test(walk, a_path_that_is_mostly_the_program_says_what_that_may_hide, 0, 2);
+    tcase_add_test(walk, the_walk_shows_its_progress_on_a_terminal);
     tcase_add_test(walk, causality_overrules_the_clocks);
     tcase_add_test(walk, opens_only_the_chunks_that_it_passes_through);
     tcase_add_test(walk, a_long_path_is_whole_and_folds_to_one_screen);
@@ -300,6 +474,8 @@ SUITE(path)
     tcase_add_test(damage, missing_logs_are_ranked_by_the_time_that_they_hide);
     tcase_add_loop_test(damage, a_broken_chain_is_a_hole_that_says_why, 0, RSCI_COUNT_OF(breaks));
     tcase_add_test(damage, without_a_foothold_the_hole_reaches_the_start);
+    tcase_add_loop_test(damage, a_long_hole_does_not_swallow_what_is_left_of_a_log, 0, 2);
+    tcase_add_loop_test(damage, a_path_without_holes_is_partial_if_records_are_lacking, 0, 2);
     tcase_add_test(damage, a_cut_log_gives_the_path_so_far);
     tcase_add_loop_test(damage, any_records_give_a_path_that_tiles, 0, 20);
 }

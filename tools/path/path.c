@@ -2,10 +2,12 @@
 
 #include "base/status.h"
 #include "tools/load/figures.h"
+#include "tools/path/holders.h"
 #include "tools/path/moments.h"
 
 enum {
-    MOST_FOOTHOLDS = 64
+    MOST_FOOTHOLDS = 64,
+    LONG_HOLES_IN_A_RUN = 20 /* a hole is long if so many would fill the run */
 };
 
 /* Why a chain breaks. Each is the name of the step that fills the hole. */
@@ -14,28 +16,26 @@ static const char RECORDS_LOST[] = "records lost";
 static const char NOT_TRACED[] = "not traced";
 static const char LOG_DAMAGED[] = "log damaged";
 
-struct place {
-    uint32_t node;
-    uint64_t id;
-    int64_t time;
-};
-
 struct walk {
     struct rsci_path *path; /* its start is as far back as the walk has come */
     struct rsci_moments moments;
-    struct place at;
+    struct rsci_moment_place at;
     /* Moments that a step already passed had to follow, though they were not its last cause. The
      * walk goes on from one of them when its chain breaks. */
-    struct place footholds[MOST_FOOTHOLDS];
+    struct rsci_moment_place footholds[MOST_FOOTHOLDS];
     size_t foothold_count;
 };
 
-/* It ends where the path so far starts. Causality overrules the clocks. */
+/* Of a step that ends where the path so far starts. Causality overrules the clocks. */
+static int64_t start_of(const struct rsci_path *path, int64_t by_its_clock)
+{
+    return RSCI_MIN(RSCI_MAX(by_its_clock, path->run->start), path->start);
+}
+
 static void prepend(struct rsci_path *path, struct rsci_step step)
 {
     step.end = path->start;
-    step.start = RSCI_MIN(RSCI_MAX(step.start, path->run->start), step.end);
-    path->start = step.start;
+    path->start = step.start = start_of(path, step.start);
     rsci_steps_prepend(&path->steps, &step);
     rsci_sums_add(&path->stages, RSCI_BY_STAGE, &step);
     rsci_sums_add(&path->names, RSCI_BY_STAGE | RSCI_BY_NAME, &step);
@@ -49,18 +49,13 @@ static void prepend(struct rsci_path *path, struct rsci_step step)
     }
 }
 
-static struct place place_of(const struct walk *walk, uint32_t node, uint64_t id)
-{
-    return (struct place){node, id, rsci_moment_job_time(rsci_run_node(walk->path->run, node), id)};
-}
-
 /* Drops the footholds that the walk has passed. Returns the latest of the rest, or NULL. */
-static struct place *latest_foothold(struct walk *walk)
+static struct rsci_moment_place *latest_foothold(struct walk *walk)
 {
-    struct place *latest = NULL;
+    struct rsci_moment_place *latest = NULL;
     size_t kept = 0;
     for (size_t i = 0; i < walk->foothold_count; i++) {
-        struct place place = walk->footholds[i];
+        struct rsci_moment_place place = walk->footholds[i];
         if (place.time > walk->path->start ||
             !rsci_moments_may_take(&walk->moments, place.node, place.id))
             continue;
@@ -72,46 +67,114 @@ static struct place *latest_foothold(struct walk *walk)
     return latest;
 }
 
-static void add_foothold(struct walk *walk, struct place place)
+static void add_foothold(struct walk *walk, struct rsci_moment_place place)
 {
-    struct place *latest = latest_foothold(walk);
+    struct rsci_moment_place *latest = latest_foothold(walk);
     *(walk->foothold_count < MOST_FOOTHOLDS ? &walk->footholds[walk->foothold_count++] : latest) =
         place;
 }
 
-/* Fills the time back to a foothold with a step that says why it is not known. Without one, that
- * step is the first, and this returns false. */
+/* Where the walk goes on after a hole in `node`. A foothold had to happen first, but may be as far
+ * back as the job's start. Rather than pass over all that is left of a log that has lost records,
+ * it then goes on from the last work that the node finished. */
+static bool find_far_side(struct walk *walk, uint32_t node, const char *why,
+                          struct rsci_moment_place *side)
+{
+    const struct rsci_path *path = walk->path;
+    const struct rsci_moment_place *foothold = latest_foothold(walk);
+    *side = foothold ? *foothold : (struct rsci_moment_place){.time = path->run->start};
+    bool is_long =
+        path->start - side->time > (path->run->end - path->run->start) / LONG_HOLES_IN_A_RUN;
+    if (is_long && why == RECORDS_LOST)
+        rsci_moments_advance_to_end(&walk->moments, node, side);
+    return side->id != 0;
+}
+
+/* Fills a hole with a step that says why it is not known. False if that step is the first. */
 static bool bridge(struct walk *walk, uint32_t node, const char *why)
 {
-    const struct place *foothold = latest_foothold(walk);
-    if (foothold)
-        walk->at = *foothold;
-    prepend(walk->path, (struct rsci_step){.start = foothold ? foothold->time : INT64_MIN,
-                                           .name = why,
-                                           .node = node,
-                                           .stage = RSC_STAGE_UNKNOWN});
-    return foothold != NULL;
+    bool goes_on = find_far_side(walk, node, why, &walk->at);
+    prepend(walk->path,
+            (struct rsci_step){
+                .start = walk->at.time, .name = why, .node = node, .stage = RSC_STAGE_UNKNOWN});
+    return goes_on;
 }
 
 static const char *name_of(struct walk *walk, const struct rsci_moment_record *record)
 {
     const char *name = NULL;
     if (record->stage == RSC_STAGE_BARRIER)
-        name = rsci_moments_barrier_name(&walk->moments, walk->at.node, record->subject);
+        name = rsci_chunks_barrier_name(&walk->moments.chunks, walk->at.node, record->subject,
+                                        (int64_t)record->id);
     else if (record->kind != RSC_NO_KIND)
         name = rsci_run_kind(walk->path->run, walk->at.node, record->kind).name;
     return name && *name ? name : rsci_stage_name((enum rsc_stage)record->stage);
 }
 
+static void add_wait(struct rsci_path *path, struct rsci_step waiter, struct rsci_holder holder)
+{
+    waiter.behind = holder.name;
+    waiter.start = waiter.end - (int64_t)holder.ns;
+    rsci_sums_add(&path->waits, RSCI_BY_WAIT, &waiter);
+}
+
+/* The path's first step is a wait for a worker, between these two local times. */
+static void explain_wait_for_worker(struct walk *walk, int64_t from, int64_t until)
+{
+    struct rsci_path *path = walk->path;
+    struct rsci_step *waiter = rsci_steps_first(&path->steps);
+    struct rsci_table holders = RSCI_TABLE("kinds on the path", &path->run->damage);
+    rsci_find_holders(&walk->moments.chunks, waiter->node, from, until, rsci_step_ns(waiter),
+                      &holders);
+    uint64_t busy_ns = 0;
+    for (size_t i = 0; i < holders.count; i++) {
+        const struct rsci_holder *holder = rsci_table_at(&holders, i);
+        if (holder->ns > 0)
+            add_wait(path, *waiter, *holder);
+        busy_ns += holder->ns;
+    }
+    if (busy_ns > rsci_step_ns(waiter) / 2)
+        waiter->behind = ((const struct rsci_holder *)rsci_table_at(&holders, 0))->name;
+    rsci_table_fini(&holders);
+}
+
+/* What depends on a task is set off by a trigger. So a task that follows its very end was ready
+ * already, and lacked only the processor. */
+static void explain_wait_for_processor(struct rsci_path *path, struct rsci_step task)
+{
+    struct rsci_step *waiter = rsci_steps_first(&path->steps);
+    if (!waiter || waiter->stage != RSC_STAGE_READY_QUEUE)
+        return;
+    waiter->behind = task.name;
+    add_wait(path, *waiter,
+             (struct rsci_holder){(uint64_t)(path->start - start_of(path, task.start)), task.name});
+}
+
 /* A message is first seen when a worker polls. The time for which all were busy is not the wire's.
  */
-static void prepend_wait_for_poll(struct rsci_path *path, struct rsci_step wire, uint64_t ns)
+static void prepend_wait_for_poll(struct walk *walk, struct rsci_step wire,
+                                  const struct rsci_moment_record *record)
 {
-    int64_t since = path->start - (int64_t)RSCI_MIN(ns, (uint64_t)RSCI_FARTHEST_NS);
-    prepend(path, (struct rsci_step){.start = RSCI_MAX(wire.start, since),
+    struct rsci_path *path = walk->path;
+    int64_t ns = (int64_t)RSCI_MIN(record->unpolled_ns,
+                                   (uint64_t)(path->start - start_of(path, wire.start)));
+    prepend(path, (struct rsci_step){.start = path->start - ns,
                                      .name = wire.name,
                                      .node = wire.node,
                                      .stage = RSC_STAGE_WORKER_QUEUE});
+    explain_wait_for_worker(walk, (int64_t)record->id - ns, (int64_t)record->id);
+}
+
+static void prepend_stretch(struct walk *walk, struct rsci_step step,
+                            const struct rsci_moment_record *record)
+{
+    if (step.stage == RSC_STAGE_WIRE && record->unpolled_ns > 0)
+        prepend_wait_for_poll(walk, step, record);
+    if (step.stage == RSC_STAGE_TASK && record->is_end)
+        explain_wait_for_processor(walk->path, step);
+    prepend(walk->path, step);
+    if (step.stage == RSC_STAGE_WORKER_QUEUE || step.stage == RSC_STAGE_HANDLER_QUEUE)
+        explain_wait_for_worker(walk, (int64_t)record->cause, (int64_t)record->id);
 }
 
 /* Goes back over one step. False once that was the first. */
@@ -123,7 +186,7 @@ static bool step_back(struct walk *walk)
     if (!rsci_moments_take(&walk->moments, node, walk->at.id, &record))
         return bridge(walk, node, RECORDS_LOST);
     if (record.earlier)
-        add_foothold(walk, place_of(walk, node, record.earlier));
+        add_foothold(walk, rsci_moments_place(&walk->moments, node, record.earlier));
     if (record.stage >= RSCI_STAGES || record.source >= path->run->node_count)
         return bridge(walk, node, LOG_DAMAGED);
     bool is_origin = record.stage == RSC_STAGE_PROGRAM && !record.cause;
@@ -143,30 +206,21 @@ static bool step_back(struct walk *walk)
                              .source = source,
                              .stage = (enum rsc_stage)record.stage};
     int64_t effect_time = walk->at.time;
-    walk->at = place_of(walk, source, record.cause);
+    walk->at = rsci_moments_place(&walk->moments, source, record.cause);
     path->clock_conflicts += !is_origin && walk->at.time > effect_time;
     step.start = is_origin ? rsci_node_job_time(log, log->earliest) : walk->at.time;
-    if (step.stage == RSC_STAGE_WIRE && record.unpolled_ns > 0)
-        prepend_wait_for_poll(path, step, record.unpolled_ns);
-    prepend(path, step);
+    prepend_stretch(walk, step, &record);
     return !is_origin;
 }
 
-static rsc_status walk_back(struct walk *walk)
+static bool walk_back(struct walk *walk)
 {
-    struct rsci_path *path = walk->path;
-    uint32_t node;
-    uint64_t id;
-    if (!rsci_moments_last(&walk->moments, &node, &id))
-        return RSCI_FAIL(
-            RSC_ERR_NOT_PROFILED,
-            "the logs hold no causes, so there is no path: nothing ran while the "
-            "level was trace, the records were lost, or the host does not report them");
-    walk->at = place_of(walk, node, id);
-    path->start = path->end = walk->at.time;
+    if (!rsci_moments_last(&walk->moments, &walk->at))
+        return false;
+    walk->path->start = walk->path->end = walk->at.time;
     while (step_back(walk))
         continue;
-    return RSC_OK;
+    return true;
 }
 
 rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run)
@@ -177,6 +231,7 @@ rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run)
                                .names = sums,
                                .nodes = sums,
                                .node_stages = sums,
+                               .waits = sums,
                                .missing = sums};
     /* A log that has lost its run record may have been at any level. */
     if (rsci_run_nodes_at(run, RSC_DOMAIN_OPS, RSC_LEVEL_TRACE) == 0 &&
@@ -186,15 +241,23 @@ rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run)
                          "-prof=trace, or with -prof:level ops=trace");
     struct walk walk = {.path = path};
     rsci_moments_init(&walk.moments, run);
-    rsc_status status = walk_back(&walk);
-    path->chunks_opened = walk.moments.chunks_opened;
+    rsci_progress_begin(&run->progress, "Walking", rsci_run_chunks(run));
+    bool found = walk_back(&walk);
+    rsci_progress_end(&run->progress);
+    path->chunks_opened = walk.moments.chunks.opened;
     rsci_moments_fini(&walk.moments);
+    if (!found)
+        return RSCI_FAIL(
+            RSC_ERR_NOT_PROFILED,
+            "the logs hold no causes, so there is no path: nothing ran while the "
+            "level was trace, the records were lost, or the host does not report them");
     rsci_sums_rank(&path->stages);
     rsci_sums_rank(&path->names);
     rsci_sums_rank(&path->nodes);
     rsci_sums_rank(&path->node_stages);
+    rsci_sums_rank(&path->waits);
     rsci_sums_rank(&path->missing);
-    return status;
+    return RSC_OK;
 }
 
 void rsci_path_fini(struct rsci_path *path)
@@ -204,5 +267,6 @@ void rsci_path_fini(struct rsci_path *path)
     rsci_table_fini(&path->names);
     rsci_table_fini(&path->nodes);
     rsci_table_fini(&path->node_stages);
+    rsci_table_fini(&path->waits);
     rsci_table_fini(&path->missing);
 }

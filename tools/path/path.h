@@ -5,6 +5,9 @@
 #include "tools/load/run.h"
 #include "tools/path/sums.h"
 
+/* What waited, in which queue, and behind what. */
+#define RSCI_BY_WAIT (RSCI_BY_STAGE | RSCI_BY_NAME | RSCI_BY_BEHIND)
+
 struct rsci_path {
     struct rsci_run *run;
     int64_t start; /* job times */
@@ -20,6 +23,7 @@ struct rsci_path {
     struct rsci_table names; /* by stage and name */
     struct rsci_table nodes;
     struct rsci_table node_stages;
+    struct rsci_table waits;   /* the time of what held a worker or processor, by RSCI_BY_WAIT */
     struct rsci_table missing; /* the holes in nodes without a log, by node */
 };
 

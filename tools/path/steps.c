@@ -54,6 +54,12 @@ void rsci_steps_prepend(struct rsci_steps *steps, const struct rsci_step *step)
     steps->count++;
 }
 
+struct rsci_step *rsci_steps_first(struct rsci_steps *steps)
+{
+    size_t count = RSCI_BUFFER_COUNT(&steps->earliest, struct rsci_step);
+    return count ? &RSCI_BUFFER_ITEMS(&steps->earliest, struct rsci_step)[count - 1] : NULL;
+}
+
 static void visit_block(const struct rsci_step *block, size_t count, rsci_step_visitor visit,
                         void *context)
 {

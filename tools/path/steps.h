@@ -14,7 +14,8 @@
 struct rsci_step {
     int64_t start; /* job times */
     int64_t end;
-    const char *name; /* interned or static, and never NULL */
+    const char *name;   /* interned or static, and never NULL */
+    const char *behind; /* in a queue: what mostly held the workers or the processor, or NULL */
     uint64_t subject;
     uint32_t node;
     uint32_t source; /* on the wire */
@@ -34,6 +35,9 @@ typedef void (*rsci_step_visitor)(void *context, const struct rsci_step *step);
 void rsci_steps_prepend(struct rsci_steps *steps, const struct rsci_step *step);
 void rsci_steps_visit(const struct rsci_steps *steps, rsci_step_visitor visit, void *context);
 void rsci_steps_fini(struct rsci_steps *steps);
+
+/* The one that was prepended last, which may still be changed; NULL if there is none. */
+struct rsci_step *rsci_steps_first(struct rsci_steps *steps);
 
 const char *rsci_stage_name(enum rsc_stage stage);
 

@@ -19,6 +19,8 @@ static json_t *sums_json(const struct rsci_table *sums, unsigned by)
             json_object_set_new(row, "kind", json_string(rsci_stage_name(sum->stage)));
         if (by & RSCI_BY_NAME)
             json_object_set_new(row, "name", rsci_json_text(sum->name));
+        if (by & RSCI_BY_BEHIND)
+            json_object_set_new(row, "behind", rsci_json_text(sum->behind));
         json_object_set_new(row, "ns", rsci_json_number(sum->ns));
         json_object_set_new(row, "steps", rsci_json_number(sum->steps));
         json_array_append_new(array, row);
@@ -42,7 +44,8 @@ static json_t *summary_json(const struct rsci_path *path)
         {"chunks_opened", rsci_json_number(path->chunks_opened)},
         {"kinds", sums_json(&path->stages, RSCI_BY_STAGE)},
         {"names", sums_json(&path->names, RSCI_BY_STAGE | RSCI_BY_NAME)},
-        {"nodes", sums_json(&path->nodes, RSCI_BY_NODE)});
+        {"nodes", sums_json(&path->nodes, RSCI_BY_NODE)},
+        {"waits", sums_json(&path->waits, RSCI_BY_WAIT)});
 }
 
 static void print_value(const char *before, json_t *value)
@@ -59,7 +62,8 @@ static void print_step(void *context, const struct rsci_step *step)
         {"node", json_integer(step->node)}, {"kind", json_string(rsci_stage_name(step->stage))},
         {"name", rsci_json_text(step->name)}, {"start_ns", json_integer(step->start)},
         {"end_ns", json_integer(step->end)}, {"subject", rsci_json_handle(step->subject)},
-        {"source", step->stage == RSC_STAGE_WIRE ? json_integer(step->source) : json_null()});
+        {"source", step->stage == RSC_STAGE_WIRE ? json_integer(step->source) : json_null()},
+        {"behind", rsci_json_text(step->behind)});
     print_value(*separator, row);
     json_decref(row);
     *separator = ",\n    ";

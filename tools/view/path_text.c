@@ -8,11 +8,15 @@
 enum {
     STAGE_ROWS = 9,
     NODE_ROWS = 5,
+    WAIT_ROWS = 4,
     MOST_PARTS = 3, /* of a row's time, that it names */
     PARTS_COLUMNS = 54,
     FEWEST_PATH_ROWS = 5,
     MOST_LOGS_NAMED = 4
 };
+
+#define LEAST_WAIT_SHARE 0.01     /* of the path, for a row */
+#define NOTABLE_PROGRAM_SHARE 0.5 /* for a word on what it may hide */
 
 static struct rsci_words share_words(uint64_t part, uint64_t whole)
 {
@@ -69,6 +73,36 @@ static void add_missing_logs(struct rsci_page *page, const struct rsci_path *pat
                       " The path leads into no missing log, but the job may have ended in one.");
 }
 
+/* What sound logs may lack. */
+struct losses {
+    uint64_t records;
+    uint32_t untraced_nodes; /* for all of the run or a part of it */
+};
+
+static struct losses losses_of(const struct rsci_run *run)
+{
+    struct losses losses = {0};
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (!log)
+            continue;
+        rsci_accumulate(&losses.records, RSCI_MAX(log->audit.records_lost, log->records_in_gaps));
+        losses.untraced_nodes += log->host && (log->levels[RSC_DOMAIN_OPS] < RSC_LEVEL_TRACE ||
+                                               log->level_changed[RSC_DOMAIN_OPS]);
+    }
+    return losses;
+}
+
+static void add_remedies(struct rsci_page *page, struct losses losses)
+{
+    if (losses.records > 0)
+        rsci_page_add(page, " The profiler dropped %s: give it a larger -prof:buffer.",
+                      rsci_amount_words(losses.records, "record").text);
+    if (losses.untraced_nodes > 0)
+        rsci_page_add(page, " On %s, ops was not at trace throughout.",
+                      rsci_amount_words(losses.untraced_nodes, "node").text);
+}
+
 static void print_title(struct rsci_page *page, const struct rsci_path *path)
 {
     const struct rsci_run *run = path->run;
@@ -80,18 +114,23 @@ static void print_title(struct rsci_page *page, const struct rsci_path *path)
                   rsci_amount_words(path->steps.count, "step").text, (uint64_t)path->nodes.count,
                   rsci_amount_words(run->node_count, "node").text, run->catalog.run_id);
     rsci_page_end_paragraph(page);
-    if (path->holes == 0 && rsci_run_complete(run))
+    struct losses losses = losses_of(run);
+    bool may_end_later = run->nodes_unfinished > 0 || run->lost_chunks || run->damage.over_limit ||
+                         losses.records > 0 || losses.untraced_nodes > 0;
+    if (path->holes == 0 && !may_end_later && rsci_run_complete(run))
         return;
     rsci_page_add(page, "Partial:");
     if (path->holes > 0)
         rsci_page_add(page,
-                      " %s (%s) is unknown, in %s. What comes before a hole had to happen "
-                      "first, but may not be critical.",
+                      " %s (%s) is unknown, in %s. What comes before a hole may not be critical.",
                       rsci_duration_words(path->unknown_ns).text,
                       share_words(path->unknown_ns, rsci_path_ns(path)).text,
                       rsci_amount_words(path->holes, "hole").text);
-    if (run->nodes_unfinished > 0 || run->lost_chunks || run->damage.over_limit)
-        rsci_page_add(page, " The path ends with the last work that could be read.");
+    if (may_end_later)
+        rsci_page_add(
+            page, " The path ends with the last work that could be read, %s before the logs do.",
+            rsci_duration_words((uint64_t)RSCI_MAX(run->end - path->end, 0)).text);
+    add_remedies(page, losses);
     add_missing_logs(page, path);
     rsci_page_end_paragraph(page);
 }
@@ -152,6 +191,13 @@ static void print_sums(struct rsci_page *page, const struct rsci_path *path)
                 names_in(path, sum));
     }
     end_sums(page, path, &path->stages, shown);
+    const struct rsci_step_sum *largest = rsci_table_at(&path->stages, 0);
+    if (largest->stage == RSC_STAGE_PROGRAM &&
+        rsci_share(largest->ns, rsci_path_ns(path)) >= NOTABLE_PROGRAM_SHARE) {
+        rsci_page_add(page, "The program's time includes waits that the runtime cannot see, such "
+                            "as for a semaphore.");
+        rsci_page_end_paragraph(page);
+    }
 
     rsci_page_heading(page, "Where?");
     shown = rsci_rows_shown(path->nodes.count, NODE_ROWS);
@@ -160,6 +206,24 @@ static void print_sums(struct rsci_page *page, const struct rsci_path *path)
         add_sum(page, path, rsci_words_of("node %" PRIu32, sum->node), sum, stages_in(path, sum));
     }
     end_sums(page, path, &path->nodes, shown);
+}
+
+static void print_waits(struct rsci_page *page, const struct rsci_path *path)
+{
+    size_t shown = 0;
+    for (; shown < RSCI_MIN(path->waits.count, WAIT_ROWS); shown++) {
+        const struct rsci_step_sum *sum = rsci_table_at(&path->waits, shown);
+        if (rsci_share(sum->ns, rsci_path_ns(path)) < LEAST_WAIT_SHARE)
+            break;
+        if (shown == 0)
+            rsci_page_heading(page, "Behind what?");
+        add_sum(page, path, rsci_name_words(sum->behind, RSCI_NAME_COLUMNS), sum,
+                rsci_words_of("ran while %s was in the %s",
+                              rsci_name_words(sum->name, RSCI_NAME_COLUMNS).text,
+                              rsci_stage_name(sum->stage)));
+    }
+    if (shown > 0)
+        rsci_page_end_table(page, "lrrrl");
 }
 
 /* A step of `least_ns` or more has a row to itself. Shorter ones share a row until it has as much.
@@ -191,6 +255,9 @@ static void add_row(struct folding *folding)
         what = parts.words;
     } else if (row->stage == RSC_STAGE_WIRE) {
         what = rsci_words_of("%s, from node %" PRIu32, what.text, row->source);
+    } else if (row->behind) {
+        what = rsci_words_of("%s, behind %s", what.text,
+                             rsci_name_words(row->behind, RSCI_NAME_COLUMNS).text);
     }
     rsci_page_add(folding->page, "%.6f s\t%s\t%s\t%s\t%s\n", (double)row->start / RSCI_SECOND,
                   rsci_duration_words(rsci_step_ns(row)).text, where.text,
@@ -251,6 +318,7 @@ void rsci_print_path(const struct rsci_path *path)
     struct rsci_page page = {0};
     print_title(&page, path);
     print_sums(&page, path);
+    print_waits(&page, path);
     print_steps(&page, path, path->clock_conflicts ? 2 : 0);
     if (path->clock_conflicts > 0) {
         rsci_page_heading(&page, NULL);
