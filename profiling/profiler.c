@@ -16,6 +16,7 @@
 
 static void release(rsc_profiler *profiler)
 {
+    rsci_live_fini(&profiler->live);
     rsci_questions_fini(profiler);
     rsci_relays_fini(profiler);
     rsci_members_fini(profiler);
@@ -57,6 +58,7 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
     for (enum rsci_slot slot = 0; slot < RSCI_SLOTS; slot++)
         rsci_list_init(&profiler->marks[slot]);
     rsci_monitor_init(&profiler->monitor);
+    rsci_live_init(&profiler->live);
     rsci_levels_init(profiler);
     rsci_kinds_init(&profiler->kinds);
     rsci_episodes_init(&profiler->episodes);
@@ -100,6 +102,7 @@ rsc_status rsc_profiler_start(rsc_profiler *profiler)
     RSCI_REQUIRE(profiler != NULL);
     RSCI_TRY(rsci_monitor_start(profiler));
     rsci_clock_sync_start(profiler);
+    rsci_live_open(profiler);
     return RSC_OK;
 }
 
@@ -123,6 +126,7 @@ void rsc_profiler_destroy(rsc_profiler *profiler)
     if (!profiler)
         return;
     rsc_profiler_settle(profiler);
+    rsci_live_close(profiler);
     rsci_monitor_stop(profiler);
     if (profiler->journal)
         rsci_journal_close(profiler);

@@ -11,12 +11,14 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "profiling/live/live.h"
 #include "profiling/monitor/clock_sync.h"
 #include "profiling/monitor/drain.h"
 #include "profiling/monitor/levels.h"
 #include "profiling/monitor/metadata.h"
 #include "profiling/monitor/monitor.h"
 #include "profiling/monitor/snapshots.h"
+#include "profiling/monitor/totals.h"
 #include "profiling/options.h"
 #include "profiling/record/barrier_names.h"
 #include "profiling/record/detail.h"
@@ -44,6 +46,7 @@ struct rsc_profiler {
     struct rsci_ledger ledger;
     struct rsci_batcher batcher;
     struct rsci_monitor monitor;
+    struct rsci_live live;
     rsci_counter recorders_made;
     rsc_options options;
     struct rsci_metadata metadata;
@@ -55,6 +58,7 @@ struct rsc_profiler {
     struct rsci_list memories;
     struct rsci_map barriers; /* by the host's id */
     struct rsci_list changed_barriers;
+    struct rsci_recent_barriers recent_barriers;
     struct rsci_list open_questions; /* this node's requests */
     struct rsci_map questions;       /* the same, by ticket */
     struct rsci_map members;         /* its part in any node's requests, by ticket */

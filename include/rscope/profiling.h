@@ -37,6 +37,10 @@ RSC_API RSC_CHECKED rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_do
 /* The level in force: the standing one, or a higher one that an open request needs. */
 RSC_API enum rsc_level rsc_level_get(const rsc_profiler *profiler, enum rsc_domain domain);
 
+/* Has every node write to its log what is waiting there and where its threads are, for `rscope why`.
+ * It returns at once; allow a second for the writing. RSC_ERR_STATE without -prof. */
+RSC_API RSC_CHECKED rsc_status rsc_dump(rsc_profiler *profiler);
+
 /* ---- Requests ---- */
 
 enum rsc_subject {
@@ -58,9 +62,7 @@ enum rsc_window {
 
 #define RSC_PER_NODE 1u       /* sets of nodes: give each node's own rows, and no sums */
 #define RSC_SKIP_IF_NORMAL 2u /* with an *_ABNORMAL measurement: no response if all went well */
-#define RSC_TELL_OPENING                                                    \
-    4u /* first a response with no rows, once the window is open everywhere \
-        */
+#define RSC_TELL_OPENING 4u   /* first a response with no rows, once all windows are open */
 
 #define RSC_MAX_PAYLOAD_BYTES 65536
 #define RSC_MAX_OPEN_REQUESTS 65536     /* of rsc_ask(), from one node */
@@ -108,12 +110,13 @@ typedef uint64_t rsc_ticket;
 
 /* Asks about nodes or a barrier generation. `ticket` may be NULL, but for RSC_WINDOW_UNTIL_ENDED;
  * it is set before any response can come, and is in each. RSC_OK promises exactly one final
- * response, and any other status that nothing was sent: RSC_ERR_ARGUMENT      an unknown
- * measurement, one of another subject, a bad node or window RSC_ERR_HANDLE        no such
- * processor, task or barrier RSC_ERR_NOT_PROFILED  the barrier did not opt in RSC_ERR_LIMIT the
- * payload is too large, or too many requests or responses are waiting RSC_ERR_UNSUPPORTED   the
- * subject is on another node and the host has no control lane RSC_ERR_SHUTDOWN, RSC_ERR_NO_MEMORY
- */
+ * response, and any other status that nothing was sent:
+ * - RSC_ERR_ARGUMENT: an unknown measurement, one of another subject, a bad node or window
+ * - RSC_ERR_HANDLE: no such processor, task or barrier
+ * - RSC_ERR_NOT_PROFILED: the barrier did not opt in
+ * - RSC_ERR_LIMIT: the payload is too large, or too many requests or responses are waiting
+ * - RSC_ERR_UNSUPPORTED: the subject is on another node and the host has no control lane
+ * - RSC_ERR_SHUTDOWN, RSC_ERR_NO_MEMORY */
 RSC_API RSC_CHECKED rsc_status rsc_ask(rsc_profiler *profiler, const struct rsc_request *request,
                                        rsc_ticket *ticket);
 

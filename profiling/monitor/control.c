@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "profiling/gather/member.h"
 #include "profiling/gather/relay.h"
+#include "profiling/live/courier.h"
 #include "profiling/profiler.h"
 #include "profiling/request/about_barrier.h"
 
@@ -33,6 +34,8 @@ static void (*const handlers[RSCI_CONTROL_TYPES_END])(rsc_profiler *profiler,
     [RSCI_CONTROL_END] = rsci_question_on_end,
     [RSCI_CONTROL_LOAD_QUESTION] = rsci_snapshots_on_question,
     [RSCI_CONTROL_LOAD_ANSWER] = rsci_snapshots_on_answer,
+    [RSCI_CONTROL_CANVASS] = rsci_courier_on_call,
+    [RSCI_CONTROL_REPLIES] = rsci_courier_on_replies,
 };
 
 static void open_letter(rsc_profiler *profiler, struct rsci_mail *mail)

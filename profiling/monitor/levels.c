@@ -80,6 +80,14 @@ void rsci_levels_fini(struct rsci_levels *levels)
     pthread_mutex_destroy(&levels->lock);
 }
 
+void rsci_level_stand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level)
+{
+    pthread_mutex_lock(&profiler->levels.lock);
+    stand(profiler, domain, level, &profiler->clock);
+    pthread_mutex_unlock(&profiler->levels.lock);
+    rsci_monitor_post(profiler, &profiler->levels.news, catch_up);
+}
+
 rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level)
 {
     RSCI_REQUIRE(profiler != NULL);
@@ -87,10 +95,7 @@ rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_domain domain, enum rs
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "%d is no domain", (int)domain);
     if (!rsci_is_level((unsigned)level))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "%d is no level", (int)level);
-    pthread_mutex_lock(&profiler->levels.lock);
-    stand(profiler, domain, level, &profiler->clock);
-    pthread_mutex_unlock(&profiler->levels.lock);
-    rsci_monitor_post(profiler, &profiler->levels.news, catch_up);
+    rsci_level_stand(profiler, domain, level);
     return RSC_OK;
 }
 

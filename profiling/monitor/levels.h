@@ -20,6 +20,9 @@ struct rsci_levels {
 void rsci_levels_init(rsc_profiler *profiler);
 void rsci_levels_fini(struct rsci_levels *levels);
 
+/* rsc_level_set(), without its checks. */
+void rsci_level_stand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level);
+
 /* See rsci_domain_change(). Any thread may switch, if the monitor is about to make a demand of its
  * own; only the monitor may demand. */
 void rsci_levels_switch(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,

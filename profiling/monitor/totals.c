@@ -1,6 +1,7 @@
 #include "profiling/monitor/totals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "profiling/monitor/journal.h"
@@ -13,15 +14,39 @@
 #include "profiling/record/recorder.h"
 #include "profiling/record/regions.h"
 
-struct level_range {
-    enum rsc_level lowest;
-    enum rsc_level highest;
+#define RECENT_EPISODE_NS (10 * RSCI_SECOND)
+
+enum {
+    MOST_RECENT_EPISODES = 64
 };
 
-static bool is_due(const rsc_profiler *profiler, enum rsc_domain domain, struct level_range range)
+/* One pass over the counters. */
+struct scribe {
+    rsc_profiler *profiler;
+    struct rsci_sink sink;
+    struct rsci_journal *journal; /* NULL if the sink wants all, and not only what has changed */
+    enum rsc_level levels[RSCI_DOMAINS]; /* off for a domain that is not due */
+    rsc_kind last_kind;                  /* that the sink has a name for */
+};
+
+static bool is_due(const struct scribe *scribe, enum rsc_domain domain)
 {
-    enum rsc_level logged = profiler->journal->levels[domain];
-    return logged >= range.lowest && logged <= range.highest;
+    return scribe->levels[domain] != RSC_LEVEL_OFF;
+}
+
+static bool is_news(const struct scribe *scribe, uint64_t *logged, uint64_t sum)
+{
+    return scribe->journal ? rsci_journal_is_news(scribe->journal, logged, sum) : sum > 0;
+}
+
+static bool is_news_of_kind(const struct scribe *scribe, rsc_kind kind, uint64_t sum)
+{
+    return is_news(scribe, scribe->journal ? &scribe->journal->kind_logged[kind] : NULL, sum);
+}
+
+static bool is_news_of_state(const struct scribe *scribe, uint64_t kind, uint64_t sum)
+{
+    return is_news(scribe, scribe->journal ? &scribe->journal->state_logged[kind] : NULL, sum);
 }
 
 static uint64_t sum_of(const struct rsci_kind_sample *kind)
@@ -29,11 +54,10 @@ static uint64_t sum_of(const struct rsci_kind_sample *kind)
     return kind->count + kind->busy_ns + kind->empty_polls;
 }
 
-static void add_kind(rsc_profiler *profiler, rsc_kind id, const struct rsci_kind_sample *kind)
+static void add_kind(const struct scribe *scribe, rsc_kind id, const struct rsci_kind_sample *kind)
 {
-    struct rsci_journal *journal = profiler->journal;
     struct rsci_kind_time_record record = {
-        .time = (int64_t)rsci_now(profiler),
+        .time = (int64_t)rsci_now(scribe->profiler),
         .kind = id,
         .count = kind->count,
         .busy_ns = kind->busy_ns,
@@ -45,43 +69,43 @@ static void add_kind(rsc_profiler *profiler, rsc_kind id, const struct rsci_kind
         .overruns = kind->overruns,
         .overrun_ns = kind->overrun_ns,
     };
-    if (rsci_journal_is_news(journal, &journal->kind_logged[id], sum_of(kind)))
-        rsci_journal_add(journal, RSCI_RECORD_KIND_TIME, &record);
+    if (is_news_of_kind(scribe, id, sum_of(kind)))
+        rsci_sink_add(scribe->sink, RSCI_RECORD_KIND_TIME, &record);
 }
 
-static void add_threads(rsc_profiler *profiler, struct level_range range)
+static void add_threads(const struct scribe *scribe)
 {
-    struct rsci_kind_samples kinds = {.count = profiler->journal->kinds_described + 1};
+    struct rsci_kind_samples kinds = {.count = scribe->last_kind + 1};
     kinds.of = calloc(kinds.count, sizeof *kinds.of);
     if (!kinds.of)
         return; /* the next totals include these */
-    RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
-        if (!is_due(profiler, rsci_domain_of_role(recorder->role), range))
+    RSCI_LIST_EACH (recorder, &scribe->profiler->recorders, rsc_recorder, in_profiler) {
+        if (!is_due(scribe, rsci_domain_of_role(recorder->role)))
             continue;
         struct rsci_thread_time_record record = rsci_sample_recorder(recorder, &kinds);
-        rsci_journal_add(profiler->journal, RSCI_RECORD_THREAD_TIME, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_THREAD_TIME, &record);
     }
     bool kind_is_due[RSC_MAX_KINDS];
     for (rsc_kind id = 1; id < kinds.count; id++)
         kind_is_due[id] = sum_of(&kinds.of[id]) > 0;
     /* A kind may run on workers and on processors, and its total is that of both. */
-    RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
-        if (!is_due(profiler, rsci_domain_of_role(recorder->role), range))
+    RSCI_LIST_EACH (recorder, &scribe->profiler->recorders, rsc_recorder, in_profiler) {
+        if (!is_due(scribe, rsci_domain_of_role(recorder->role)))
             rsci_sample_recorder(recorder, &kinds);
     }
     for (rsc_kind id = 1; id < kinds.count; id++) {
         if (kind_is_due[id])
-            add_kind(profiler, id, &kinds.of[id]);
+            add_kind(scribe, id, &kinds.of[id]);
     }
     free(kinds.of);
 }
 
-static void add_memories(rsc_profiler *profiler)
+static void add_memories(const struct scribe *scribe)
 {
-    RSCI_LIST_EACH (probe, &profiler->memories, rsc_memory_probe, in_profiler) {
+    RSCI_LIST_EACH (probe, &scribe->profiler->memories, rsc_memory_probe, in_profiler) {
         uint64_t changes = atomic_load_explicit(&probe->changes, memory_order_acquire);
         struct rsci_memory_record record = {
-            .time = (int64_t)rsci_now(profiler),
+            .time = (int64_t)rsci_now(scribe->profiler),
             .memory = probe->memory,
             .name = probe->name,
             .capacity_bytes = probe->capacity_bytes,
@@ -89,45 +113,44 @@ static void add_memories(rsc_profiler *profiler)
             .peak_used_bytes = rsci_peak_read(&probe->peak_used_bytes, false),
             .instances = rsci_counter_get(&probe->instances),
         };
-        if (rsci_journal_is_news(profiler->journal, &probe->logged, changes + 1))
-            rsci_journal_add(profiler->journal, RSCI_RECORD_MEMORY, &record);
+        if (is_news(scribe, &probe->logged, changes + 1))
+            rsci_sink_add(scribe->sink, RSCI_RECORD_MEMORY, &record);
     }
 }
 
-static void add_region(struct rsci_journal *journal, rsc_region *region)
+static void add_region(const struct scribe *scribe, rsc_region *region)
 {
     uint64_t durations[1 + RSC_BUCKETS] = {0};
     struct rsci_region_time_record record = rsci_region_read(region, false, durations);
-    if (rsci_journal_is_news(journal, &journal->state_logged[record.kind],
+    if (is_news_of_state(scribe, record.kind,
                              record.count + record.total_ns))
-        rsci_journal_add(journal, RSCI_RECORD_REGION_TIME, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_REGION_TIME, &record);
 }
 
-static void add_counter(rsc_profiler *profiler, const rsc_counter *counter)
+static void add_counter(const struct scribe *scribe, const rsc_counter *counter)
 {
-    struct rsci_journal *journal = profiler->journal;
     uint64_t value = rsci_counter_get(&counter->value);
-    struct rsci_counter_record record = {(int64_t)rsci_now(profiler), counter->state.kind,
+    struct rsci_counter_record record = {(int64_t)rsci_now(scribe->profiler), counter->state.kind,
                                          RSCI_MAX((int64_t)value, RSCI_ABSENT + 1)};
     /* Unlike a running sum it may be anything, and a zero is news too. */
-    if (rsci_journal_is_news(journal, &journal->state_logged[record.kind],
+    if (is_news_of_state(scribe, record.kind,
                              rsci_hash_number(value) | 1))
-        rsci_journal_add(journal, RSCI_RECORD_COUNTER, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_COUNTER, &record);
 }
 
-static void add_annotations(rsc_profiler *profiler)
+static void add_annotations(const struct scribe *scribe)
 {
-    for (rsc_kind id = 1; id <= profiler->journal->kinds_described; id++) {
-        rsc_region *region = rsci_kinds_state(&profiler->kinds, id, RSCI_KIND_REGION);
-        const rsc_counter *counter = rsci_kinds_state(&profiler->kinds, id, RSCI_KIND_COUNTER);
+    for (rsc_kind id = 1; id <= scribe->last_kind; id++) {
+        rsc_region *region = rsci_kinds_state(&scribe->profiler->kinds, id, RSCI_KIND_REGION);
+        const rsc_counter *counter = rsci_kinds_state(&scribe->profiler->kinds, id, RSCI_KIND_COUNTER);
         if (region)
-            add_region(profiler->journal, region);
+            add_region(scribe, region);
         if (counter)
-            add_counter(profiler, counter);
+            add_counter(scribe, counter);
     }
 }
 
-static void add_episode(const rsc_profiler *profiler, const struct rsci_episode *episode)
+static void add_episode(const struct scribe *scribe, const struct rsci_episode *episode)
 {
     uint64_t kinds[1 + 3 * RSCI_EPISODE_KINDS] = {0};
     uint64_t ages[1 + RSCI_EPISODE_KINDS] = {0};
@@ -145,29 +168,46 @@ static void add_episode(const rsc_profiler *profiler, const struct rsci_episode 
         .peak_age_ns = episode->peak_age_ns,
         .peak_backlog_bytes = episode->peak_backlog_bytes,
         .kinds = kinds,
-        .withdrawn = !rsci_episode_is_real(profiler, episode),
+        .withdrawn = !rsci_episode_is_real(scribe->profiler, episode),
         .kind_ages = ages,
     };
-    rsci_journal_add(profiler->journal, RSCI_RECORD_EPISODE, &record);
+    rsci_sink_add(scribe->sink, RSCI_RECORD_EPISODE, &record);
 }
 
-static void add_episodes(rsc_profiler *profiler)
+static void add_unlogged_episodes(const struct scribe *scribe)
 {
-    struct rsci_journal *journal = profiler->journal;
+    struct rsci_episodes *episodes = &scribe->profiler->episodes;
+    struct rsci_gap_record gap = {(int64_t)rsci_now(scribe->profiler), RSCI_ABSENT, RSCI_ABSENT, 0};
     struct rsci_episode episode;
-    RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler) {
-        if (rsci_link_review(link, &episode))
-            add_episode(profiler, &episode);
-    }
-    struct rsci_gap_record gap = {(int64_t)rsci_now(profiler), RSCI_ABSENT, RSCI_ABSENT, 0};
-    for (uint64_t ended = rsci_episodes_ended(&profiler->episodes);
-         journal->episodes_logged < ended;) {
-        if (rsci_episodes_get(&profiler->episodes, journal->episodes_logged++, &episode))
-            add_episode(profiler, &episode);
+    for (uint64_t ended = rsci_episodes_ended(episodes); scribe->journal->episodes_logged < ended;) {
+        if (rsci_episodes_get(episodes, scribe->journal->episodes_logged++, &episode))
+            add_episode(scribe, &episode);
         else
             gap.records++;
     }
-    rsci_journal_add_gap(journal, gap);
+    rsci_journal_add_gap(scribe->journal, gap);
+}
+
+static void add_recent_episodes(const struct scribe *scribe)
+{
+    struct rsci_episodes *episodes = &scribe->profiler->episodes;
+    uint64_t ended = rsci_episodes_ended(episodes);
+    struct rsci_episode episode;
+    for (uint64_t number = rsci_excess(ended, MOST_RECENT_EPISODES); number < ended; number++) {
+        if (rsci_episodes_get(episodes, number, &episode) &&
+            episode.end + RECENT_EPISODE_NS > rsci_now(scribe->profiler))
+            add_episode(scribe, &episode);
+    }
+}
+
+static void add_episodes(const struct scribe *scribe)
+{
+    struct rsci_episode episode;
+    RSCI_LIST_EACH (link, &scribe->profiler->links, rsc_link, in_profiler) {
+        if (rsci_link_review(link, &episode))
+            add_episode(scribe, &episode);
+    }
+    (scribe->journal ? add_unlogged_episodes : add_recent_episodes)(scribe);
 }
 
 /* The bytes are in it, since they may have been read a moment before their message. */
@@ -176,7 +216,7 @@ static uint64_t size_of(struct rsc_volume volume)
     return volume.messages + volume.bytes;
 }
 
-static void add_link(struct rsci_journal *journal, int64_t now, rsc_link *link)
+static void add_link(const struct scribe *scribe, int64_t now, rsc_link *link)
 {
     uint64_t outbound = 0;
     for (struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next) {
@@ -202,9 +242,9 @@ static void add_link(struct rsci_journal *journal, int64_t now, rsc_link *link)
         };
         uint64_t sum = size_of(queued) + size_of(sent) + size_of(acknowledged);
         outbound += sum;
-        if (rsci_journal_is_news(journal, &flow->logged,
+        if (is_news(scribe, &flow->logged,
                                  sum + size_of(received) + size_of(handled)))
-            rsci_journal_add(journal, RSCI_RECORD_TRAFFIC, &record);
+            rsci_sink_add(scribe->sink, RSCI_RECORD_TRAFFIC, &record);
     }
     uint64_t ages[1 + RSC_COARSE_BUCKETS] = {0};
     rsci_histogram_add(ages, link->ages, RSC_COARSE_BUCKETS);
@@ -216,11 +256,11 @@ static void add_link(struct rsci_journal *journal, int64_t now, rsc_link *link)
         .peak_age_ns = rsci_peak_read(&link->peak_age_ns, false),
         .ages = ages,
     };
-    if (rsci_journal_is_news(journal, &link->logged, outbound))
-        rsci_journal_add(journal, RSCI_RECORD_LINK, &record);
+    if (is_news(scribe, &link->logged, outbound))
+        rsci_sink_add(scribe->sink, RSCI_RECORD_LINK, &record);
 }
 
-static void add_message_times(struct rsci_journal *journal, int64_t now,
+static void add_message_times(const struct scribe *scribe, int64_t now,
                               const struct rsci_message_times *times)
 {
     uint64_t latencies[1 + RSC_BUCKETS] = {0};
@@ -235,45 +275,43 @@ static void add_message_times(struct rsci_journal *journal, int64_t now,
         .handler_ns = rsci_counter_get(&times->handlers.total_ns),
         .handler_times = handler_times,
     };
-    if (rsci_journal_is_news(journal, &journal->state_logged[record.kind],
+    if (is_news_of_state(scribe, record.kind,
                              count + record.latency_ns + record.handler_ns))
-        rsci_journal_add(journal, RSCI_RECORD_MESSAGE_TIME, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_MESSAGE_TIME, &record);
 }
 
-static void add_network(rsc_profiler *profiler)
+static void add_network(const struct scribe *scribe)
 {
-    int64_t now = (int64_t)rsci_now(profiler);
-    RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler)
-        add_link(profiler->journal, now, link);
-    for (rsc_kind id = 1; id <= profiler->journal->kinds_described; id++) {
+    int64_t now = (int64_t)rsci_now(scribe->profiler);
+    RSCI_LIST_EACH (link, &scribe->profiler->links, rsc_link, in_profiler)
+        add_link(scribe, now, link);
+    for (rsc_kind id = 1; id <= scribe->last_kind; id++) {
         const struct rsci_message_times *times =
-            rsci_kinds_state(&profiler->kinds, id, RSC_KIND_MESSAGE);
+            rsci_kinds_state(&scribe->profiler->kinds, id, RSC_KIND_MESSAGE);
         if (times)
-            add_message_times(profiler->journal, now, times);
+            add_message_times(scribe, now, times);
     }
-    if (profiler->journal->levels[RSC_DOMAIN_NETWORK] >= RSC_LEVEL_BINNED)
-        add_episodes(profiler);
+    if (scribe->levels[RSC_DOMAIN_NETWORK] >= RSC_LEVEL_BINNED)
+        add_episodes(scribe);
 }
 
-static void add_latecomers(struct rsci_journal *journal, int64_t now, rsc_barrier_probe *probe)
+static void add_latecomers(const struct scribe *scribe, int64_t now, rsc_barrier_probe *probe)
 {
     for (struct rsci_latecomer *late =
              atomic_load_explicit(&probe->latecomers, memory_order_acquire);
          late; late = late->next) {
         struct rsci_barrier_late_record record;
         if (!rsci_latecomer_read(late, &record) ||
-            !rsci_journal_is_news(journal, &late->logged, record.times_last))
+            !is_news(scribe, &late->logged, record.times_last))
             continue;
         record.time = now;
-        rsci_journal_add(journal, RSCI_RECORD_BARRIER_LATE, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_BARRIER_LATE, &record);
     }
 }
 
-void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
+static void add_barrier(const struct scribe *scribe, rsc_barrier_probe *probe)
 {
-    struct rsci_journal *journal = profiler->journal;
-    int64_t now = (int64_t)rsci_now(profiler);
-    atomic_store_explicit(&probe->is_logged, true, memory_order_seq_cst);
+    int64_t now = (int64_t)rsci_now(scribe->profiler);
     uint64_t reached = atomic_load_explicit(&probe->reached, memory_order_seq_cst);
     uint64_t timed = rsci_counter_get(&probe->timed);
     uint64_t total_ns = rsci_counter_get(&probe->total_ns);
@@ -281,29 +319,95 @@ void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
     if (probe->is_owner) {
         struct rsci_barrier_record record = {
             now, probe->id, probe->name, reached, RSCI_MIN(timed, reached), total_ns, longest_ns};
-        if (rsci_journal_is_news(journal, &probe->logged, reached + 1))
-            rsci_journal_add(journal, RSCI_RECORD_BARRIER, &record);
-        if (journal->levels[RSC_DOMAIN_BARRIER] >= RSC_LEVEL_BINNED)
-            add_latecomers(journal, now, probe);
-    } else if (rsci_journal_is_news(journal, &probe->logged, timed + total_ns)) {
+        if (is_news(scribe, &probe->logged, reached + 1))
+            rsci_sink_add(scribe->sink, RSCI_RECORD_BARRIER, &record);
+        if (scribe->levels[RSC_DOMAIN_BARRIER] >= RSC_LEVEL_BINNED)
+            add_latecomers(scribe, now, probe);
+    } else if (is_news(scribe, &probe->logged, timed + total_ns)) {
         struct rsci_barrier_notices_record record = {now, probe->id, timed, total_ns, longest_ns};
-        rsci_journal_add(journal, RSCI_RECORD_BARRIER_NOTICES, &record);
+        rsci_sink_add(scribe->sink, RSCI_RECORD_BARRIER_NOTICES, &record);
     }
+}
+
+static void add_all_but_barriers(const struct scribe *scribe)
+{
+    add_threads(scribe);
+    if (is_due(scribe, RSC_DOMAIN_OPS)) {
+        add_memories(scribe);
+        add_annotations(scribe);
+    }
+    if (is_due(scribe, RSC_DOMAIN_NETWORK))
+        add_network(scribe);
+}
+
+/* ---- For the log ---- */
+
+static void add_to_journal(void *journal, enum rsci_record_type type, const void *record)
+{
+    rsci_journal_add(journal, type, record);
+}
+
+struct rsci_sink rsci_totals_log(struct rsci_journal *journal)
+{
+    return (struct rsci_sink){add_to_journal, journal};
+}
+
+static struct scribe scribe_of_log(rsc_profiler *profiler, enum rsc_level lowest,
+                                   enum rsc_level highest)
+{
+    struct rsci_journal *journal = profiler->journal;
+    struct scribe scribe = {.profiler = profiler,
+                            .sink = rsci_totals_log(journal),
+                            .journal = journal,
+                            .last_kind = journal->kinds_described};
+    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+        if (journal->levels[domain] >= lowest && journal->levels[domain] <= highest)
+            scribe.levels[domain] = journal->levels[domain];
+    }
+    return scribe;
+}
+
+static void note_as_recent(struct rsci_recent_barriers *recent, uint64_t barrier)
+{
+    for (size_t i = 0; i < RSCI_MIN(recent->noted, RSCI_RECENT_BARRIERS); i++) {
+        if (recent->ids[i] == barrier)
+            return;
+    }
+    recent->ids[recent->noted++ % RSCI_RECENT_BARRIERS] = barrier;
+}
+
+void rsci_totals_add_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
+{
+    struct scribe scribe = scribe_of_log(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
+    atomic_store_explicit(&probe->is_logged, true, memory_order_seq_cst);
+    add_barrier(&scribe, probe);
 }
 
 void rsci_totals_add(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
 {
-    struct level_range range = {lowest, highest};
-    add_threads(profiler, range);
-    if (is_due(profiler, RSC_DOMAIN_OPS, range)) {
-        add_memories(profiler);
-        add_annotations(profiler);
+    struct scribe scribe = scribe_of_log(profiler, lowest, highest);
+    add_all_but_barriers(&scribe);
+    if (!is_due(&scribe, RSC_DOMAIN_BARRIER))
+        return;
+    for (rsc_barrier_probe *probe;
+         (probe = RSCI_LIST_POP(&profiler->changed_barriers, rsc_barrier_probe, in_changed));) {
+        note_as_recent(&profiler->recent_barriers, probe->id);
+        rsci_totals_add_barrier(profiler, probe);
     }
-    if (is_due(profiler, RSC_DOMAIN_NETWORK, range))
-        add_network(profiler);
-    if (is_due(profiler, RSC_DOMAIN_BARRIER, range)) {
-        for (rsc_barrier_probe *probe;
-             (probe = RSCI_LIST_POP(&profiler->changed_barriers, rsc_barrier_probe, in_changed));)
-            rsci_totals_add_barrier(profiler, probe);
+}
+
+/* ---- For a viewer ---- */
+
+void rsci_totals_show(rsc_profiler *profiler, struct rsci_sink sink,
+                      const enum rsc_level levels[RSCI_DOMAINS], rsc_kind last_kind)
+{
+    struct scribe scribe = {.profiler = profiler, .sink = sink, .last_kind = last_kind};
+    memcpy(scribe.levels, levels, sizeof scribe.levels);
+    add_all_but_barriers(&scribe);
+    const struct rsci_recent_barriers *recent = &profiler->recent_barriers;
+    for (size_t i = 0; i < RSCI_MIN(recent->noted, RSCI_RECENT_BARRIERS); i++) {
+        rsc_barrier_probe *probe = rsci_map_get(&profiler->barriers, recent->ids[i]);
+        if (probe && is_due(&scribe, RSC_DOMAIN_BARRIER))
+            add_barrier(&scribe, probe);
     }
 }

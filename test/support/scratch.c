@@ -29,6 +29,9 @@ void scratch_create(void)
         exit(EXIT_FAILURE);
     }
     build_directory = dirname(dirname(program));
+    char sockets[sizeof root + sizeof "/sockets"];
+    snprintf(sockets, sizeof sockets, "%s/sockets", root);
+    setenv("RSCOPE_SOCKET_DIR", sockets, 1);
 }
 
 void scratch_enter(void)

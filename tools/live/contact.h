@@ -8,6 +8,7 @@
 
 #include <limits.h>
 
+#include "profiling/live/protocol.h"
 #include "tools/load/run.h"
 
 enum rsci_way {
@@ -21,13 +22,14 @@ struct rsci_contact {
     uint64_t run_id;
     char run[RSCI_RUN_ID_DIGITS + 1]; /* the same, for rsci_run_init() */
     enum rsci_way way;                /* by which the last answer came */
+    char socket[NAME_MAX + 1];        /* the last that answered, or empty */
 };
 
 /* Chooses a run as rsci_catalog_init() does, but mostly from the names of its files. */
 RSC_CHECKED rsc_status rsci_contact_init(struct rsci_contact *contact, const char *path,
                                          const char *wanted);
 
-/* These replace the contents of `chunks`. They take at most 2 s, and give false, silently, if there
+/* These replace the contents of `chunks`. They take about 2 s at most, and fail, silently, if there
  * was no way. */
 
 /* Each node's totals, as its log would have them now: see doc/live.md. They are at most 2 s old,
@@ -36,5 +38,10 @@ bool rsci_contact_status(struct rsci_contact *contact, struct rsci_buffer *chunk
 /* Each node's waits and `traffic`, taken after the call began, and its threads' stacks if wanted.
  */
 bool rsci_contact_sweep(struct rsci_contact *contact, bool with_stacks, struct rsci_buffer *chunks);
+/* Any order, for some nodes (struct rsc_node_range) or none for all. RSC_ERR_SILENT if there was no
+ * way, and RSC_ERR_ARGUMENT if the job, which has *nodes, lacks one of them. */
+RSC_CHECKED rsc_status rsci_contact_order(struct rsci_contact *contact, struct rsci_order order,
+                                          struct rsc_bytes ranges, struct rsci_buffer *chunks,
+                                          uint32_t *nodes);
 
 #endif

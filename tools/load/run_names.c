@@ -1,0 +1,85 @@
+#include "tools/load/run_names.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/status.h"
+#include "tools/load/catalog.h"
+#include "tools/load/log_file.h"
+#include "tools/load/table.h"
+
+struct named_run {
+    uint64_t id;
+    uint64_t started_unix_ns; /* 0 until one of its logs has said */
+};
+
+static void note_start(void *context, const struct rsci_record *record)
+{
+    if (record->type == RSCI_RECORD_RUN)
+        ((struct named_run *)context)->started_unix_ns = record->run.started_unix_ns;
+}
+
+static void read_start(const char *directory, const char *name, struct named_run *run)
+{
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    struct rsci_log_file file;
+    uint64_t unknown = 0;
+    if (!rsci_log_file_open(&file, path, NULL))
+        return;
+    if (rsci_log_file_next(&file, NULL) && file.header.run_id == run->id)
+        rsci_log_file_decode(&file, file.offset, note_start, run, &unknown);
+    rsci_log_file_close(&file);
+}
+
+static void find_runs(const char *path, const char *wanted, struct rsci_table *runs)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return;
+    for (const char *name; (name = rsci_directory_next(directory));) {
+        char *end;
+        uint64_t id = strtoull(name, &end, 16);
+        if (end != name + RSCI_RUN_ID_DIGITS || *end != '-' ||
+            (wanted && strncasecmp(name, wanted, strlen(wanted)) != 0))
+            continue;
+        struct named_run *run = rsci_table_row(runs, RSCI_KEY(id), sizeof *run);
+        if (run && run->started_unix_ns == 0) {
+            run->id = id;
+            read_start(path, name, run);
+        }
+    }
+    closedir(directory);
+}
+
+static rsc_status choose_by_contents(const char *path, const char *wanted, uint64_t *run_id)
+{
+    struct rsci_catalog catalog;
+    rsc_status status = rsci_catalog_init(&catalog, path, wanted);
+    *run_id = catalog.run_id;
+    rsci_catalog_fini(&catalog);
+    return status;
+}
+
+rsc_status rsci_run_choose_by_names(const char *path, const char *wanted, uint64_t *run_id)
+{
+    struct rsci_table runs = RSCI_TABLE("runs", NULL);
+    find_runs(path, wanted, &runs);
+    rsci_table_rank(&runs, offsetof(struct named_run, started_unix_ns));
+    size_t count = runs.count;
+    struct named_run newest = {0};
+    if (count > 0)
+        newest = *(struct named_run *)rsci_table_at(&runs, 0);
+    rsci_table_fini(&runs);
+    if (newest.started_unix_ns == 0 || (wanted && count > 1))
+        return choose_by_contents(path, wanted, run_id);
+    if (count > 1)
+        rsci_warn("%s holds %zu runs; reading the newest, " RSCI_RUN_ID_FORMAT
+                  " (--run ID picks another)",
+                  path, count, newest.id);
+    *run_id = newest.id;
+    return RSC_OK;
+}
