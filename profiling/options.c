@@ -5,102 +5,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/flags.h"
 #include "base/status.h"
-#include "base/text.h"
+#include "profiling/option_lists.h"
 
 #define MOST_META_BYTES (64 * RSCI_KIB)
 
-struct choice {
-    const char *name;
-    int value;
-};
-
-struct choices {
-    const char *what;
-    const char *listed;
-    struct choice choices[RSCI_LEVELS];
-};
-
-static const struct choices levels = {"level",
-                                      "off, summary, binned, sampled, trace",
-                                      {{"off", RSC_LEVEL_OFF},
-                                       {"summary", RSC_LEVEL_SUMMARY},
-                                       {"binned", RSC_LEVEL_BINNED},
-                                       {"sampled", RSC_LEVEL_SAMPLED},
-                                       {"trace", RSC_LEVEL_TRACE}}};
-
-static const struct choices domains = {"domain",
-                                       "ops, bgwork, network, barrier",
-                                       {{"ops", RSC_DOMAIN_OPS},
-                                        {"bgwork", RSC_DOMAIN_BGWORK},
-                                        {"network", RSC_DOMAIN_NETWORK},
-                                        {"barrier", RSC_DOMAIN_BARRIER}}};
-
-static const struct choice *nearest(const struct choices *among, const char *word)
-{
-    const struct choice *best = among->choices;
-    for (size_t i = 0; i < RSCI_COUNT_OF(among->choices) && among->choices[i].name; i++) {
-        const struct choice *choice = &among->choices[i];
-        if (strcasecmp(word, choice->name) == 0)
-            return choice;
-        if (rsci_text_distance(word, choice->name) < rsci_text_distance(word, best->name))
-            best = choice;
-    }
-    return best;
-}
-
-static rsc_status choose(const char *flag, const struct choices *among, const char *word,
-                         int *value)
-{
-    const struct choice *best = nearest(among, word);
-    if (strcasecmp(word, best->name) != 0)
-        return RSCI_FAIL(RSC_ERR_FLAG, "%s: '%s' is no %s; the nearest is %s (of %s)", flag, word,
-                         among->what, best->name, among->listed);
-    *value = best->value;
-    return RSC_OK;
-}
-
-typedef rsc_status (*item_parser)(const char *flag, rsc_options *options, char *item);
-
-static rsc_status parse_list(const char *flag, rsc_options *options, const char *list,
-                             item_parser parse)
-{
-    char *copy = strdup(list);
-    rsc_status status = copy ? RSC_OK : RSC_ERR_NO_MEMORY;
-    for (char *rest = copy; rest && status == RSC_OK;) {
-        char *item = strsep(&rest, ",");
-        status = parse(flag, options, item + strspn(item, " "));
-    }
-    free(copy);
-    return status;
-}
-
-/* LEVEL or DOMAIN=LEVEL */
-static rsc_status parse_level(const char *flag, rsc_options *options, char *item)
-{
-    int only = -1;
-    int level = 0;
-    if (strchr(item, '='))
-        RSCI_TRY(choose(flag, &domains, strsep(&item, "="), &only));
-    RSCI_TRY(choose(flag, &levels, item, &level));
-    for (int domain = 0; domain < RSCI_DOMAINS; domain++) {
-        if (only < 0 || only == domain)
-            options->levels[domain] = (enum rsc_level)level;
-    }
-    return RSC_OK;
-}
-
 static rsc_status parse_prof(void *options, const char *value)
 {
-    return value ? parse_list("-prof", options, value, parse_level) : RSC_OK;
+    return value ? rsci_levels_parse("-prof", value, ((rsc_options *)options)->levels) : RSC_OK;
 }
 
 static void warn_if_level(const char *word)
 {
-    if (strcasecmp(word, nearest(&levels, word)->name) == 0)
+    if (rsci_is_level_name(word))
         rsci_warn("-prof takes no next word, so '%s' goes to the program; for that level, write "
                   "-prof=%s",
                   word, word);
@@ -108,7 +27,7 @@ static void warn_if_level(const char *word)
 
 static rsc_status parse_levels(void *options, const char *value)
 {
-    return parse_list("-prof:level", options, value, parse_level);
+    return rsci_levels_parse("-prof:level", value, ((rsc_options *)options)->levels);
 }
 
 static rsc_status parse_directory(void *settings, const char *value)
@@ -120,26 +39,9 @@ static rsc_status parse_directory(void *settings, const char *value)
     return RSC_OK;
 }
 
-/* NODE or FIRST-LAST */
-static rsc_status parse_node_range(const char *flag, rsc_options *options, char *item)
-{
-    const char *first = strsep(&item, "-");
-    uint64_t range[2];
-    if (!rsci_quantity_parse(RSCI_PLAIN, first, 1, &range[0]) ||
-        !rsci_quantity_parse(RSCI_PLAIN, item ? item : first, 1, &range[1]) || range[0] > range[1])
-        return RSCI_FAIL(RSC_ERR_FLAG, "%s takes nodes such as 0,4-7, or all; not '%s%s%s'", flag,
-                         first, item ? "-" : "", item ? item : "");
-    rsci_buffer_append(&options->detailed_nodes, range, sizeof range);
-    return options->detailed_nodes.failed ? RSC_ERR_NO_MEMORY : RSC_OK;
-}
-
 static rsc_status parse_nodes(void *settings, const char *value)
 {
-    rsc_options *options = settings;
-    rsci_buffer_clear(&options->detailed_nodes);
-    if (strcasecmp(value, "all") == 0)
-        return RSC_OK;
-    return parse_list("-prof:nodes", options, value, parse_node_range);
+    return rsci_nodes_parse("-prof:nodes", value, &((rsc_options *)settings)->detailed_nodes);
 }
 
 static rsc_status parse_meta(void *settings, const char *value)
@@ -233,21 +135,17 @@ static enum rsc_level level_on(const rsc_options *options, uint32_t node, enum r
 {
     if (!options->given)
         return RSC_LEVEL_OFF;
-    const uint64_t *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, uint64_t);
-    size_t ends = RSCI_BUFFER_COUNT(&options->detailed_nodes, uint64_t);
-    bool detailed = ends == 0;
-    for (size_t i = 0; i < ends; i += 2)
-        detailed |= ranges[i] <= node && node <= ranges[i + 1];
+    bool detailed = rsci_nodes_hold(&options->detailed_nodes, node);
     return RSCI_MIN(options->levels[domain], detailed ? RSC_LEVEL_TRACE : RSC_LEVEL_SUMMARY);
 }
 
 static rsc_status check_nodes(const rsc_options *options, uint32_t nodes)
 {
-    const uint64_t *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, uint64_t);
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, uint64_t); i += 2) {
-        if (ranges[i] >= nodes)
+    const struct rsc_node_range *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, struct rsc_node_range);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, struct rsc_node_range); i++) {
+        if (ranges[i].first >= nodes)
             return RSCI_FAIL(RSC_ERR_FLAG, "-prof:nodes names node %" PRIu64 ", but the last is %u",
-                             ranges[i], nodes - 1);
+                             ranges[i].first, nodes - 1);
     }
     return RSC_OK;
 }

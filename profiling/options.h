@@ -21,7 +21,7 @@ struct rsc_options {
     uint64_t one_in;
     uint64_t patience_ns; /* these two are for congestion */
     uint64_t rate_bytes;
-    struct rsci_buffer detailed_nodes; /* pairs of uint64_t, first and last; empty for all */
+    struct rsci_buffer detailed_nodes; /* of struct rsc_node_range; empty for all */
     struct rsci_buffer meta;           /* key, NUL, value, NUL, and so on */
 };
 

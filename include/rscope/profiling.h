@@ -37,8 +37,8 @@ RSC_API RSC_CHECKED rsc_status rsc_level_set(rsc_profiler *profiler, enum rsc_do
 /* The level in force: the standing one, or a higher one that an open request needs. */
 RSC_API enum rsc_level rsc_level_get(const rsc_profiler *profiler, enum rsc_domain domain);
 
-/* Has every node write to its log what is waiting there and where its threads are, for `rscope why`.
- * It returns at once; allow a second for the writing. RSC_ERR_STATE without -prof. */
+/* Has every node write to its log what is waiting there and where its threads are, for `rscope
+ * why`. It returns at once; allow a second for the writing. RSC_ERR_STATE without -prof. */
 RSC_API RSC_CHECKED rsc_status rsc_dump(rsc_profiler *profiler);
 
 /* ---- Requests ---- */

@@ -34,7 +34,8 @@ static void post_answer(struct board_clerk *clerk, struct rsc_bytes command, con
 
 static void renew_status(struct board_clerk *clerk)
 {
-    struct rsci_command_header command = rsci_command_of((struct rsci_order){.errand = RSCI_ERRAND_STATUS});
+    struct rsci_command_header command =
+        rsci_command_of((struct rsci_directive){.errand = RSCI_ERRAND_STATUS});
     post_answer(clerk, RSC_BYTES(command), RSCI_STATUS_FILE);
 }
 

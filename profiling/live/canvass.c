@@ -42,7 +42,7 @@ static void call_each_silent_node(rsc_profiler *profiler, struct rsci_canvass *c
         uint32_t missed = profiler->live.deadlines_missed[node];
         if (canvass->standing[node] == NOT_WANTED || missed == 0)
             continue;
-        if (canvass->order.errand == RSCI_ERRAND_STATUS) {
+        if (canvass->directive.errand == RSCI_ERRAND_STATUS) {
             canvass->standing[node] = WELCOME;
             canvass->nodes_awaited--;
             profiler->live.deadlines_missed[node]++;
@@ -84,7 +84,7 @@ static void make_attempt(rsc_profiler *profiler, struct rsci_timer *timer)
         return;
     }
     call_the_missing(profiler, canvass, canvass->attempts++);
-    uint64_t due = rsci_now(profiler) + rsci_order_patience_ns(&canvass->order) / ATTEMPTS;
+    uint64_t due = rsci_now(profiler) + rsci_directive_patience_ns(&canvass->directive) / ATTEMPTS;
     rsci_timer_set(profiler, timer, due, make_attempt);
 }
 
@@ -106,7 +106,7 @@ static void list_the_wanted(const rsc_profiler *profiler, struct rsci_canvass *c
 static bool may_start(const rsc_profiler *profiler, const struct rsci_canvass *canvass)
 {
     return !profiler->live.closed &&
-           !(profiler->settled && canvass->order.errand == RSCI_ERRAND_STATUS);
+           !(profiler->settled && canvass->directive.errand == RSCI_ERRAND_STATUS);
 }
 
 static void start(rsc_profiler *profiler, struct rsci_mail *mail)
@@ -114,7 +114,7 @@ static void start(rsc_profiler *profiler, struct rsci_mail *mail)
     struct rsci_canvass *canvass = RSCI_CONTAINER(mail, struct rsci_canvass, start);
     struct rsci_live *live = &profiler->live;
     rsci_list_append(&live->canvasses, &canvass->in_live);
-    canvass->replies = rsci_replies_for(&canvass->order);
+    canvass->replies = rsci_replies_for(&canvass->directive);
     canvass->standing = malloc(profiler->host.nodes);
     if (!live->deadlines_missed)
         live->deadlines_missed = calloc(profiler->host.nodes, sizeof *live->deadlines_missed);
@@ -124,9 +124,9 @@ static void start(rsc_profiler *profiler, struct rsci_mail *mail)
     }
     canvass->call = (struct rsci_call){
         .canvass = {profiler->host.node, ++live->canvasses_started},
-        .order = canvass->order,
+        .directive = canvass->directive,
         .issued = rsc_job_time_ns(profiler),
-        .hold_ns = rsci_order_patience_ns(&canvass->order) / (ATTEMPTS + 1),
+        .hold_ns = rsci_directive_patience_ns(&canvass->directive) / (ATTEMPTS + 1),
     };
     list_the_wanted(profiler, canvass);
     call_each_silent_node(profiler, canvass);

@@ -1,10 +1,10 @@
-/* Giving an order to many nodes, and collecting their replies.
+/* Giving a directive to many nodes, and collecting their replies.
  *
  * Note [Canvassing]
  * The asker cuts the list of nodes into eight slices, and calls the first node of each, which does
  * the same with the rest of its slice. Such a relay holds the replies briefly, to pass them up in
  * one message, and sends a late one straight to the asker. The asker calls the missing nodes twice
- * more: through other relays, and then each by itself, so a silent node hides none. An order may
+ * more: through other relays, and then each by itself, so a silent node hides none. A directive may
  * thus reach a node more than once.
  *
  * A node that has missed a deadline relays nothing until it has been heard again. The host queues
@@ -18,8 +18,8 @@
 
 struct rsci_canvass {
     /* The caller sets these, and zeroes the rest. */
-    struct rsci_order order;
-    struct rsc_bytes ranges; /* of struct rsc_node_range, aligned and in the job; none for all */
+    struct rsci_directive directive;
+    struct rsc_bytes ranges;    /* of struct rsc_node_range, aligned and in the job; none for all */
     struct rsci_buffer *chunks; /* the replies' are appended; may be NULL */
     void (*done)(rsc_profiler *profiler, struct rsci_canvass *canvass); /* on the monitor */
 
@@ -39,7 +39,8 @@ struct rsci_canvass {
 void rsci_canvass_post(rsc_profiler *profiler, struct rsci_canvass *canvass);
 
 /* The rest is for the monitor. */
-void rsci_canvass_take_replies(rsc_profiler *profiler, uint64_t number, struct rsci_cursor *replies);
+void rsci_canvass_take_replies(rsc_profiler *profiler, uint64_t number,
+                               struct rsci_cursor *replies);
 /* Ends them with the replies that they have. */
 void rsci_canvasses_end(rsc_profiler *profiler);
 

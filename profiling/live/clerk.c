@@ -59,9 +59,9 @@ static rsc_status read_command(struct rsc_bytes command, uint32_t nodes,
     if (command.size < sizeof *header ||
         (command.size - sizeof *header) % sizeof(struct rsc_node_range) != 0 ||
         memcmp(header->magic, RSCI_LIVE_MAGIC, sizeof header->magic) != 0 ||
-        !rsci_order_is_sound(&header->order))
+        !rsci_directive_is_sound(&header->directive))
         return RSC_ERR_CORRUPT;
-    canvass->order = header->order;
+    canvass->directive = header->directive;
     canvass->ranges = (struct rsc_bytes){header + 1, command.size - sizeof *header};
     const struct rsc_node_range *ranges = canvass->ranges.data;
     for (size_t i = 0; i < canvass->ranges.size / sizeof *ranges; i++) {
@@ -94,7 +94,8 @@ static bool serve_locked(rsc_profiler *profiler, struct rsc_bytes command,
     return true;
 }
 
-bool rsci_clerk_serve(struct rsci_clerk *clerk, struct rsc_bytes command, struct rsci_buffer *answer)
+bool rsci_clerk_serve(struct rsci_clerk *clerk, struct rsc_bytes command,
+                      struct rsci_buffer *answer)
 {
     pthread_mutex_lock(&clerk->lock);
     bool served = clerk->profiler && serve_locked(clerk->profiler, command, answer);

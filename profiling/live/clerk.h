@@ -11,8 +11,8 @@
 struct rsci_clerk {
     pthread_t thread;
     struct rsci_doorbell dismissal;
-    pthread_mutex_t lock;           /* held for as long as the profiler is in use */
-    rsc_profiler *profiler;         /* NULL after the dismissal */
+    pthread_mutex_t lock;   /* held for as long as the profiler is in use */
+    rsc_profiler *profiler; /* NULL after the dismissal */
 };
 
 /* These two give NULL after a warning. */
@@ -27,6 +27,7 @@ void rsci_clerk_dismiss(struct rsci_clerk *clerk);
 
 /* On its thread. Replaces the contents of `answer`; false if the job is ending. `command` is
  * aligned, and may be any bytes. */
-bool rsci_clerk_serve(struct rsci_clerk *clerk, struct rsc_bytes command, struct rsci_buffer *answer);
+bool rsci_clerk_serve(struct rsci_clerk *clerk, struct rsc_bytes command,
+                      struct rsci_buffer *answer);
 
 #endif

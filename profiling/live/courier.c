@@ -68,7 +68,7 @@ static uint64_t start_relay(rsc_profiler *profiler, const struct rsci_call *call
                             .parent = parent,
                             .upward = {call->canvass, call->relay},
                             .nodes_missing = nodes,
-                            .replies = rsci_replies_for(&call->order)};
+                            .replies = rsci_replies_for(&call->directive)};
     rsci_list_append(&profiler->live.relays, &relay->in_live);
     rsci_timer_set(profiler, &relay->hold, rsci_now(profiler) + call->hold_ns, pass_up);
     return number;
@@ -84,7 +84,7 @@ static void take_call(rsc_profiler *profiler, uint32_t parent, struct rsci_call 
         parent = profiler->host.node;
     }
     struct rsci_buffer reply = {0};
-    rsci_errand_run(profiler, &call.order, call.issued, &reply);
+    rsci_errand_run(profiler, &call.directive, call.issued, &reply);
     send_replies(profiler, parent, (struct rsci_replies_header){call.canvass, call.relay}, &reply);
     rsci_buffer_fini(&reply);
 }
@@ -97,8 +97,8 @@ static bool is_sound(const rsc_profiler *profiler, const struct rsci_call *call,
             return false;
     }
     return count > 0 && call->canvass.asker < profiler->host.nodes &&
-           rsci_order_is_sound(&call->order) &&
-           call->hold_ns <= rsci_order_patience_ns(&call->order);
+           rsci_directive_is_sound(&call->directive) &&
+           call->hold_ns <= rsci_directive_patience_ns(&call->directive);
 }
 
 void rsci_courier_on_call(rsc_profiler *profiler, struct rsci_control_message *message)

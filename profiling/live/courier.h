@@ -1,4 +1,4 @@
-/* Carries an order down a tree of nodes, and their replies back up. See Note [Canvassing]. */
+/* Carries a directive down a tree of nodes, and their replies back up. See Note [Canvassing]. */
 #ifndef PROFILING_LIVE_COURIER_H
 #define PROFILING_LIVE_COURIER_H
 
@@ -16,7 +16,7 @@ struct rsci_canvass_name {
 /* Followed by the nodes that it is for, as uint32_t. It goes to the first. */
 struct rsci_call {
     struct rsci_canvass_name canvass;
-    struct rsci_order order;
+    struct rsci_directive directive;
     int64_t issued; /* job time */
     uint64_t relay; /* the sender's that waits for the replies, or 0 if the asker itself does */
     uint64_t hold_ns;

@@ -135,12 +135,12 @@ static uint32_t busy_tenths(struct rsci_pulse_record *before, const struct rsci_
     return wall_ns ? (uint32_t)(RSCI_MIN(busy_ns, wall_ns) * FULL_URGENCY / wall_ns) : 0;
 }
 
-void rsci_errand_run(rsc_profiler *profiler, const struct rsci_order *order, int64_t issued,
+void rsci_errand_run(rsc_profiler *profiler, const struct rsci_directive *directive, int64_t issued,
                      struct rsci_buffer *reply)
 {
-    if (order->errand == RSCI_ERRAND_SET)
-        rsci_steer(profiler, order, issued);
-    if (order->errand == RSCI_ERRAND_DUMP)
+    if (directive->errand == RSCI_ERRAND_SET)
+        rsci_steer(profiler, directive, issued);
+    if (directive->errand == RSCI_ERRAND_DUMP)
         dump_to_log(profiler, issued);
 
     enum rsc_level levels[RSCI_DOMAINS];
@@ -156,8 +156,8 @@ void rsci_errand_run(rsc_profiler *profiler, const struct rsci_order *order, int
     add_basics(profiler, sink, levels, &pulse);
     end_chunk(&draft);
     header.basic_bytes = (uint32_t)(reply->size - sizeof header);
-    if (order->errand != RSCI_ERRAND_SET && order->errand != RSCI_ERRAND_DUMP)
-        add_detail(profiler, sink, order->errand, levels);
+    if (directive->errand != RSCI_ERRAND_SET && directive->errand != RSCI_ERRAND_DUMP)
+        add_detail(profiler, sink, directive->errand, levels);
     end_chunk(&draft);
     header.detail_bytes = (uint32_t)(reply->size - sizeof header - header.basic_bytes);
     header.urgency = busy_tenths(&profiler->live.last_pulse, &pulse) +

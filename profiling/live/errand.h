@@ -1,4 +1,4 @@
-/* What one node does about an order, and its reply. */
+/* What one node does about a directive, and its reply. */
 #ifndef PROFILING_LIVE_ERRAND_H
 #define PROFILING_LIVE_ERRAND_H
 
@@ -7,7 +7,7 @@
 #include "profiling/live/protocol.h"
 
 /* The monitor only. `issued` is a job time. Fills an empty buffer with one reply. */
-void rsci_errand_run(rsc_profiler *profiler, const struct rsci_order *order, int64_t issued,
+void rsci_errand_run(rsc_profiler *profiler, const struct rsci_directive *directive, int64_t issued,
                      struct rsci_buffer *reply);
 
 #endif

@@ -55,7 +55,7 @@ static void start_dump(rsc_profiler *profiler, struct rsci_mail *mail)
     struct rsci_canvass *canvass = malloc(sizeof *canvass);
     if (!canvass)
         return;
-    *canvass = (struct rsci_canvass){.order.errand = RSCI_ERRAND_DUMP, .done = free_canvass};
+    *canvass = (struct rsci_canvass){.directive.errand = RSCI_ERRAND_DUMP, .done = free_canvass};
     rsci_canvass_post(profiler, canvass);
 }
 

@@ -11,24 +11,24 @@
 #define STATUS_PATIENCE_NS (750 * RSCI_MS)
 #define PATIENCE_NS (1200 * RSCI_MS)
 
-bool rsci_order_is_sound(const struct rsci_order *order)
+bool rsci_directive_is_sound(const struct rsci_directive *directive)
 {
     for (size_t i = 0; i < RSCI_DOMAINS; i++) {
-        if (order->levels[i] != RSCI_LEVEL_AS_IT_IS && !rsci_is_level(order->levels[i]))
+        if (directive->levels[i] != RSCI_LEVEL_AS_IT_IS && !rsci_is_level(directive->levels[i]))
             return false;
     }
-    return order->errand >= RSCI_ERRAND_STATUS && order->errand < RSCI_ERRANDS_END &&
-           order->for_ns <= RSCI_LONGEST_SET_NS;
+    return directive->errand >= RSCI_ERRAND_STATUS && directive->errand < RSCI_ERRANDS_END &&
+           directive->for_ns <= RSCI_LONGEST_SET_NS;
 }
 
-uint64_t rsci_order_patience_ns(const struct rsci_order *order)
+uint64_t rsci_directive_patience_ns(const struct rsci_directive *directive)
 {
-    return order->errand == RSCI_ERRAND_STATUS ? STATUS_PATIENCE_NS : PATIENCE_NS;
+    return directive->errand == RSCI_ERRAND_STATUS ? STATUS_PATIENCE_NS : PATIENCE_NS;
 }
 
-struct rsci_command_header rsci_command_of(struct rsci_order order)
+struct rsci_command_header rsci_command_of(struct rsci_directive directive)
 {
-    struct rsci_command_header command = {.order = order};
+    struct rsci_command_header command = {.directive = directive};
     memcpy(command.magic, RSCI_LIVE_MAGIC, sizeof command.magic);
     return command;
 }

@@ -24,23 +24,23 @@ enum rsci_errand {
 #define RSCI_LONGEST_SET_NS (RSCI_SECOND * 3600 * 24 * 30)
 
 /* All but the errand belongs to RSCI_ERRAND_SET. */
-struct rsci_order {
+struct rsci_directive {
     uint32_t errand;
     uint8_t levels[RSCI_DOMAINS];
     uint64_t for_ns; /* 0 for good */
 };
 
-bool rsci_order_is_sound(const struct rsci_order *order);
+bool rsci_directive_is_sound(const struct rsci_directive *directive);
 /* For how long a job waits for its nodes. */
-uint64_t rsci_order_patience_ns(const struct rsci_order *order);
+uint64_t rsci_directive_patience_ns(const struct rsci_directive *directive);
 
 /* Followed by the nodes that it is for, as struct rsc_node_range; by none for all. */
 struct rsci_command_header {
     char magic[RSCI_LIVE_MAGIC_BYTES];
-    struct rsci_order order;
+    struct rsci_directive directive;
 };
 
-struct rsci_command_header rsci_command_of(struct rsci_order order);
+struct rsci_command_header rsci_command_of(struct rsci_directive directive);
 
 #define RSCI_MOST_COMMAND_RANGES 4096
 #define RSCI_MOST_COMMAND_BYTES \

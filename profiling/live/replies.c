@@ -21,9 +21,9 @@ static size_t size_of(const struct rsci_reply *reply)
     return (size_t)reply->header.basic_bytes + reply->header.detail_bytes;
 }
 
-struct rsci_replies rsci_replies_for(const struct rsci_order *order)
+struct rsci_replies rsci_replies_for(const struct rsci_directive *directive)
 {
-    bool is_status = order->errand == RSCI_ERRAND_STATUS;
+    bool is_status = directive->errand == RSCI_ERRAND_STATUS;
     return (struct rsci_replies){.most_detail_bytes =
                                      is_status ? MOST_STATUS_DETAIL_BYTES : MOST_DETAIL_BYTES};
 }

@@ -1,4 +1,4 @@
-/* The replies of some nodes to one order. All zero, with `most_detail_bytes` set, is none. */
+/* The replies of some nodes to one directive. All zero, with `most_detail_bytes` set, is none. */
 #ifndef PROFILING_LIVE_REPLIES_H
 #define PROFILING_LIVE_REPLIES_H
 
@@ -23,7 +23,7 @@ struct rsci_replies {
     size_t most_detail_bytes;
 };
 
-struct rsci_replies rsci_replies_for(const struct rsci_order *order);
+struct rsci_replies rsci_replies_for(const struct rsci_directive *directive);
 void rsci_replies_fini(struct rsci_replies *replies);
 
 /* Takes the next from a message. False at its end, or at one that makes no sense. */

@@ -26,18 +26,18 @@ static void steer(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level
     rsci_level_stand(profiler, domain, level);
 }
 
-void rsci_steer(rsc_profiler *profiler, const struct rsci_order *order, int64_t issued)
+void rsci_steer(rsc_profiler *profiler, const struct rsci_directive *directive, int64_t issued)
 {
     int64_t now = rsc_job_time_ns(profiler);
     uint64_t late_ns = issued < now ? (uint64_t)now - (uint64_t)issued : 0;
-    uint64_t left_ns = rsci_excess(order->for_ns, late_ns);
-    if (order->for_ns > 0 && left_ns == 0)
+    uint64_t left_ns = rsci_excess(directive->for_ns, late_ns);
+    if (directive->for_ns > 0 && left_ns == 0)
         return;
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         struct rsci_spell *spell = &profiler->live.spells[domain];
-        if (order->levels[domain] == RSCI_LEVEL_AS_IT_IS || issued <= spell->issued)
+        if (directive->levels[domain] == RSCI_LEVEL_AS_IT_IS || issued <= spell->issued)
             continue;
         spell->issued = issued;
-        steer(profiler, domain, order->levels[domain], left_ns);
+        steer(profiler, domain, directive->levels[domain], left_ns);
     }
 }

@@ -10,10 +10,10 @@ struct rsci_spell {
     enum rsc_domain domain;
     enum rsc_level during;
     enum rsc_level afterwards;
-    int64_t issued; /* of the last order about this domain */
+    int64_t issued; /* of the last directive about this domain */
 };
 
-/* `issued` is a job time, by which an order that comes again, or too late, is told and ignored. */
-void rsci_steer(rsc_profiler *profiler, const struct rsci_order *order, int64_t issued);
+/* `issued` is a job time, by which a directive that comes again, or too late, is told and ignored. */
+void rsci_steer(rsc_profiler *profiler, const struct rsci_directive *directive, int64_t issued);
 
 #endif

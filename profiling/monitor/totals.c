@@ -122,8 +122,7 @@ static void add_region(const struct scribe *scribe, rsc_region *region)
 {
     uint64_t durations[1 + RSC_BUCKETS] = {0};
     struct rsci_region_time_record record = rsci_region_read(region, false, durations);
-    if (is_news_of_state(scribe, record.kind,
-                             record.count + record.total_ns))
+    if (is_news_of_state(scribe, record.kind, record.count + record.total_ns))
         rsci_sink_add(scribe->sink, RSCI_RECORD_REGION_TIME, &record);
 }
 
@@ -133,8 +132,7 @@ static void add_counter(const struct scribe *scribe, const rsc_counter *counter)
     struct rsci_counter_record record = {(int64_t)rsci_now(scribe->profiler), counter->state.kind,
                                          RSCI_MAX((int64_t)value, RSCI_ABSENT + 1)};
     /* Unlike a running sum it may be anything, and a zero is news too. */
-    if (is_news_of_state(scribe, record.kind,
-                             rsci_hash_number(value) | 1))
+    if (is_news_of_state(scribe, record.kind, rsci_hash_number(value) | 1))
         rsci_sink_add(scribe->sink, RSCI_RECORD_COUNTER, &record);
 }
 
@@ -142,7 +140,8 @@ static void add_annotations(const struct scribe *scribe)
 {
     for (rsc_kind id = 1; id <= scribe->last_kind; id++) {
         rsc_region *region = rsci_kinds_state(&scribe->profiler->kinds, id, RSCI_KIND_REGION);
-        const rsc_counter *counter = rsci_kinds_state(&scribe->profiler->kinds, id, RSCI_KIND_COUNTER);
+        const rsc_counter *counter =
+            rsci_kinds_state(&scribe->profiler->kinds, id, RSCI_KIND_COUNTER);
         if (region)
             add_region(scribe, region);
         if (counter)
@@ -179,7 +178,8 @@ static void add_unlogged_episodes(const struct scribe *scribe)
     struct rsci_episodes *episodes = &scribe->profiler->episodes;
     struct rsci_gap_record gap = {(int64_t)rsci_now(scribe->profiler), RSCI_ABSENT, RSCI_ABSENT, 0};
     struct rsci_episode episode;
-    for (uint64_t ended = rsci_episodes_ended(episodes); scribe->journal->episodes_logged < ended;) {
+    for (uint64_t ended = rsci_episodes_ended(episodes);
+         scribe->journal->episodes_logged < ended;) {
         if (rsci_episodes_get(episodes, scribe->journal->episodes_logged++, &episode))
             add_episode(scribe, &episode);
         else
@@ -242,8 +242,7 @@ static void add_link(const struct scribe *scribe, int64_t now, rsc_link *link)
         };
         uint64_t sum = size_of(queued) + size_of(sent) + size_of(acknowledged);
         outbound += sum;
-        if (is_news(scribe, &flow->logged,
-                                 sum + size_of(received) + size_of(handled)))
+        if (is_news(scribe, &flow->logged, sum + size_of(received) + size_of(handled)))
             rsci_sink_add(scribe->sink, RSCI_RECORD_TRAFFIC, &record);
     }
     uint64_t ages[1 + RSC_COARSE_BUCKETS] = {0};
@@ -275,8 +274,7 @@ static void add_message_times(const struct scribe *scribe, int64_t now,
         .handler_ns = rsci_counter_get(&times->handlers.total_ns),
         .handler_times = handler_times,
     };
-    if (is_news_of_state(scribe, record.kind,
-                             count + record.latency_ns + record.handler_ns))
+    if (is_news_of_state(scribe, record.kind, count + record.latency_ns + record.handler_ns))
         rsci_sink_add(scribe->sink, RSCI_RECORD_MESSAGE_TIME, &record);
 }
 

@@ -28,7 +28,8 @@ struct tries {
 static bool try_socket(struct tries *tries, const char *name)
 {
     struct sockaddr_un address;
-    int fd = rsci_socket_address(&tries->place, name, &address) ? rsci_socket_connect(&address) : -1;
+    int fd =
+        rsci_socket_address(&tries->place, name, &address) ? rsci_socket_connect(&address) : -1;
     if (fd < 0)
         return false;
     if (!rsci_socket_peer_is_owner(fd) ||

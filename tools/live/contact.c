@@ -51,23 +51,23 @@ static enum rsci_delivery deliver(struct rsci_contact *contact, enum rsci_way wa
                                   const struct rsci_buffer *command, struct rsci_buffer *answer)
 {
     const struct rsci_command_header *header = (const void *)command->data;
-    int64_t patience_ns = (int64_t)rsci_order_patience_ns(&header->order) + GRACE_NS;
+    int64_t patience_ns = (int64_t)rsci_directive_patience_ns(&header->directive) + GRACE_NS;
     enum rsci_delivery delivery = (way == RSCI_BY_SOCKET ? rsci_ask_by_socket : rsci_ask_by_files)(
         contact, rsci_buffer_bytes(command), patience_ns, answer);
     contact->way = delivery == RSCI_ANSWER_CAME ? way : RSCI_NO_WAY;
     return delivery;
 }
 
-rsc_status rsci_contact_order(struct rsci_contact *contact, struct rsci_order order,
+rsc_status rsci_contact_direct(struct rsci_contact *contact, struct rsci_directive directive,
                               struct rsc_bytes ranges, struct rsci_buffer *chunks, uint32_t *nodes)
 {
-    struct rsci_command_header header = rsci_command_of(order);
+    struct rsci_command_header header = rsci_command_of(directive);
     struct rsci_buffer command = {0};
     rsci_buffer_append(&command, &header, sizeof header);
     rsci_buffer_append(&command, ranges.data, ranges.size);
     if (command.failed)
         rsci_out_of_memory();
-    bool files_first = contact->way == RSCI_BY_FILES && order.errand != RSCI_ERRAND_STATUS;
+    bool files_first = contact->way == RSCI_BY_FILES && directive.errand != RSCI_ERRAND_STATUS;
     if (deliver(contact, files_first ? RSCI_BY_FILES : RSCI_BY_SOCKET, &command, chunks) ==
         RSCI_NOT_TAKEN)
         deliver(contact, files_first ? RSCI_BY_SOCKET : RSCI_BY_FILES, &command, chunks);
@@ -79,7 +79,7 @@ static bool ask_all(struct rsci_contact *contact, enum rsci_errand errand,
                     struct rsci_buffer *chunks)
 {
     uint32_t nodes;
-    return rsci_contact_order(contact, (struct rsci_order){.errand = errand}, (struct rsc_bytes){0},
+    return rsci_contact_direct(contact, (struct rsci_directive){.errand = errand}, (struct rsc_bytes){0},
                               chunks, &nodes) == RSC_OK &&
            chunks->size > 0;
 }
@@ -96,5 +96,6 @@ bool rsci_contact_status(struct rsci_contact *contact, struct rsci_buffer *chunk
 
 bool rsci_contact_sweep(struct rsci_contact *contact, bool with_stacks, struct rsci_buffer *chunks)
 {
-    return ask_all(contact, with_stacks ? RSCI_ERRAND_SWEEP_WITH_STACKS : RSCI_ERRAND_SWEEP, chunks);
+    return ask_all(contact, with_stacks ? RSCI_ERRAND_SWEEP_WITH_STACKS : RSCI_ERRAND_SWEEP,
+                   chunks);
 }
