@@ -60,8 +60,7 @@ static rsc_status choose(const char *flag, const struct choices *among, const ch
 
 typedef rsc_status (*item_parser)(const char *flag, void *result, char *item);
 
-static rsc_status parse_list(const char *flag, void *result, const char *list,
-                             item_parser parse)
+static rsc_status parse_list(const char *flag, void *result, const char *list, item_parser parse)
 {
     char *copy = strdup(list);
     rsc_status status = copy ? RSC_OK : RSC_ERR_NO_MEMORY;
@@ -88,7 +87,8 @@ static rsc_status parse_level(const char *flag, void *result, char *item)
     return RSC_OK;
 }
 
-rsc_status rsci_levels_parse(const char *flag, const char *list, enum rsc_level result[RSCI_DOMAINS])
+rsc_status rsci_levels_parse(const char *flag, const char *list,
+                             enum rsc_level result[RSCI_DOMAINS])
 {
     return parse_list(flag, result, list, parse_level);
 }

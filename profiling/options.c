@@ -141,8 +141,10 @@ static enum rsc_level level_on(const rsc_options *options, uint32_t node, enum r
 
 static rsc_status check_nodes(const rsc_options *options, uint32_t nodes)
 {
-    const struct rsc_node_range *ranges = RSCI_BUFFER_ITEMS(&options->detailed_nodes, struct rsc_node_range);
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, struct rsc_node_range); i++) {
+    const struct rsc_node_range *ranges =
+        RSCI_BUFFER_ITEMS(&options->detailed_nodes, struct rsc_node_range);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&options->detailed_nodes, struct rsc_node_range);
+         i++) {
         if (ranges[i].first >= nodes)
             return RSCI_FAIL(RSC_ERR_FLAG, "-prof:nodes names node %" PRIu64 ", but the last is %u",
                              ranges[i].first, nodes - 1);

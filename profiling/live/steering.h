@@ -13,7 +13,8 @@ struct rsci_spell {
     int64_t issued; /* of the last directive about this domain */
 };
 
-/* `issued` is a job time, by which a directive that comes again, or too late, is told and ignored. */
+/* `issued` is a job time, by which a directive that comes again, or too late, is told and ignored.
+ */
 void rsci_steer(rsc_profiler *profiler, const struct rsci_directive *directive, int64_t issued);
 
 #endif

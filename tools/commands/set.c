@@ -16,7 +16,7 @@ static const struct rsci_option for_option = {"--for", "TIME",
 
 struct setting {
     struct rsci_directive directive;
-    struct rsci_buffer ranges; /* of struct rsc_node_range; none for all */
+    struct rsci_buffer ranges;    /* of struct rsc_node_range; none for all */
     struct rsci_buffer confirmed; /* these two hold uint64_t */
     struct rsci_buffer silent;
 };
@@ -46,7 +46,8 @@ static bool read_nodes(const char *list, struct rsci_buffer *ranges)
     if (list && rsci_nodes_parse(nodes_option.name, list, ranges) != RSC_OK)
         return false;
     if (RSCI_BUFFER_COUNT(ranges, struct rsc_node_range) > RSCI_MOST_COMMAND_RANGES)
-        return RSCI_FAIL(false, "--nodes takes at most %d nodes or ranges", RSCI_MOST_COMMAND_RANGES);
+        return RSCI_FAIL(false, "--nodes takes at most %d nodes or ranges",
+                         RSCI_MOST_COMMAND_RANGES);
     return true;
 }
 
@@ -85,7 +86,8 @@ static rsc_status apply(struct setting *setting, struct rsci_contact *contact)
 
 static json_t *nodes_json(const struct rsci_buffer *nodes)
 {
-    return rsci_json_numbers(RSCI_BUFFER_ITEMS(nodes, uint64_t), RSCI_BUFFER_COUNT(nodes, uint64_t));
+    return rsci_json_numbers(RSCI_BUFFER_ITEMS(nodes, uint64_t),
+                             RSCI_BUFFER_COUNT(nodes, uint64_t));
 }
 
 static void print_json(const struct setting *setting)

@@ -59,7 +59,7 @@ static enum rsci_delivery deliver(struct rsci_contact *contact, enum rsci_way wa
 }
 
 rsc_status rsci_contact_direct(struct rsci_contact *contact, struct rsci_directive directive,
-                              struct rsc_bytes ranges, struct rsci_buffer *chunks, uint32_t *nodes)
+                               struct rsc_bytes ranges, struct rsci_buffer *chunks, uint32_t *nodes)
 {
     struct rsci_command_header header = rsci_command_of(directive);
     struct rsci_buffer command = {0};
@@ -79,8 +79,8 @@ static bool ask_all(struct rsci_contact *contact, enum rsci_errand errand,
                     struct rsci_buffer *chunks)
 {
     uint32_t nodes;
-    return rsci_contact_direct(contact, (struct rsci_directive){.errand = errand}, (struct rsc_bytes){0},
-                              chunks, &nodes) == RSC_OK &&
+    return rsci_contact_direct(contact, (struct rsci_directive){.errand = errand},
+                               (struct rsc_bytes){0}, chunks, &nodes) == RSC_OK &&
            chunks->size > 0;
 }
 

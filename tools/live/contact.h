@@ -38,10 +38,10 @@ bool rsci_contact_status(struct rsci_contact *contact, struct rsci_buffer *chunk
 /* Each node's waits and `traffic`, taken after the call began, and its threads' stacks if wanted.
  */
 bool rsci_contact_sweep(struct rsci_contact *contact, bool with_stacks, struct rsci_buffer *chunks);
-/* Any directive, for some nodes (struct rsc_node_range) or none for all. RSC_ERR_SILENT if there was no
- * way, and RSC_ERR_ARGUMENT if the job, which has *nodes, lacks one of them. */
-RSC_CHECKED rsc_status rsci_contact_direct(struct rsci_contact *contact, struct rsci_directive directive,
-                                          struct rsc_bytes ranges, struct rsci_buffer *chunks,
-                                          uint32_t *nodes);
+/* Any directive, for some nodes (struct rsc_node_range) or none for all. RSC_ERR_SILENT if there
+ * was no way, and RSC_ERR_ARGUMENT if the job, which has *nodes, lacks one of them. */
+RSC_CHECKED rsc_status rsci_contact_direct(struct rsci_contact *contact,
+                                           struct rsci_directive directive, struct rsc_bytes ranges,
+                                           struct rsci_buffer *chunks, uint32_t *nodes);
 
 #endif

@@ -19,5 +19,6 @@ struct rsci_words rsci_node_list_words(const struct rsci_buffer *nodes)
     }
     if (node == end)
         return words;
-    return rsci_words_of("%s and %s more", words.text, rsci_count_words((uint64_t)(end - node)).text);
+    return rsci_words_of("%s and %s more", words.text,
+                         rsci_count_words((uint64_t)(end - node)).text);
 }
