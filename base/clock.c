@@ -1,6 +1,8 @@
 #include "base/clock.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -97,16 +99,38 @@ struct rsci_wall_reading rsci_clock_read_wall(const struct rsci_clock *clock)
     return best;
 }
 
+/* How far this process's time namespace sets CLOCK_MONOTONIC ahead of the machine's. */
+static bool read_namespace_offset(uint64_t *offset_ns)
+{
+    static const char label[] = "monotonic";
+    struct stat own;
+    struct stat children;
+    *offset_ns = 0;
+    if (stat("/proc/self/ns/time", &own) != 0)
+        return errno == ENOENT; /* a kernel without them */
+    /* The file tells of the namespace that children would get. */
+    char line[128];
+    if (stat("/proc/self/ns/time_for_children", &children) != 0 || children.st_ino != own.st_ino ||
+        !read_line("/proc/self/timens_offsets", line, sizeof line) ||
+        strncmp(line, label, strlen(label)) != 0)
+        return false;
+    char *rest;
+    uint64_t seconds = (uint64_t)strtoll(line + strlen(label), &rest, 10);
+    *offset_ns = seconds * RSCI_SECOND + strtoull(rest, NULL, 10);
+    return true;
+}
+
 struct rsci_clock_source rsci_clock_source(const struct rsci_clock *clock)
 {
-    struct rsci_clock_source source = {.ns_per_tick = clock->ns_per_tick, .zero = clock->zero};
-    bool is_kernels = rsci_clock_has_ticks(clock) || clock->read == read_monotonic;
-    if (!is_kernels ||
+    /* No namespace shifts the processor's counter. */
+    uint64_t offset_ns = 0;
+    bool is_machines = rsci_clock_has_ticks(clock) ||
+                       (clock->read == read_monotonic && read_namespace_offset(&offset_ns));
+    struct rsci_clock_source source = {.ns_per_tick = clock->ns_per_tick,
+                                       .zero = clock->zero - offset_ns};
+    if (!is_machines ||
         !read_line("/proc/sys/kernel/random/boot_id", source.boot_id, sizeof source.boot_id))
         return (struct rsci_clock_source){0};
-    struct stat status;
-    if (stat("/proc/self/ns/time", &status) == 0) /* older kernels have only the one */
-        source.time_namespace = status.st_ino;
     return source;
 }
 
@@ -115,7 +139,7 @@ bool rsci_clock_sources_relate(const struct rsci_clock_source *own,
                                double *drift)
 {
     if (!own->boot_id[0] || memcmp(own->boot_id, other->boot_id, sizeof own->boot_id) != 0 ||
-        own->time_namespace != other->time_namespace || other->ns_per_tick < 0 ||
+        own->ns_per_tick < 0 || other->ns_per_tick < 0 ||
         (own->ns_per_tick == 0) != (other->ns_per_tick == 0))
         return false;
     uint64_t later_by = own->zero - other->zero;

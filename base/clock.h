@@ -90,9 +90,8 @@ struct rsci_wall_reading rsci_clock_read_wall(const struct rsci_clock *clock);
 /* What a clock counts, and from when, in a form that another process can use. */
 struct rsci_clock_source {
     char boot_id[40]; /* empty if nothing is known */
-    uint64_t time_namespace;
     int64_t ns_per_tick;
-    uint64_t zero;
+    uint64_t zero; /* as read outside any time namespace */
 };
 
 struct rsci_clock_source rsci_clock_source(const struct rsci_clock *clock);

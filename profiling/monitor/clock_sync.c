@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "base/tree.h"
+#include "profiling/log/offsets.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 
@@ -26,6 +27,8 @@ struct pong {
     int64_t received;   /* the parent's job times */
     int64_t replied;
     int64_t error_ns; /* absent if the parent has no estimate yet */
+    int64_t replied_local;
+    struct rsci_clock_source parent;
     struct rsci_clock_source root;
 };
 
@@ -80,18 +83,28 @@ static bool plausible(int64_t time)
     return time > -LARGEST_TIME && time < LARGEST_TIME;
 }
 
-/* Copies of one virtual machine have the same boot id, so the pings have the last word. */
+/* From one clock's local time to the other's, if they claim to read the same counter. Copies of one
+ * virtual machine claim so too, so the pings have the last word. */
+static bool relate(const struct rsci_clock_source *from, const struct rsci_clock_source *to,
+                   struct rsci_correction *exact)
+{
+    int64_t offset_ns;
+    double drift;
+    if (!rsci_clock_sources_relate(from, to, &offset_ns, &drift) || !plausible(offset_ns) ||
+        drift < -RSCI_MOST_DRIFT || drift > RSCI_MOST_DRIFT)
+        return false;
+    *exact =
+        (struct rsci_correction){.offset_ns = offset_ns, .drift_ppq = (int64_t)(drift / RSCI_PPQ)};
+    return true;
+}
+
 static bool share_root_clock(struct rsci_clock_sync *sync)
 {
     struct rsci_offset_bounds bounds = sync->estimate.bounds.offset;
-    int64_t offset_ns;
-    double drift;
-    if (!rsci_clock_sources_relate(&sync->own, &sync->root, &offset_ns, &drift) ||
-        !plausible(offset_ns) || drift < -RSCI_MOST_DRIFT || drift > RSCI_MOST_DRIFT)
+    struct rsci_correction exact;
+    if (!relate(&sync->own, &sync->root, &exact))
         return false;
-    struct rsci_correction exact = {.offset_ns = offset_ns,
-                                    .drift_ppq = (int64_t)(drift / RSCI_PPQ)};
-    offset_ns = rsci_correction_at(exact, bounds.at).offset_ns;
+    int64_t offset_ns = rsci_correction_at(exact, bounds.at).offset_ns;
     if (offset_ns < bounds.low - SHARED_ERROR_NS || offset_ns > bounds.high + SHARED_ERROR_NS)
         return false;
     rsci_job_clock_set(&sync->job_clock,
@@ -147,13 +160,14 @@ static void send_ping(rsc_profiler *profiler, struct rsci_timer *timer)
 
 void rsci_clock_sync_on_ping(rsc_profiler *profiler, struct rsci_control_message *message)
 {
-    struct pong pong = {.root = profiler->sync.root};
+    struct pong pong = {.parent = profiler->sync.own, .root = profiler->sync.root};
     if (!rsci_cursor_read(&message->body, &pong.ping_sent, sizeof pong.ping_sent))
         return;
     struct rsc_time error = rsci_clock_error(profiler);
     pong.error_ns = error.present ? error.ns : RSCI_ABSENT;
     pong.received = rsci_job_time(profiler, message->received);
-    pong.replied = rsc_job_time_ns(profiler);
+    pong.replied_local = (int64_t)rsci_now(profiler);
+    pong.replied = rsci_job_time(profiler, (uint64_t)pong.replied_local);
     rsci_control_send(profiler, message->source, RSCI_CONTROL_PONG, RSC_BYTES(pong), RSC_NO_BYTES);
 }
 
@@ -177,6 +191,39 @@ static void finish_round(rsc_profiler *profiler)
                        send_ping);
 }
 
+/* When the parent replied, in local time: during the round trip, and on a shared counter exactly.
+ */
+static bool time_reply(const struct rsci_clock_sync *sync, const struct pong *pong,
+                       int64_t received, int64_t *replied)
+{
+    struct rsci_correction exact;
+    if (!plausible(pong->replied_local) || !relate(&pong->parent, &sync->own, &exact))
+        return false;
+    *replied = rsci_corrected(exact, pong->replied_local);
+    return *replied >= (int64_t)pong->ping_sent && *replied <= received;
+}
+
+/* Empty if the pong says nothing that can be used. */
+static struct rsci_offset_bounds bounds_from(const struct rsci_clock_sync *sync,
+                                             const struct pong *pong, uint64_t received)
+{
+    if (!plausible(pong->error_ns) || !plausible(pong->received) || !plausible(pong->replied))
+        return (struct rsci_offset_bounds){.low = 1};
+    int64_t replied;
+    if (time_reply(sync, pong, (int64_t)received, &replied)) {
+        int64_t doubt_ns = pong->error_ns + SHARED_ERROR_NS;
+        return (struct rsci_offset_bounds){.at = replied,
+                                           .low = pong->replied - replied - doubt_ns,
+                                           .high = pong->replied - replied + doubt_ns};
+    }
+    int64_t doubt_ns = pong->error_ns +
+                       (int64_t)((double)rsci_excess(received, pong->ping_sent) * RSCI_MOST_DRIFT);
+    return (struct rsci_offset_bounds){.at = (int64_t)received,
+                                       .low = pong->replied - (int64_t)received - doubt_ns,
+                                       .high =
+                                           pong->received - (int64_t)pong->ping_sent + doubt_ns};
+}
+
 void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message *message)
 {
     struct rsci_clock_sync *sync = &profiler->sync;
@@ -185,16 +232,7 @@ void rsci_clock_sync_on_pong(rsc_profiler *profiler, struct rsci_control_message
         pong.ping_sent != sync->ping_sent)
         return;
     sync->ping_sent = 0;
-    struct rsci_offset_bounds fresh = {.low = 1};
-    if (plausible(pong.error_ns) && plausible(pong.received) && plausible(pong.replied)) {
-        int64_t drift_ns =
-            (int64_t)((double)rsci_excess(message->received, pong.ping_sent) * RSCI_MOST_DRIFT);
-        fresh = (struct rsci_offset_bounds){
-            .at = (int64_t)message->received,
-            .low = pong.replied - (int64_t)message->received - pong.error_ns - drift_ns,
-            .high = pong.received - (int64_t)pong.ping_sent + pong.error_ns + drift_ns,
-        };
-    }
+    struct rsci_offset_bounds fresh = bounds_from(sync, &pong, message->received);
     if (fresh.low > fresh.high || !plausible(fresh.low) || !plausible(fresh.high)) {
         sync->retry_ns = RSCI_MIN(RSCI_MAX(sync->retry_ns + sync->retry_ns / 4, FIRST_RETRY_NS),
                                   LONGEST_PERIOD_NS);
@@ -242,6 +280,15 @@ void rsci_clock_sync_check(rsc_profiler *profiler)
         rsci_timer_set(profiler, &sync->next_ping, rsci_now(profiler), send_ping);
 }
 
+/* While the user can still mend them, and not only when runs are merged. */
+static void warn_of_bad_offsets(const rsc_options *options)
+{
+    const char *key;
+    const char *value;
+    for (size_t cursor = 0; rsci_options_next_note(options, &cursor, &key, &value);)
+        rsci_offset_check(key, value);
+}
+
 void rsci_clock_sync_init(rsc_profiler *profiler)
 {
     struct rsci_clock_sync *sync = &profiler->sync;
@@ -253,8 +300,10 @@ void rsci_clock_sync_init(rsc_profiler *profiler)
     sync->own = rsci_clock_source(&profiler->clock);
     sync->pings_left = FIRST_PINGS;
     sync->worst_error_ns = RSCI_ABSENT;
-    if (host->node == 0)
+    if (host->node == 0) {
         sync->root = sync->own;
+        warn_of_bad_offsets(&profiler->options);
+    }
     if (!has_parent(profiler))
         keep_own_time(profiler);
 }

@@ -2,7 +2,8 @@
  * tree by rounds of pings. See Note [Offset bounds].
  *
  * A reply also describes node 0's clock. A node that reads the very same counter works the
- * correction out exactly, and once its first round has borne that out it asks no more. */
+ * correction out exactly, and once its first round has borne that out it asks no more. One that
+ * reads its parent's counter goes on asking, but the round trip adds nothing to its bound. */
 #ifndef PROFILING_MONITOR_CLOCK_SYNC_H
 #define PROFILING_MONITOR_CLOCK_SYNC_H
 

@@ -186,7 +186,8 @@ START_TEST(a_clock_that_goes_far_back_stops_neither_job_time_nor_the_log)
 /* Node 1's clock was zeroed `later_ns` after node 0's, on the counter that it says it shares. */
 static void claim_shared_clock(int64_t later_ns)
 {
-    sim_profiler(0)->sync.root = (struct rsci_clock_source){"boot", .zero = 7};
+    struct rsci_clock_sync *root = &sim_profiler(0)->sync;
+    root->root = root->own = (struct rsci_clock_source){"boot", .zero = 7};
     sim_profiler(1)->sync.own = (struct rsci_clock_source){"boot", .zero = 7 + (uint64_t)later_ns};
 }
 
@@ -209,11 +210,29 @@ START_TEST(a_claim_to_share_a_clock_is_checked)
     sim.nodes[1].latency_ns = 80 * RSCI_US;
     claim_shared_clock(-sim.nodes[1].ahead_ns + (_i == 0 ? RSCI_MS : 0));
     struct rsci_clock_source *own = &sim_profiler(1)->sync.own;
-    own->time_namespace = _i == 1;
+    own->ns_per_tick = _i == 1; /* the one counts ticks, and the other does not */
     own->boot_id[0] = _i == 2 ? 'r' : 'b';
     sim_run(5 * RSCI_MS);
     ck_assert_int_eq(true_error_ns(1), 40 * RSCI_US);
     ck_assert_int_ge(rsci_clock_error(sim_profiler(1)).ns, 40 * RSCI_US);
+}
+
+START_TEST(a_parent_on_the_same_host_passes_its_bound_on_without_the_round_trip)
+{
+    const bool is_true = _i == 0;
+    sim_create((struct sim_plan){.nodes = 10}); /* node 9 is below node 1 */
+    sim.nodes[0].latency_ns = sim.nodes[1].latency_ns = 5 * RSCI_US;
+    sim.nodes[9].latency_ns = 85 * RSCI_US;
+    int64_t later_ns = sim.nodes[1].ahead_ns - sim.nodes[9].ahead_ns + (is_true ? 0 : RSCI_MS);
+    sim_profiler(1)->sync.own = (struct rsci_clock_source){"second", .zero = 0};
+    sim_profiler(9)->sync.own = (struct rsci_clock_source){"second", .zero = (uint64_t)later_ns};
+    sim_run(5 * RSCI_SECOND);
+    int64_t bound_ns = rsci_clock_error(sim_profiler(9)).ns;
+    ck_assert_int_le(true_error_ns(9), bound_ns);
+    if (is_true)
+        ck_assert_int_lt(bound_ns, 15 * RSCI_US);
+    else
+        ck_assert_int_gt(bound_ns, 45 * RSCI_US);
 }
 
 enum {
@@ -257,6 +276,8 @@ SUITE(clock_sync)
                         RSCI_COUNT_OF(drifts_ppm));
     tcase_add_loop_test(tests, a_clock_that_goes_far_back_stops_neither_job_time_nor_the_log, 0, 2);
     tcase_add_test(tests, a_shared_clock_is_exact_over_a_lopsided_link_and_needs_no_more_pings);
+    tcase_add_loop_test(tests, a_parent_on_the_same_host_passes_its_bound_on_without_the_round_trip,
+                        0, 2);
     tcase_add_test(tests, a_reader_never_sees_half_of_a_correction);
     tcase_add_loop_test(tests, a_claim_to_share_a_clock_is_checked, 0, 3);
 }
