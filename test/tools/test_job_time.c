@@ -2,6 +2,7 @@
  * for what causality does. */
 #include <stdlib.h>
 
+#include "runtime/ids.h"
 #include "test/sim/job.h"
 #include "test/sim/random.h"
 #include "test/tools/forge.h"
@@ -147,42 +148,201 @@ static struct forge traced(uint32_t node)
 START_TEST(a_moved_receipt_takes_its_effects_along_even_on_other_nodes)
 {
     struct forge forge = traced(2);
-    FORGE(&forge, SPAN, span, .time = 390, .thread = 1);
-    FORGE(&forge, MESSAGE, message, .time = 420, .source = 0, .queued = 500, .handler_ns = 20);
-    FORGE(&forge, SPAN, span, .time = 430, .thread = 2);
-    FORGE(&forge, SPAN, span, .time = 530, .thread = 3);
-    forge_save(&forge, 1000);
+    FORGE(&forge, SPAN, span, .time = 310, .thread = 1);
+    FORGE(&forge, MESSAGE, message, .time = 352, .source = 0, .queued = 420, .handler_ns = 32);
+    FORGE(&forge, SPAN, span, .time = 416, .thread = 2, .length_ns = 64);
+    FORGE(&forge, SPAN, span, .time = 3520, .thread = 3);
+    forge_save(&forge, 10000);
     /* Node 2 sent this after its receipt, and by the clocks alone it is in order. */
     forge = traced(1);
-    FORGE(&forge, MESSAGE, message, .time = 460, .source = 2, .queued = 440);
-    FORGE(&forge, SPAN, span, .time = 470, .thread = 4);
-    forge_save(&forge, 1000);
+    FORGE(&forge, MESSAGE, message, .time = 448, .source = 2, .queued = 416);
+    FORGE(&forge, SPAN, span, .time = 480, .thread = 4);
+    forge_save(&forge, 10000);
 
+    /* The lift of 100 ns fades by 1 ns in 32. */
     struct command dump = RSCOPE("dump", FORGED_LOGS);
-    ck_assert_contains(dump.out, "0.000000390 node 2 span weight=0 thread=1 ");
-    ck_assert_contains(dump.out, "0.000000520 node 2 message ");
-    ck_assert_contains(dump.out, "0.000000520 node 2 span weight=0 thread=2 ");
-    ck_assert_contains(dump.out, "0.000000530 node 2 span weight=0 thread=3 ");
-    ck_assert_contains(dump.out, "0.000000520 node 1 message weight=0 thread=0 source=2 kind=none "
-                                 "bytes=0 queued=0.000000520 ");
-    ck_assert_contains(dump.out, "0.000000520 node 1 span weight=0 thread=4 ");
+    ck_assert_contains(dump.out, "0.000000310 node 2 span weight=0 thread=1 ");
+    ck_assert_contains(dump.out, "0.000000451 node 2 message weight=0 thread=0 source=0 kind=none "
+                                 "bytes=0 queued=0.000000420 handler_ns=31\n");
+    ck_assert_contains(dump.out,
+                       "0.000000513 node 2 span weight=0 thread=2 kind=none length_ns=62 ");
+    ck_assert_contains(dump.out, "0.000003520 node 2 span weight=0 thread=3 ");
+    ck_assert_contains(dump.out, "0.000000513 node 1 message weight=0 thread=0 source=2 kind=none "
+                                 "bytes=0 queued=0.000000513 ");
+    ck_assert_contains(dump.out, "0.000000544 node 1 span weight=0 thread=4 ");
     ck_assert_contains(dump.err, "before their causes: 1\n");
     ck_assert_contains(forged_screen(FORGED_LOGS), "1 receipt moved up");
+}
+
+/* From 320 on, node 1 is 1,000 ns later. What it stamps at 352, 384 and 416 is in node 0's log. */
+static struct forge beside_a_lifted_node(void)
+{
+    struct forge forge = traced(1);
+    FORGE(&forge, MESSAGE, message, .time = 320, .source = 2, .queued = 1320);
+    forge_save(&forge, RSCI_SECOND);
+    return traced(0);
+}
+
+static const char *dump_with(struct forge *forge)
+{
+    forge_save(forge, RSCI_SECOND);
+    return RSCOPE("dump", FORGED_LOGS).out;
+}
+
+START_TEST(a_creation_moves_with_the_node_that_launched_it)
+{
+    struct forge forge = beside_a_lifted_node();
+    FORGE(&forge, OPERATION, operation, .time = 704, .finish = rsci_event_id(1, 7, 1),
+          .created = 352, .ready = 640, .started = 672, .ended = 704);
+    FORGE(&forge, OPERATION, operation, .time = 500, .finish = rsci_event_id(0, 7, 1),
+          .created = 352, .ready = 500, .started = RSCI_ABSENT, .ended = RSCI_ABSENT);
+    /* This handle names no node. */
+    FORGE(&forge, OPERATION, operation, .time = 90000, .finish = 7, .created = 384, .ready = 90000,
+          .started = RSCI_ABSENT, .ended = RSCI_ABSENT);
+    const char *dump = dump_with(&forge);
+    ck_assert_contains(dump, "created=0.000001351 ready=0.000001351 started=0.000001382 "
+                             "ended=0.000001413\n");
+    ck_assert_contains(dump, "created=0.000000352 ready=0.000000500 ");
+    ck_assert_contains(dump, "created=0.000001382 ready=0.000090000 ");
+}
+
+START_TEST(a_barriers_times_move_with_the_nodes_that_stamped_them)
+{
+    struct forge forge = beside_a_lifted_node();
+    FORGE(&forge, GENERATION, generation, .time = 640, .last_node = 1, .first_arrived = 352,
+          .arrived = 384, .received = 608);
+    FORGE(&forge, BARRIER_LATE, barrier_late, .time = 90000, .last_node = 1, .arrived = 384,
+          .received = 608, .triggered = 640);
+    FORGE(&forge, NOTIFIED, notified, .time = 1024, .barrier = rsci_barrier_id(1, true, 3),
+          .generation = 9, .triggered = 448);
+    const char *dump = dump_with(&forge);
+    ck_assert_contains(dump, "0.000001382 node 0 generation ");
+    ck_assert_contains(dump,
+                       " first_arrived=0.000001351 arrived=0.000001382 received=0.000001382 ");
+    ck_assert_contains(dump, " arrived=0.000001382 received=0.000001382 triggered=0.000001382\n");
+    ck_assert_contains(dump, "generation=9 triggered=0.000001444\n");
+}
+
+START_TEST(a_trigger_that_took_the_time_of_its_arrival_is_not_lifted_twice)
+{
+    /* The owner's clock is 1,000 ns behind. Node 1 arrives, hears of the trigger, and answers. */
+    struct forge forge = traced(0);
+    FORGE(&forge, GENERATION, generation, .time = 320, .last_node = 1, .first_arrived = 1280,
+          .arrived = 1280, .received = 1280);
+    FORGE(&forge, MESSAGE, message, .time = 480, .source = 1, .queued = 1440);
+    forge_save(&forge, RSCI_SECOND);
+    forge = traced(1);
+    FORGE(&forge, NOTIFIED, notified, .time = 1400, .barrier = rsci_barrier_id(0, true, 0),
+          .triggered = 1280);
+    const char *dump = dump_with(&forge);
+    ck_assert_contains(dump, " arrived=0.000001280 received=0.000001280 ");
+    ck_assert_contains(dump, "0.000001400 node 1 notified ");
+    ck_assert_contains(dump, "0.000001440 node 0 message ");
+}
+
+START_TEST(a_moment_follows_its_cause_on_a_node_that_is_read_later)
+{
+    struct forge forge = traced(1);
+    FORGE(&forge, CLOCK, clock, .time = 2, .offset_ns = 400, .error_ns = 5 * RSCI_US);
+    forge_save(&forge, RSCI_SECOND);
+    forge = traced(0);
+    FORGE(&forge, MOMENT, moment, .time = 320, .id = 320, .cause = 100, .source = 1);
+    FORGE(&forge, SPAN, span, .time = 352);
+    const char *dump = dump_with(&forge);
+    ck_assert_contains(dump, "0.000000500 node 0 moment ");
+    ck_assert_contains(dump, "0.000000531 node 0 span ");
+    assert_json_at(forged_report(FORGED_LOGS), "audit.receipts_moved", "1");
 }
 
 START_TEST(a_cause_far_ahead_moves_only_its_own_record)
 {
     struct forge forge = traced(0);
-    FORGE(&forge, OPERATION, operation, .time = 50, .created = RSCI_SECOND, .ready = 20,
-          .started = RSCI_ABSENT, .ended = 40);
+    FORGE(&forge, OPERATION, operation, .time = 30, .created = RSCI_SECOND, .ready = 10,
+          .started = RSCI_ABSENT, .ended = 25);
     FORGE(&forge, NOTIFIED, notified, .time = 55, .triggered = 2 * RSCI_SECOND);
     FORGE(&forge, SPAN, span, .time = 60);
     forge_save(&forge, 3 * RSCI_SECOND);
     const char *dump = RSCOPE("dump", FORGED_LOGS).out;
     ck_assert_contains(dump, "0.000000060 node 0 span ");
     ck_assert_contains(dump, "created=1.000000000 ready=1.000000000 started=absent "
-                             "ended=1.000000000\n2.000000000 node 0 notified ");
+                             "ended=1.000000015\n2.000000000 node 0 notified ");
     assert_json_at(forged_report(FORGED_LOGS), "audit.receipts_moved", "2");
+}
+
+START_TEST(an_item_across_a_jump_back_keeps_its_order_and_length)
+{
+    struct forge forge = traced(0);
+    FORGE(&forge, CLOCK, clock, .time = 5000, .offset_ns = -3000);
+    FORGE(&forge, WAIT, wait, .time = 5200, .blocked = 4900, .ready = 5100);
+    FORGE(&forge, OPERATION, operation, .time = 9000, .created = RSCI_ABSENT, .ready = 4000,
+          .started = 4900, .ended = 5100);
+    /* To lift the clock for this would lift the send too, and so on for ever. */
+    FORGE(&forge, MESSAGE, message, .time = 5300, .source = 0, .queued = 4950);
+    forge_save(&forge, RSCI_SECOND);
+    struct command dump = RSCOPE("dump", FORGED_LOGS);
+    ck_assert_contains(dump.out, "0.000002200 node 0 wait weight=0 operation=none event=none "
+                                 "blocked=0.000001900 ready=0.000002100\n");
+    ck_assert_contains(dump.out, "ready=0.000001000 started=0.000001900 ended=0.000002100\n");
+    ck_assert_contains(dump.out, "0.000004950 node 0 message ");
+    ck_assert_ptr_null(strstr(dump.err, "still disagree"));
+}
+
+START_TEST(a_lift_is_passed_down_a_chain_of_any_length)
+{
+    enum {
+        LINKS = 100
+    };
+    /* The last node's receipt is 1 ms early. Each sends on at once to the node below. */
+    for (uint32_t node = 0; node < LINKS; node++) {
+        struct forge forge = forge_begin(FORGED_RUN, node, LINKS + 1, RSC_LEVEL_TRACE);
+        int64_t time = 1000 + 32 * (int64_t)(LINKS - node);
+        FORGE(&forge, MESSAGE, message, .time = time, .source = node + 1,
+              .queued = node == LINKS - 1 ? RSCI_MS : time - 32);
+        FORGE(&forge, SPAN, span, .time = time + 32);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    struct command dump = RSCOPE("dump", FORGED_LOGS);
+    ck_assert_contains(dump.out, "0.001000031 node 0 span ");
+    ck_assert_ptr_null(strstr(dump.err, "still disagree"));
+}
+
+/* Only when a long task ends does node 1's log show that it was early, and so was its send. */
+START_TEST(a_lift_reaches_back_past_more_receipts_than_are_held_at_once)
+{
+    enum {
+        RECEIPTS = 140000,
+        A_CHUNK = 5000
+    };
+    struct forge forge = traced(0);
+    FORGE(&forge, MESSAGE, message, .time = 64, .source = 1, .queued = RSCI_MS);
+    FORGE(&forge, SPAN, span, .time = 96);
+    for (int64_t i = 0; i < RECEIPTS; i++) {
+        FORGE(&forge, MESSAGE, message, .time = 100 + i, .source = 2, .queued = 0);
+        if (i % A_CHUNK == 0)
+            forge_chunk(&forge);
+    }
+    forge_save(&forge, RSCI_SECOND);
+    forge = traced(1);
+    forge_chunk(&forge);
+    FORGE(&forge, OPERATION, operation, .time = 500 * RSCI_MS, .created = 2 * RSCI_MS,
+          .ready = RSCI_MS, .started = RSCI_ABSENT, .ended = RSCI_ABSENT);
+    forge_save(&forge, RSCI_SECOND);
+    struct rsci_run run;
+    ck_assert_ok(rsci_run_init(&run, FORGED_LOGS, NULL));
+    ck_assert_int_eq(rsci_node_job_time(rsci_run_node(&run, 0), 96), 2 * RSCI_MS + 31);
+    rsci_run_fini(&run);
+}
+
+START_TEST(logs_that_no_order_can_satisfy_are_read_with_a_warning)
+{
+    for (uint32_t node = 0; node < 2; node++) { /* each answers what the other has yet to send */
+        struct forge forge = traced(node);
+        FORGE(&forge, MESSAGE, message, .time = 100, .source = 1 - node, .queued = 200);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    struct command dump = RSCOPE("dump", FORGED_LOGS);
+    ck_assert_exits(dump, 0);
+    ck_assert_contains(dump.err, "the clocks still disagree after 8 passes");
 }
 
 SUITE(job_time)
@@ -193,5 +353,13 @@ SUITE(job_time)
                         RSCI_COUNT_OF(troubles));
     tcase_add_test(tests, a_summary_leaves_out_corrections_but_not_their_error);
     tcase_add_test(tests, a_moved_receipt_takes_its_effects_along_even_on_other_nodes);
+    tcase_add_test(tests, a_creation_moves_with_the_node_that_launched_it);
+    tcase_add_test(tests, a_barriers_times_move_with_the_nodes_that_stamped_them);
+    tcase_add_test(tests, a_trigger_that_took_the_time_of_its_arrival_is_not_lifted_twice);
+    tcase_add_test(tests, a_moment_follows_its_cause_on_a_node_that_is_read_later);
+    tcase_add_test(tests, an_item_across_a_jump_back_keeps_its_order_and_length);
+    tcase_add_test(tests, a_lift_is_passed_down_a_chain_of_any_length);
+    tcase_add_test(tests, a_lift_reaches_back_past_more_receipts_than_are_held_at_once);
+    tcase_add_test(tests, logs_that_no_order_can_satisfy_are_read_with_a_warning);
     tcase_add_test(tests, a_cause_far_ahead_moves_only_its_own_record);
 }

@@ -54,9 +54,27 @@ START_TEST(runs_interleave_by_wall_clock_with_their_own_names)
                        "created=2.000000000 ready=2.000000005 started=absent ended=absent\n"
                        "3.000000000 run 0 node 0 span weight=0 thread=0 kind=\"serve\" ");
     const char *json = RSCOPE("dump", BOTH, "--json").out;
-    ck_assert_contains(json, "{\"run\":1,\"id\":\"c000000000000001\",\"program\":\"solver\","
-                             "\"aligned_by\":\"wall-clock\",\"start_ns\":2000000000}\n");
-    ck_assert_contains(json, "\"ended\":null},\"run\":1}\n{\"time_ns\":3000000000,");
+    ck_assert_contains(json, "{\"time_ns\":2000000000,\"node\":null,\"record\":\"placement\","
+                             "\"fields\":{\"id\":\"c000000000000001\",\"program\":\"solver\","
+                             "\"aligned_by\":\"wall-clock\"},\"run_index\":1}\n");
+    ck_assert_contains(json, "\"ended\":null},\"run_index\":1}\n{\"time_ns\":3000000000,");
+}
+
+START_TEST(a_run_is_not_merged_with_itself_or_its_copy)
+{
+    forge_programs((struct program){0}, (struct program){0});
+    ck_assert_int_eq(RUN("cp", "-r", FORGED_LOGS, "copy").status, 0);
+    struct command dump = RSCOPE("dump", FORGED_LOGS, _i ? "copy" : FORGED_LOGS);
+    ck_assert_exits(dump, 2);
+    ck_assert_str_eq(dump.out, "");
+    ck_assert_contains(dump.err, "run c000000000000001 is given twice");
+}
+
+START_TEST(a_program_hears_of_a_bad_offset_as_it_starts)
+{
+    struct command program = RUN(built_path("examples/embed"), "-prof:meta",
+                                 _i ? "wall_offset_ns=4611686018427387904" : "time_offset_ns=5ms");
+    ck_assert_contains(program.err, "_offset_ns takes a whole number of nanoseconds");
 }
 
 static const struct {
@@ -133,5 +151,7 @@ SUITE(programs)
     TCase *tests = add_case(suite, "programs");
     tcase_add_test(tests, runs_interleave_by_wall_clock_with_their_own_names);
     tcase_add_loop_test(tests, the_dump_says_how_it_placed_each_run, 0, RSCI_COUNT_OF(placings));
+    tcase_add_loop_test(tests, a_run_is_not_merged_with_itself_or_its_copy, 0, 2);
+    tcase_add_loop_test(tests, a_program_hears_of_a_bad_offset_as_it_starts, 0, 2);
     tcase_add_test(tests, a_real_program_that_ran_after_another_comes_after_it);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "test/tools/forge.h"
+#include "tools/load/merge.h"
 
 enum {
     NODES = 2,
@@ -57,33 +58,105 @@ START_TEST(peak_memory_does_not_grow_with_the_log)
     ck_assert_int_lt(peak_kib(commands[_i], FORGED_LOGS) - short_kib, 4096);
 }
 
-START_TEST(progress_shows_on_a_terminal_and_is_wiped)
+struct merged {
+    uint64_t records;
+    uint64_t disorders;
+    int64_t latest;
+};
+
+static bool count_merged(void *context, uint32_t run, uint32_t node,
+                         const struct rsci_record *record)
 {
-    forge_long_run(8);
+    (void)run;
+    (void)node;
+    struct merged *merged = context;
+    merged->records += record->type == RSCI_RECORD_SPAN;
+    merged->disorders += record->time < merged->latest;
+    merged->latest = record->time;
+    return true;
+}
+
+START_TEST(past_its_cap_a_merge_gives_up_order_but_no_record_and_says_so)
+{
+    enum {
+        CHUNKS = 20
+    };
+    const bool is_capped = _i;
+    struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
+    for (int64_t chunk = 0; chunk < CHUNKS; chunk++) { /* each spans the whole run */
+        for (int64_t span = 0; span < SPANS_A_BIN; span++)
+            FORGE(&forge, SPAN, span, .time = span * CHUNKS + chunk);
+        forge_chunk(&forge);
+    }
+    forge_save(&forge, RSCI_SECOND);
+    struct rsci_run run;
+    struct rsci_timeline timeline;
+    struct merged merged = {.latest = INT64_MIN};
+    ck_assert_ok(rsci_run_init(&run, FORGED_LOGS, NULL));
+    rsci_timeline_init(&timeline, &run, 1);
+    if (is_capped)
+        timeline.most_held_bytes = CHUNKS / 2 * SPANS_A_BIN * sizeof(struct rsci_record);
+    rsci_merge(&timeline, &(struct rsci_progress){0}, count_merged, &merged);
+    rsci_damage_warn(&run.damage);
+    rsci_timeline_fini(&timeline);
+    rsci_run_fini(&run);
+    ck_assert_uint_eq(merged.records, (uint64_t)CHUNKS * SPANS_A_BIN);
+    ck_assert_int_eq(merged.disorders > 0, is_capped);
+    ck_assert_int_eq(strstr(captured_stderr(), "came out of order") != NULL, is_capped);
+}
+
+/* What the command writes to standard error, if that is a terminal. Lasts until the next call. */
+static const char *shown_on_terminal(const char *command)
+{
     int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     struct command reading =
         command_start(WORDS("sh", "-c", "exec \"$0\" \"$1\" logs 2>\"$2\"",
-                            built_path("bin/rscope"), commands[_i], ptsname(terminal)));
+                            built_path("bin/rscope"), command, ptsname(terminal)));
     /* Reading fails once the command has closed its end. */
-    char shown[16384] = "";
+    static char shown[16384];
     size_t length = 0;
     for (ssize_t got; (got = read(terminal, shown + length, sizeof shown - 1 - length)) > 0;)
         length += (size_t)got;
+    shown[length] = 0;
     close(terminal);
     reading = command_finish(reading);
     ck_assert_exits(reading, 0);
+    ck_assert_str_eq(reading.out, RSCOPE(command, FORGED_LOGS).out);
+    return shown;
+}
+
+START_TEST(progress_shows_on_a_terminal_and_is_wiped)
+{
+    forge_long_run(8);
+    const char *shown = shown_on_terminal(commands[_i]);
     ck_assert_contains(shown, "\rChecking [###############               ]  50%");
     ck_assert_contains(shown, _i ? "\rMerging  [##############################] 100%"
                                  : "\rReading  [##############################] 100%");
-    ck_assert_str_eq(shown + length - 8, "       \r");
-    ck_assert_str_eq(reading.out, RSCOPE(commands[_i], FORGED_LOGS).out);
+    ck_assert_ptr_null(strstr(shown, "Ordering"));
+    ck_assert_str_eq(shown + strlen(shown) - 8, "       \r");
+}
+
+START_TEST(each_pass_of_the_ordering_has_its_number)
+{
+    for (uint32_t node = 0; node < NODES; node++) {
+        struct forge forge = forge_begin(FORGED_RUN, node, NODES, RSC_LEVEL_TRACE);
+        /* Each answers what the other has yet to send, which no pass can settle. */
+        FORGE(&forge, MESSAGE, message, .time = 100, .source = 1 - node, .queued = 200);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    const char *shown = shown_on_terminal("report");
+    ck_assert_contains(shown, "\rOrdering [##############################] 100%, pass 1  \r");
+    ck_assert_contains(shown, "\rOrdering [                              ]   0%, pass 2  \r");
+    ck_assert_contains(shown, "\rReading  [                              ]   0%          \r");
 }
 
 SUITE(streaming)
 {
     TCase *tests = add_case(suite, "streaming");
     tcase_add_loop_test(tests, peak_memory_does_not_grow_with_the_log, 0, RSCI_COUNT_OF(commands));
+    tcase_add_loop_test(tests, past_its_cap_a_merge_gives_up_order_but_no_record_and_says_so, 0, 2);
+    tcase_add_test(tests, each_pass_of_the_ordering_has_its_number);
     tcase_add_loop_test(tests, progress_shows_on_a_terminal_and_is_wiped, 0,
                         RSCI_COUNT_OF(commands));
 }

@@ -1,10 +1,13 @@
 #include "tools/view/dump.h"
+#include "base/status.h"
 #include "tools/commands/command.h"
+#include "tools/load/timeline.h"
 
 static rsc_status print(struct rsci_run *runs, const struct rsci_arguments *arguments,
                         const void *context)
 {
     (void)context;
+    RSCI_TRY(rsci_timeline_check(runs, arguments->path_count));
     rsci_print_dump(runs, arguments->path_count, arguments->as_json);
     return RSC_OK;
 }

@@ -1,115 +1,179 @@
 #include "tools/load/causality.h"
 
+#include <stdlib.h>
+
+#include "base/status.h"
+#include "tools/load/by_time.h"
 #include "tools/load/figures.h"
+#include "tools/load/receipt.h"
+
+#define SHARED_CLOCK_NS RSCI_US        /* nothing gets from node to node within a smaller bound */
+#define USUAL_LENGTH_NS (20 * RSCI_MS) /* by which an item starts before its chunk */
+#define BATCH_BYTES (4 * RSCI_MIB)
+#define MOST_CARRIED_BYTES (32 * RSCI_MIB)
 
 enum {
-    MOST_PASSES = 8 /* each follows a chain of lifts one message further */
+    MOST_ROUNDS = 64, /* over a batch; each follows a chain past one more receipt that is early */
+    MOST_PASSES = 8   /* each follows it once more to a receipt that had been let go */
 };
 
-struct receipt {
-    int64_t cause;     /* a job time, or absent */
-    int64_t time;      /* when it first took effect, on the record's own scale */
-    int64_t length_ns; /* that the record claims to have lasted from then on */
-};
-
-static int64_t send_time(const struct rsci_run *run, const struct rsci_message_record *message)
+static bool is_early(const struct rsci_run *run, const struct rsci_node_log *log,
+                     const struct rsci_record *local)
 {
-    if (message->queued == RSCI_ABSENT)
-        return RSCI_ABSENT;
-    const struct rsci_node_log *source =
-        message->source < RSC_MAX_NODES ? rsci_run_node(run, (uint32_t)message->source) : NULL;
-    int64_t queued = rsci_bounded_time(message->queued);
-    return source ? rsci_node_clock_lifted(&source->clock, queued) : queued;
+    int64_t cause = rsci_cause_of(run, local).time;
+    return cause != RSCI_ABSENT &&
+           rsci_node_clock_corrected(&log->clock, rsci_start_of(local)) < cause;
 }
 
-static struct receipt receipt_of(const struct rsci_run *run, const struct rsci_record *record)
+static bool is_remote_moment(const struct rsci_node_log *log, const struct rsci_record *record)
 {
-    struct receipt receipt = {.cause = RSCI_ABSENT, .time = rsci_bounded_time(record->time)};
-    switch (record->type) {
-    case RSCI_RECORD_MESSAGE:
-        receipt.cause = send_time(run, &record->message);
-        receipt.length_ns = (int64_t)RSCI_MIN(record->message.handler_ns, RSCI_FARTHEST_NS);
-        receipt.time -= receipt.length_ns;
-        break;
-    case RSCI_RECORD_OPERATION:
-        receipt.cause = record->operation.created;
-        if (record->operation.ready != RSCI_ABSENT)
-            receipt.time = rsci_bounded_time(record->operation.ready);
-        break;
-    case RSCI_RECORD_GENERATION:
-        receipt.cause = record->generation.received;
-        break;
-    case RSCI_RECORD_NOTIFIED:
-        receipt.cause = record->notified.triggered;
-        break;
-    default:
-        break;
-    }
-    if (receipt.cause != RSCI_ABSENT)
-        receipt.cause = rsci_bounded_time(receipt.cause);
-    return receipt;
+    return record->type == RSCI_RECORD_MOMENT && record->moment.source != log->node;
 }
 
 bool rsci_causality_note(struct rsci_run *run, struct rsci_node_log *log,
                          const struct rsci_record *record)
 {
-    struct receipt receipt = receipt_of(run, record);
-    if (receipt.cause == RSCI_ABSENT)
-        return false;
-    int64_t start = rsci_node_clock_corrected(&log->clock, receipt.time);
-    if (start >= receipt.cause)
-        return false;
-    if (receipt.cause - start > RSCI_LONGEST_LIFT_NS)
-        return true;
-    rsci_node_clock_add_lift(&log->clock, start, receipt.cause, &run->corrections);
-    if (receipt.length_ns > 0)
-        rsci_node_clock_add_lift(&log->clock, rsci_node_clock_corrected(&log->clock, record->time),
-                                 rsci_bounded_time(receipt.cause + receipt.length_ns),
-                                 &run->corrections);
-    return true;
+    /* A moment has to wait until the corrections of its source have been read. */
+    run->has_remote_moments |= is_remote_moment(log, record);
+    return record->type != RSCI_RECORD_MOMENT && is_early(run, log, record);
 }
 
-struct pass {
-    struct rsci_run *run;
+struct receipt {
+    int64_t start; /* corrected */
+    struct rsci_stamp cause;
     struct rsci_node_log *log;
 };
 
-static void note_again(void *context, const struct rsci_record *record)
+struct pass {
+    struct rsci_run *run;
+    unsigned number;
+    struct rsci_node_log *log; /* that is being read */
+    struct rsci_buffer batch;
+    int64_t let_go_until; /* the latest cause of a receipt that has left the batch */
+    bool is_settled;
+};
+
+/* Keeps those that a lift of their cause could overtake. */
+static void collect(void *context, const struct rsci_record *local)
 {
-    const struct pass *pass = context;
-    rsci_causality_note(pass->run, pass->log, record);
+    struct pass *pass = context;
+    const struct rsci_node_clock *clock = &pass->log->clock;
+    struct rsci_stamp cause = rsci_cause_of(pass->run, local);
+    if (cause.time == RSCI_ABSENT)
+        return;
+    cause.time = rsci_bounded_time(cause.time);
+    int64_t local_start = rsci_start_of(local);
+    int64_t start = rsci_node_clock_corrected(clock, local_start);
+    if (pass->number == 1 && is_remote_moment(pass->log, local))
+        pass->run->receipts_moved += start < cause.time;
+    bool is_remote = cause.node != pass->log->node && cause.node < RSCI_UNKNOWN_STAMPER;
+    int64_t room_ns = is_remote ? RSCI_LONGEST_LIFT_NS : 0;
+    if (start < cause.time + room_ns && !rsci_node_clock_repeats(clock, local_start))
+        *(struct receipt *)rsci_array_add(&pass->batch, sizeof(struct receipt)) =
+            (struct receipt){start, cause, pass->log};
+}
+
+static bool lift_to_cause(struct pass *pass, const struct receipt *receipt)
+{
+    struct rsci_lift lift = {receipt->start, rsci_stamp_lifted(pass->run, receipt->cause)};
+    if (lift.to <= lift.from || lift.to - lift.from > RSCI_LONGEST_LIFT_NS ||
+        !rsci_lifts_add(&receipt->log->clock.lifts, lift, &pass->run->corrections))
+        return false;
+    pass->run->has_lifts = true;
+    pass->is_settled &= lift.from > pass->let_go_until;
+    return true;
+}
+
+static void settle_batch(struct pass *pass)
+{
+    struct receipt *receipts = RSCI_BUFFER_ITEMS(&pass->batch, struct receipt);
+    size_t count = RSCI_BUFFER_COUNT(&pass->batch, struct receipt);
+    rsci_sort_by_time(receipts, sizeof *receipts, count);
+    bool lifted = true;
+    for (unsigned round = 0; lifted && round < MOST_ROUNDS; round++) {
+        lifted = false;
+        for (size_t i = 0; i < count; i++)
+            lifted |= lift_to_cause(pass, &receipts[i]);
+    }
+    pass->is_settled &= !lifted;
+}
+
+/* The other receipts are carried into the next batch. */
+static void let_go_of_causes_before(struct pass *pass, int64_t time)
+{
+    struct receipt *receipts = RSCI_BUFFER_ITEMS(&pass->batch, struct receipt);
+    size_t kept = 0;
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&pass->batch, struct receipt); i++) {
+        if (receipts[i].cause.time >= time && kept * sizeof *receipts < MOST_CARRIED_BYTES)
+            receipts[kept++] = receipts[i];
+        else
+            pass->let_go_until = RSCI_MAX(pass->let_go_until, receipts[i].cause.time);
+    }
+    pass->batch.size = kept * sizeof *receipts;
+}
+
+struct chunk {
+    int64_t earliest; /* corrected */
+    struct rsci_node_log *log;
+    size_t index;
+};
+
+/* Returns whether all is now known to be in order. */
+static bool make_pass(struct rsci_run *run, unsigned number, const struct chunk *chunks,
+                      size_t count)
+{
+    struct pass pass = {
+        .run = run, .number = number, .let_go_until = INT64_MIN, .is_settled = true};
+    size_t carried_bytes = 0;
+    rsci_progress_begin_pass(&run->progress, "Ordering", number, count);
+    for (size_t i = 0; i < count; i++) {
+        if (pass.batch.size >= carried_bytes + BATCH_BYTES) {
+            settle_batch(&pass);
+            let_go_of_causes_before(&pass, chunks[i].earliest - USUAL_LENGTH_NS);
+            carried_bytes = pass.batch.size;
+        }
+        pass.log = chunks[i].log;
+        rsci_run_read_as_written(run, pass.log, chunks[i].index, 1, collect, &pass);
+    }
+    settle_batch(&pass);
+    rsci_buffer_fini(&pass.batch);
+    return pass.is_settled;
+}
+
+static void put_in_order(struct rsci_run *run)
+{
+    struct rsci_node_log *logs = RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log);
+    struct chunk *chunks = rsci_allocate(rsci_run_chunks(run) * sizeof *chunks);
+    size_t count = 0;
+    for (size_t node = 0; node < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); node++) {
+        struct rsci_node_log *log = &logs[node];
+        const struct rsci_chunk_place *places =
+            RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place);
+        for (size_t i = 0; i < RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place); i++)
+            chunks[count++] =
+                (struct chunk){rsci_node_clock_corrected(&log->clock, places[i].earliest), log, i};
+    }
+    rsci_sort_by_time(chunks, sizeof *chunks, count);
+    bool is_settled = false;
+    for (unsigned number = 1; !is_settled && number <= MOST_PASSES; number++)
+        is_settled = make_pass(run, number, chunks, count);
+    free(chunks);
+    if (is_settled)
+        return;
+    rsci_progress_end(&run->progress);
+    rsci_warn("the clocks still disagree after %d passes, so a record may come after its effects",
+              MOST_PASSES);
 }
 
 void rsci_causality_settle(struct rsci_run *run)
 {
     struct rsci_node_log *logs = RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log);
-    size_t count = RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log);
-    for (int passes = 1;; passes++) {
-        bool lifted = false;
-        for (size_t i = 0; i < count; i++)
-            lifted |= rsci_node_clock_settle(&logs[i].clock);
-        if (!lifted || passes == MOST_PASSES)
-            return;
-        rsci_progress_begin(&run->progress, "Ordering", rsci_run_chunks(run));
-        for (size_t i = 0; i < count; i++)
-            rsci_run_read_as_written(run, &logs[i], 0,
-                                     RSCI_BUFFER_COUNT(&logs[i].chunks, struct rsci_chunk_place),
-                                     note_again, &(struct pass){run, &logs[i]});
+    bool has_estimates = false;
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++) {
+        rsci_node_clock_settle(&logs[i].clock);
+        has_estimates |= logs[i].clock_error_ns >= SHARED_CLOCK_NS;
     }
-}
-
-void rsci_causality_enforce(const struct rsci_run *run, struct rsci_record *record)
-{
-    struct receipt receipt = receipt_of(run, record);
-    if (record->type == RSCI_RECORD_MESSAGE)
-        record->message.queued = receipt.cause;
-    if (receipt.time >= receipt.cause)
-        return;
-    record->time = RSCI_MAX(record->time, rsci_bounded_time(receipt.cause + receipt.length_ns));
-    const struct rsci_schema *schema = rsci_schema_of(record->type);
-    for (size_t i = 1; i < schema->field_count; i++) {
-        int64_t *time = &record->cells[i].signed_number;
-        if (schema->fields[i].type == RSCI_FIELD_TIME && *time != RSCI_ABSENT)
-            *time = RSCI_MAX(*time, receipt.cause);
-    }
+    if (run->nodes_read > 0 &&
+        (run->receipts_moved > 0 || (run->has_remote_moments && has_estimates)))
+        put_in_order(run);
 }

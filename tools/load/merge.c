@@ -4,8 +4,6 @@
 
 #include "tools/load/record_copy.h"
 
-#define MOST_HELD_BYTES (128 * RSCI_MIB)
-
 /* A record, or a chunk that is still closed and stands at the earliest time that it may hold. */
 struct item {
     int64_t time;
@@ -87,6 +85,11 @@ static void place(const struct rsci_placed_run *placed, struct rsci_record *reco
     }
 }
 
+static size_t bytes_to_hold(const struct rsci_record *record)
+{
+    return sizeof(struct item) + rsci_record_copy_bytes(record);
+}
+
 static void push_record(void *context, const struct rsci_record *record)
 {
     struct merge *merge = context;
@@ -94,7 +97,7 @@ static void push_record(void *context, const struct rsci_record *record)
     place(&merge->timeline->runs[merge->opened.run], merge->opened.record);
     merge->opened.time = merge->opened.record->time;
     merge->opened.row++;
-    merge->held_bytes += rsci_record_copy_bytes(record);
+    merge->held_bytes += bytes_to_hold(record);
     push(&merge->heap, merge->opened);
 }
 
@@ -115,7 +118,7 @@ void rsci_merge(const struct rsci_timeline *timeline, struct rsci_progress *prog
     bool overfull = false;
     for (bool wanted = true; wanted && closed.size + merge.heap.size > 0;) {
         bool due = chunk_is_due(&closed, &merge.heap);
-        if (due && merge.held_bytes < MOST_HELD_BYTES) {
+        if (due && merge.held_bytes < timeline->most_held_bytes) {
             merge.opened = pop(&closed);
             struct rsci_run *run = timeline->runs[merge.opened.run].run;
             rsci_progress_step(progress);
@@ -126,7 +129,7 @@ void rsci_merge(const struct rsci_timeline *timeline, struct rsci_progress *prog
         overfull |= due;
         struct item item = pop(&merge.heap);
         wanted = visit(context, item.run, item.node, item.record);
-        merge.held_bytes -= rsci_record_copy_bytes(item.record);
+        merge.held_bytes -= bytes_to_hold(item.record);
         free(item.record);
     }
     if (overfull)

@@ -1,9 +1,7 @@
 #include "tools/load/node_clock.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "profiling/log/correction.h"
+#include "tools/load/by_time.h"
 #include "tools/load/figures.h"
 
 #define MOST_DRIFT_PPQ ((int64_t)(0.01 / RSCI_PPQ)) /* so that time still goes forward */
@@ -12,44 +10,22 @@ enum {
     ROUNDING_NS = 2 /* drift and slew each drop a fraction */
 };
 
-/* Both of these start with the time from which they hold. */
 struct entry {
     struct rsci_correction correction;
+    int64_t most_until_here; /* job times */
     int64_t least_from_here;
-};
-
-struct lift {
-    int64_t from;
-    int64_t to;
 };
 
 void rsci_node_clock_fini(struct rsci_node_clock *clock)
 {
     rsci_buffer_fini(&clock->corrections);
-    rsci_buffer_fini(&clock->lifts);
-}
-
-/* How many of the first `count` items hold from `time` or earlier. */
-static size_t count_until(const struct rsci_buffer *array, size_t item_bytes, size_t count,
-                          int64_t time)
-{
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int64_t from;
-        memcpy(&from, array->data + middle * item_bytes, sizeof from);
-        if (from <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    rsci_lifts_fini(&clock->lifts);
 }
 
 static size_t corrections_until(const struct rsci_node_clock *clock, int64_t local)
 {
-    return count_until(&clock->corrections, sizeof(struct entry),
-                       RSCI_BUFFER_COUNT(&clock->corrections, struct entry), local);
+    return rsci_count_until(clock->corrections.data, sizeof(struct entry),
+                            RSCI_BUFFER_COUNT(&clock->corrections, struct entry), local);
 }
 
 static int64_t within(int64_t value, int64_t most)
@@ -83,31 +59,20 @@ void rsci_node_clock_note(struct rsci_node_clock *clock, const struct rsci_clock
     size_t count = RSCI_BUFFER_COUNT(&clock->corrections, struct entry);
     struct entry *last =
         count ? &RSCI_BUFFER_ITEMS(&clock->corrections, struct entry)[count - 1] : NULL;
-    if (last && last->correction.time == entry.correction.time)
-        *last = entry;
-    else if ((!last || last->correction.time < entry.correction.time) &&
-             rsci_allowance_take(allowance, sizeof entry))
+    if (last && last->correction.time == entry.correction.time) {
+        last->correction = entry.correction;
+    } else if ((!last || last->correction.time < entry.correction.time) &&
+               rsci_allowance_take(allowance, sizeof entry)) {
+        entry.most_until_here =
+            last ? RSCI_MAX(last->most_until_here,
+                            rsci_corrected(last->correction, entry.correction.time))
+                 : INT64_MIN;
         *(struct entry *)rsci_array_add(&clock->corrections, sizeof entry) = entry;
+    }
     note_wall(clock, record);
 }
 
-void rsci_node_clock_add_lift(struct rsci_node_clock *clock, int64_t from, int64_t to,
-                              struct rsci_allowance *allowance)
-{
-    if (rsci_node_clock_lifted(clock, from) < to &&
-        rsci_allowance_take(allowance, sizeof(struct lift)))
-        *(struct lift *)rsci_array_add(&clock->lifts, sizeof(struct lift)) =
-            (struct lift){from, to};
-}
-
-static int compare_lifts(const void *left, const void *right)
-{
-    const struct lift *a = left;
-    const struct lift *b = right;
-    return (a->from > b->from) - (a->from < b->from);
-}
-
-bool rsci_node_clock_settle(struct rsci_node_clock *clock)
+void rsci_node_clock_settle(struct rsci_node_clock *clock)
 {
     struct entry *entries = RSCI_BUFFER_ITEMS(&clock->corrections, struct entry);
     int64_t least = RSCI_FARTHEST_NS;
@@ -115,20 +80,6 @@ bool rsci_node_clock_settle(struct rsci_node_clock *clock)
         int64_t start = rsci_corrected(entries[i].correction, entries[i].correction.time);
         entries[i].least_from_here = least = RSCI_MIN(least, start);
     }
-
-    struct lift *lifts = RSCI_BUFFER_ITEMS(&clock->lifts, struct lift);
-    size_t count = RSCI_BUFFER_COUNT(&clock->lifts, struct lift);
-    if (count == clock->lifts_in_force)
-        return false;
-    qsort(lifts, count, sizeof *lifts, compare_lifts);
-    size_t kept = 1;
-    for (size_t i = 1; i < count; i++) {
-        if (lifts[i].to > lifts[kept - 1].to)
-            lifts[kept++] = lifts[i];
-    }
-    clock->lifts_in_force = kept;
-    clock->lifts.size = kept * sizeof *lifts;
-    return true;
 }
 
 int64_t rsci_node_clock_corrected(const struct rsci_node_clock *clock, int64_t local)
@@ -141,12 +92,62 @@ int64_t rsci_node_clock_corrected(const struct rsci_node_clock *clock, int64_t l
     return rsci_bounded_time(rsci_corrected(entries[count ? count - 1 : 0].correction, local));
 }
 
-int64_t rsci_node_clock_lifted(const struct rsci_node_clock *clock, int64_t corrected)
+bool rsci_node_clock_repeats(const struct rsci_node_clock *clock, int64_t local)
 {
-    size_t count =
-        count_until(&clock->lifts, sizeof(struct lift), clock->lifts_in_force, corrected);
-    return count ? RSCI_MAX(corrected, RSCI_BUFFER_ITEMS(&clock->lifts, struct lift)[count - 1].to)
-                 : corrected;
+    size_t count = corrections_until(clock, local);
+    return count > 0 &&
+           rsci_node_clock_corrected(clock, local) + ROUNDING_NS <
+               RSCI_BUFFER_ITEMS(&clock->corrections, struct entry)[count - 1].most_until_here;
+}
+
+static bool is_local_time(const struct rsci_schema *schema, const struct rsci_record *record,
+                          size_t field)
+{
+    return schema->fields[field].type == RSCI_FIELD_TIME &&
+           (field == 0 || record->cells[field].signed_number != RSCI_ABSENT);
+}
+
+static int order_of(const struct rsci_record *record, size_t field, size_t other)
+{
+    int64_t a = record->cells[field].signed_number;
+    int64_t b = record->cells[other].signed_number;
+    return (a > b) - (a < b);
+}
+
+/* Whether the time in `field` has changed places with one in a field before it. */
+static bool changed_places(const struct rsci_schema *schema, const struct rsci_record *local,
+                           const struct rsci_record *corrected, size_t field)
+{
+    for (size_t other = 0; other < field; other++) {
+        if (is_local_time(schema, local, other) &&
+            order_of(local, field, other) * order_of(corrected, field, other) < 0)
+            return true;
+    }
+    return false;
+}
+
+struct rsci_record rsci_node_clock_corrected_record(const struct rsci_node_clock *clock,
+                                                    const struct rsci_record *local)
+{
+    const struct rsci_schema *schema = rsci_schema_of(local->type);
+    struct rsci_record record = *local;
+    bool spans_jump = false;
+    for (size_t i = 0; i < schema->field_count; i++) {
+        int64_t *time = &record.cells[i].signed_number;
+        if (is_local_time(schema, local, i)) {
+            *time = rsci_node_clock_corrected(clock, *time);
+            spans_jump |= changed_places(schema, local, &record, i);
+        } else if (schema->fields[i].type == RSCI_FIELD_JOB_TIME && *time != RSCI_ABSENT) {
+            *time = rsci_bounded_time(*time);
+        }
+    }
+    for (size_t i = 1; spans_jump && i < schema->field_count; i++) {
+        if (is_local_time(schema, local, i))
+            record.cells[i].signed_number =
+                rsci_bounded_time(record.time - rsci_bounded_time(local->time) +
+                                  rsci_bounded_time(local->cells[i].signed_number));
+    }
+    return record;
 }
 
 int64_t rsci_node_clock_least_from(const struct rsci_node_clock *clock, int64_t local)

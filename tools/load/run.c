@@ -3,8 +3,7 @@
 #include <stdio.h>
 
 #include "base/status.h"
-#include "tools/load/causality.h"
-#include "tools/load/figures.h"
+#include "tools/load/lifted_record.h"
 #include "tools/load/survey.h"
 
 rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wanted)
@@ -96,7 +95,7 @@ int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local)
 {
     if (local == RSCI_ABSENT)
         return RSCI_ABSENT;
-    return rsci_node_clock_lifted(&log->clock, rsci_node_clock_corrected(&log->clock, local));
+    return rsci_lifts_apply(&log->clock.lifts, rsci_node_clock_corrected(&log->clock, local));
 }
 
 struct correcting {
@@ -109,17 +108,8 @@ struct correcting {
 static void visit_in_job_time(void *context, const struct rsci_record *local)
 {
     const struct correcting *correcting = context;
-    const struct rsci_schema *schema = rsci_schema_of(local->type);
-    struct rsci_record record = *local;
-    record.time = rsci_bounded_time(record.time); /* unlike the other times, it is never absent */
-    for (size_t i = 0; i < schema->field_count; i++) {
-        int64_t *time = &record.cells[i].signed_number;
-        if (schema->fields[i].type == RSCI_FIELD_TIME)
-            *time = rsci_node_job_time(correcting->log, *time);
-        else if (schema->fields[i].type == RSCI_FIELD_JOB_TIME && *time != RSCI_ABSENT)
-            *time = rsci_bounded_time(*time);
-    }
-    rsci_causality_enforce(correcting->run, &record);
+    struct rsci_record record = rsci_node_clock_corrected_record(&correcting->log->clock, local);
+    rsci_record_lift(correcting->run, correcting->log, &record);
     correcting->visit(correcting->context, &record);
 }
 

@@ -64,6 +64,8 @@ struct rsci_run {
     uint64_t unknown_records;
     uint64_t clock_steps;
     uint64_t receipts_moved; /* see Note [Lifts] */
+    bool has_lifts;
+    bool has_remote_moments;
 
     /* From the lowest node whose run record was read. If there is none, the texts are NULL. */
     const char *program;
@@ -102,7 +104,8 @@ struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint6
 /* RSCI_ABSENT stays absent; any other result is within RSCI_FARTHEST_NS of zero. */
 int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local);
 
-/* Visits the records of `count` of a node's chunks, with their TIME fields in job time. */
+/* Visits the records of `count` of a node's chunks, with their TIME fields in job time, and
+ * none before its cause. */
 void rsci_run_read(struct rsci_run *run, const struct rsci_node_log *log, size_t first_chunk,
                    size_t count, rsci_record_visitor visit, void *context);
 /* The same, in local time. */

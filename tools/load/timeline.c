@@ -1,6 +1,5 @@
 #include "tools/load/timeline.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/status.h"
@@ -8,7 +7,7 @@
 
 /* Over less, the noise of two readings would pass for drift. */
 #define SHORTEST_BASELINE_NS (100 * RSCI_MS)
-#define LARGEST_OFFSET_NS (INT64_MAX / 2) /* a time since 1970 fits */
+#define MOST_HELD_BYTES (128 * RSCI_MIB)
 
 static bool supplied(struct rsci_run *run, const char *key, int64_t *offset_ns)
 {
@@ -16,16 +15,10 @@ static bool supplied(struct rsci_run *run, const char *key, int64_t *offset_ns)
         rsci_table_find(&run->meta, RSCI_KEY((uintptr_t)rsci_table_intern(&run->texts, key)));
     if (!pair)
         return false;
-    char *end;
-    errno = 0;
-    long long value = strtoll(pair->value, &end, 10);
-    if (errno || end == pair->value || *end || value > LARGEST_OFFSET_NS ||
-        value < -LARGEST_OFFSET_NS)
+    if (!rsci_offset_parse(pair->value, offset_ns))
         return RSCI_FAIL(false,
-                         "ignoring %s of run " RSCI_RUN_ID_FORMAT
-                         ": it is no whole number of nanoseconds below 2^62",
+                         "ignoring %s of run " RSCI_RUN_ID_FORMAT ": it is not " RSCI_OFFSET_RULE,
                          key, run->catalog.run_id);
-    *offset_ns = value;
     return true;
 }
 
@@ -113,9 +106,30 @@ static void place_by_wall_clock(struct rsci_timeline *timeline)
     }
 }
 
+/* Programs of one launch can have the same id. */
+static bool are_the_same(const struct rsci_run *a, const struct rsci_run *b)
+{
+    return a->catalog.run_id == b->catalog.run_id && a->started_unix_ns == b->started_unix_ns;
+}
+
+rsc_status rsci_timeline_check(const struct rsci_run *runs, size_t count)
+{
+    for (size_t later = 1; later < count; later++) {
+        for (size_t earlier = 0; earlier < later; earlier++) {
+            if (are_the_same(&runs[earlier], &runs[later]))
+                return RSCI_FAIL(RSC_ERR_ARGUMENT,
+                                 "run " RSCI_RUN_ID_FORMAT " is given twice; to merge two runs of "
+                                 "one directory, pick each with --run",
+                                 runs[later].catalog.run_id);
+        }
+    }
+    return RSC_OK;
+}
+
 void rsci_timeline_init(struct rsci_timeline *timeline, struct rsci_run *runs, size_t count)
 {
-    *timeline = (struct rsci_timeline){rsci_allocate(count * sizeof *timeline->runs), count};
+    *timeline = (struct rsci_timeline){rsci_allocate(count * sizeof *timeline->runs), count,
+                                       MOST_HELD_BYTES};
     for (size_t i = 0; i < count; i++)
         timeline->runs[i].run = &runs[i];
     if (count > 1 && !place_by_offsets(timeline))

@@ -3,11 +3,8 @@
 #define TOOLS_LOAD_TIMELINE_H
 
 #include "profiling/log/correction.h"
+#include "profiling/log/offsets.h"
 #include "tools/load/run.h"
-
-/* Keys of -prof:meta. The first is added to a run's job time, and the second to its wall clock. */
-#define RSCI_TIME_OFFSET_KEY "time_offset_ns"
-#define RSCI_WALL_OFFSET_KEY "wall_offset_ns"
 
 enum rsci_alignment {
     RSCI_ALIGNED_NOT, /* the only run, or one whose wall clock was lost */
@@ -25,7 +22,11 @@ struct rsci_placed_run {
 struct rsci_timeline {
     struct rsci_placed_run *runs;
     size_t count;
+    size_t most_held_bytes; /* by a merge */
 };
+
+/* Fails with RSC_ERR_ARGUMENT, and says why, if a run is there twice. */
+RSC_CHECKED rsc_status rsci_timeline_check(const struct rsci_run *runs, size_t count);
 
 /* By the offsets that the programs supplied, if all did. Otherwise by wall clock, in the job time
  * of the first run that has one. Warns of what it cannot use. The runs stay the caller's. */

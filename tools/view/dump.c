@@ -29,6 +29,15 @@ static json_t *cell_json(struct rsci_run *run, uint32_t node, enum rsci_field_ty
     }
 }
 
+/* Every line has this shape, whether it is a record or says where a run was placed. */
+static void print_json(int64_t time, json_t *node, const char *record, json_t *fields, uint32_t run)
+{
+    rsci_json_print(RSCI_JSON({"time_ns", json_integer(time)}, {"node", node},
+                              {"record", json_string(record)}, {"fields", fields},
+                              {"run_index", json_integer(run)}),
+                    JSON_COMPACT);
+}
+
 static bool print_json_line(void *context, uint32_t run, uint32_t node,
                             const struct rsci_record *record)
 {
@@ -39,11 +48,7 @@ static bool print_json_line(void *context, uint32_t run, uint32_t node,
         json_object_set_new(
             fields, schema->fields[i].name,
             cell_json(timeline->runs[run].run, node, schema->fields[i].type, record->cells[i]));
-    json_t *line = RSCI_JSON({"time_ns", json_integer(record->time)}, {"node", json_integer(node)},
-                             {"record", json_string(schema->name)}, {"fields", fields});
-    if (timeline->count > 1)
-        json_object_set_new(line, "run", json_integer(run));
-    rsci_json_print(line, JSON_COMPACT);
+    print_json(record->time, json_integer(node), schema->name, fields, run);
     return !ferror(stdout);
 }
 
@@ -130,11 +135,10 @@ static void print_placement(const struct rsci_placed_run *placed, uint32_t numbe
     char id[RSCI_RUN_ID_DIGITS + 1];
     snprintf(id, sizeof id, RSCI_RUN_ID_FORMAT, run->catalog.run_id);
     if (as_json) {
-        rsci_json_print(RSCI_JSON({"run", json_integer(number)}, {"id", json_string(id)},
-                                  {"program", rsci_json_text(run->program)},
-                                  {"aligned_by", json_string(alignments[placed->alignment].key)},
-                                  {"start_ns", json_integer(start)}),
-                        JSON_COMPACT);
+        print_json(start, json_null(), "placement",
+                   RSCI_JSON({"id", json_string(id)}, {"program", rsci_json_text(run->program)},
+                             {"aligned_by", json_string(alignments[placed->alignment].key)}),
+                   number);
         return;
     }
     printf("# run %" PRIu32 ", %s of ", number, id);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "test/programs/scenario/mail.h"
@@ -10,7 +11,8 @@
 
 enum {
     LOOKS = 60,
-    LOOK_EVERY_MS = 25
+    LOOK_EVERY_MS = 25,
+    LAPS = 50
 };
 
 struct reading {
@@ -48,9 +50,47 @@ static int64_t own_bound_ns(void)
     return bound.ns;
 }
 
+struct baton {
+    struct rsc_rt_barrier barrier;
+    uint32_t legs_left;
+};
+
+/* Arrives, and launches a task here and the next leg on the next node. A lap is a generation. */
+TASK(leg)
+{
+    struct baton baton;
+    if (task->args.size != sizeof baton)
+        return 0;
+    memcpy(&baton, task->args.data, sizeof baton);
+    OK(rsc_rt_barrier_arrive(rt, baton.barrier, 1, RSC_NO_EVENT, RSC_NO_BYTES));
+    OK(rsc_rt_spawn(rt, cpu_of(me), leg, RSC_NO_BYTES, NULL, NULL));
+    if (--baton.legs_left % nodes == 0)
+        OK(rsc_rt_barrier_advance(&baton.barrier));
+    if (baton.legs_left > 0)
+        OK(rsc_rt_spawn(rt, cpu_of((me + 1) % nodes), leg, RSC_BYTES(baton), NULL, NULL));
+    return 0;
+}
+
+/* Causes and effects of each kind, close together, for the test to find in the logs. */
+static void run_relay(void)
+{
+    const uint32_t owner = nodes - 1;
+    struct baton baton = {.legs_left = LAPS * nodes};
+    if (me == owner)
+        OK(rsc_rt_barrier_create(rt, &RSC_RT_BARRIER_OPTIONS(.arrivals = nodes), &baton.barrier));
+    SHARE(owner, baton);
+    if (me == owner)
+        OK(rsc_rt_spawn(rt, cpu_of(me), leg, RSC_BYTES(baton), NULL, NULL));
+    for (int lap = 0; lap < LAPS; lap++) {
+        OK(rsc_rt_wait(rt, baton.barrier.event));
+        OK(rsc_rt_barrier_advance(&baton.barrier));
+    }
+}
+
 /* Prints each node's worst figures, and its monotonic clock. */
 SCENARIO(true_time)
 {
+    run_relay();
     int64_t worst_error_ns = 0;
     int64_t worst_bound_ns = 0;
     for (int look = 0; look < LOOKS; look++) {
