@@ -5,6 +5,7 @@
 
 #define ALL_NODES 0xfU
 #define NODE_2 0x4U
+#define WITH_RATIOS(ratios) RSCOPE("report", STAGE_LOGS, "--ratio", ratios)
 #define QUICK_NS (100 * RSCI_US)
 
 static void queue_all_to_all(unsigned halos)
@@ -62,6 +63,7 @@ START_TEST(many_senders_to_one_node_are_an_incast)
     json_t *report = stage_report();
     assert_worst(report, "'congestion'", "2", "'incast'");
     ck_assert_contains(text_at(report, "findings.0.text"), "It was sent 44 times what other nodes");
+    ck_assert_contains(WITH_RATIOS("inflow=50").out, "Node 2 handled messages too slowly");
 }
 END_TEST
 
@@ -208,6 +210,73 @@ START_TEST(a_hog_explains_the_messages_that_waited_for_it)
 }
 END_TEST
 
+START_TEST(an_item_with_a_quarter_of_the_workers_is_a_hog_only_by_request)
+{
+    stage_start("-prof");
+    for (int run = 0; run < 39; run++) {
+        uint64_t activated = rsc_probe_activate(sim_profiler(2));
+        occupy_workers(2, 1, 25 * RSCI_MS);
+        rsc_probe_begin(stage_worker(2, 0), kinds.handlers, activated);
+        rsc_probe_end(stage_worker(2, 0), true);
+        sim_run(25 * RSCI_MS);
+    }
+    assert_findings(stage_report(), 0);
+    ck_assert_contains(WITH_RATIOS("hog=0.2").out, "`compaction` kept the workers of node 2");
+}
+END_TEST
+
+static const struct {
+    const char *ratios;
+    const char *error;
+} bad_ratios[] = {
+    {"", "'' sets no ratio"},
+    {"work=2,", "'' sets no ratio"},
+    {"works=2", "'works=2' sets no ratio; by default they are work=1.5 last=0.8"},
+    {"work", "'work' sets no ratio"},
+    {"work=,last=1", "work needs a number of at least 1, not ''"},
+    {"work=0.9", "of at least 1, not '0.9'"},
+    {"work=nan", "not 'nan'"},
+    {"inflow=1.2.3", "not '1.2.3'"},
+    {"last=80%", "last needs a number above 0 and at most 1, not '80%'"},
+    {"work=2,hog=0", "hog needs a number above 0"},
+    {"hog=1.1", "not '1.1'"},
+};
+
+START_TEST(a_ratio_that_makes_no_sense_is_bad_usage)
+{
+    struct command report = WITH_RATIOS(bad_ratios[_i].ratios);
+    ck_assert_exits(report, 2);
+    ck_assert_contains(report.err, bad_ratios[_i].error);
+}
+END_TEST
+
+START_TEST(the_json_has_the_thresholds_in_force)
+{
+    stage_start("-prof");
+    stage_report();
+    json_t *report = json_loads(
+        RSCOPE("report", STAGE_LOGS, "--json", "--share=25%", "--ratio=work=2,hog=1").out, 0, NULL);
+    assert_json_at(
+        report, "thresholds",
+        "{'share': 0.25, 'work': 2.0, 'last': 0.8, 'inflow': 3.0, 'handlers': 3.0, 'hog': 1.0}");
+    json_decref(report);
+}
+END_TEST
+
+START_TEST(a_node_with_twice_the_handler_time_is_slow_only_by_request)
+{
+    stage_start("-prof");
+    for (int round = 0; round < 65; round++) {
+        EACH_NODE (node)
+            stage_queue((node + 1) % STAGE_NODES, node, kinds.halo, 1);
+        stage_handle(ALL_NODES & ~NODE_2, 10 * RSCI_MS);
+        stage_handle(NODE_2, 20 * RSCI_MS);
+    }
+    assert_findings(stage_report(), 0);
+    ck_assert_contains(WITH_RATIOS("handlers=1.5").out, "Each `halo` took 20.0 ms,");
+}
+END_TEST
+
 START_TEST(work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers)
 {
     stage_start("-prof");
@@ -224,7 +293,7 @@ START_TEST(work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers)
     rsc_probe_end(stage_worker(2, 0), true);
     assert_findings(stage_report(), 0);
     ck_assert_contains(forged_screen(STAGE_LOGS),
-                       "Findings Nothing was found that cost 10% of the run. When");
+                       "Findings Nothing was found that lasted for 10% of the run. When");
 }
 END_TEST
 
@@ -237,7 +306,90 @@ START_TEST(what_counts_as_trouble_is_a_setting)
     stage_handle(NODE_2, 50 * RSCI_MS);
     assert_findings(stage_report(), 0);
     const char *keener = RSCOPE("report", STAGE_LOGS, "--share", "5%").out;
-    ck_assert_contains(keener, _i ? "Nothing was found that cost 5%" : "too slowly for 150 ms");
+    ck_assert_contains(keener, "too slowly for 150 ms");
+    ck_assert_contains(keener, _i ? "processors were idle" : "Node 1 had up to");
+}
+END_TEST
+
+/* In each round node 2 handles one halo for so long, and then all nodes sweep. */
+static const struct {
+    int64_t halo_ms;
+    int64_t sweep_ms;
+    bool overlaps; /* the sweeps start with the handler */
+    bool arrives;  /* at a barrier: the others at once, and node 2 after its handler */
+    bool is_found;
+} rounds[] = {
+    {30, 10, false, false, true},  /* the processors had nothing to do */
+    {30, 10, true, false, false},  /* they had */
+    {15, 25, false, true, true},   /* a barrier waited */
+    {15, 25, false, false, false}, /* nothing shows that anything did */
+};
+
+static void act_round(int64_t halo_ns, int64_t sweep_ns, bool overlaps, bool arrives)
+{
+    EACH_NODE (node) {
+        if (overlaps)
+            rsc_probe_begin(stage_processor(node), kinds.sweep, 0);
+        if (arrives && node != 2)
+            stage_arrive(node, RSC_NO_EVENT);
+    }
+    stage_queue(1, 2, kinds.halo, 1);
+    stage_handle(NODE_2, halo_ns);
+    if (arrives) {
+        stage_arrive(2, RSC_NO_EVENT);
+        stage_trigger();
+    }
+    EACH_NODE (node) {
+        if (!overlaps)
+            rsc_probe_begin(stage_processor(node), kinds.sweep, 0);
+    }
+    sim_run(sweep_ns);
+    EACH_NODE (node)
+        rsc_probe_end(stage_processor(node), true);
+}
+
+START_TEST(a_slow_handler_under_the_patience_is_found_if_the_job_waited)
+{
+    stage_start("-prof");
+    for (int round = 0; round < 49; round++)
+        act_round(rounds[_i].halo_ms * RSCI_MS, rounds[_i].sweep_ms * RSCI_MS, rounds[_i].overlaps,
+                  rounds[_i].arrives);
+    json_t *report = stage_report();
+    assert_json_at(report, "network.episodes", "[]");
+    assert_findings(report, rounds[_i].is_found);
+    if (!rounds[_i].is_found)
+        return;
+    assert_worst(report, "'congestion'", "2", "'receiver'");
+    assert_json_at(report, "findings.0.what", "'halo'");
+    double planted_ns = 49.0 * (double)(rounds[_i].halo_ms * RSCI_MS);
+    ck_assert_double_eq_tol(json_number_value(json_at(report, "findings.0.cost_ns")), planted_ns,
+                            planted_ns / 10);
+    if (rounds[_i].arrives)
+        assert_json_at(report, "findings.0.explains.0.kind", "'late-arrival'");
+}
+END_TEST
+
+START_TEST(a_slow_handler_counts_in_full_though_few_messages_pass_the_patience)
+{
+    stage_start("-prof");
+    act_round(300 * RSCI_MS, 0, false, false);
+    for (int round = 0; round < 40; round++)
+        act_round(30 * RSCI_MS, 0, false, false);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    ck_assert_contains(text_at(report, "findings.0.text"), "too slowly for 1.50 s");
+}
+END_TEST
+
+START_TEST(one_handler_that_stalled_is_not_told_as_a_mean)
+{
+    stage_start("-prof");
+    stage_queue(1, 2, kinds.halo, 100);
+    stage_handle(NODE_2, QUICK_NS);
+    stage_queue(1, 2, kinds.halo, 1);
+    stage_handle(NODE_2, RSCI_SECOND);
+    ck_assert_contains(text_at(stage_report(), "findings.0.text"),
+                       "One `halo` took 1.00 s, and the others 100 us each.");
 }
 END_TEST
 
@@ -309,7 +461,7 @@ START_TEST(the_matrix_and_the_ledger_name_the_link_and_the_stage)
     assert_json_at(report, "network.matrix",
                    "{'block': 1, 'cells': [{'source': 0, 'target': 1, 'congested_ns': 0, "
                    "'messages': 2, 'bytes': 2000}, {'source': 2, 'target': 3, 'congested_ns': "
-                   "1000000000, 'messages': 9, 'bytes': 9000}]}");
+                   "1000000000, 'messages': 9, 'bytes': 9000}], 'partial_sources': []}");
     const char *text = RSCOPE("report", STAGE_LOGS, "--links").out;
     ck_assert_contains(text, "  0          -  1.95 KiB  -         -\n");
     ck_assert_contains(text, "  2          -  -  -  1.00 s\n");
@@ -318,6 +470,12 @@ START_TEST(the_matrix_and_the_ledger_name_the_link_and_the_stage)
     ck_assert_int_eq(unlink(STAGE_LOGS "/0000000000005151-3.rslog"), 0);
     assert_json_at(forged_report(STAGE_LOGS), "network.unhandled.0.handled", "null");
     ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--links").out, "4+       4+\n");
+    assert_json_at(forged_report(STAGE_LOGS), "network.matrix.partial_sources", "[3]");
+    stage_cut_log(0);
+    text = RSCOPE("report", STAGE_LOGS, "--links").out;
+    ck_assert_contains(text, "  0          ?  1.95 KiB+  ?         ?\n");
+    ck_assert_contains(text, "  1          -          -  -         -\n");
+    ck_assert_contains(text, "  3          ?          ?  ?         ?\n");
 }
 END_TEST
 
@@ -359,8 +517,19 @@ SUITE(report_delays)
     tcase_add_test(causes, a_hog_explains_the_messages_that_waited_for_it);
     tcase_add_test(causes, work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers);
     tcase_add_loop_test(causes, what_counts_as_trouble_is_a_setting, 0, 3);
+    tcase_add_loop_test(causes, a_slow_handler_under_the_patience_is_found_if_the_job_waited, 0,
+                        RSCI_COUNT_OF(rounds));
+    tcase_add_test(causes, a_slow_handler_counts_in_full_though_few_messages_pass_the_patience);
+    tcase_add_test(causes, one_handler_that_stalled_is_not_told_as_a_mean);
     tcase_add_test(causes, a_brief_delay_is_not_put_down_to_the_link);
     tcase_add_loop_test(causes, without_the_workers_time_the_cause_is_unknown, 0, 2);
+
+    TCase *settings = sim_add_case(suite, "settings");
+    tcase_add_test(settings, an_item_with_a_quarter_of_the_workers_is_a_hog_only_by_request);
+    tcase_add_test(settings, a_node_with_twice_the_handler_time_is_slow_only_by_request);
+    tcase_add_loop_test(settings, a_ratio_that_makes_no_sense_is_bad_usage, 0,
+                        RSCI_COUNT_OF(bad_ratios));
+    tcase_add_test(settings, the_json_has_the_thresholds_in_force);
 
     TCase *links = sim_add_case(suite, "links");
     tcase_add_test(links, the_matrix_and_the_ledger_name_the_link_and_the_stage);

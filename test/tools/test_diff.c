@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "test/tools/sample_job.h"
 
@@ -139,6 +141,78 @@ START_TEST(threshold_is_a_share_of_the_old_run)
 }
 END_TEST
 
+/* The old run has 30 ms of the whole and 10 ms of each part, and 50 ms more is over the threshold.
+ */
+static const struct {
+    uint64_t whole_ms;
+    uint64_t parts_ms[2];
+    const char *over;
+} nestings[] = {
+    {130, {110, 10}, "halo "},
+    {230, {110, 10}, "copies halo "},
+    {110, {50, 50}, "copies "},
+};
+
+static void save_nested(uint64_t run, bool as_regions, uint64_t whole_ms,
+                        const uint64_t parts_ms[2])
+{
+    static const char *const names[] = {"copies", "halo", "ping"};
+    struct forge forge = forge_begin(run, 0, 1, RSC_LEVEL_BINNED);
+    for (uint64_t i = 0; i < RSCI_COUNT_OF(names); i++) {
+        uint64_t ns = (i ? parts_ms[i - 1] : whole_ms) * RSCI_MS;
+        uint64_t kind_class = as_regions ? RSCI_KIND_REGION : i ? RSC_KIND_MESSAGE : RSC_KIND_WORK;
+        FORGE(&forge, KIND, kind, 0, COPIES + i, kind_class, i ? COPIES : 0, names[i]);
+        if (as_regions)
+            FORGE(&forge, REGION_TIME, region_time, 1, COPIES + i, 1, .total_ns = ns);
+        else
+            FORGE(&forge, KIND_TIME, kind_time, 1, COPIES + i, 1, .busy_ns = ns);
+    }
+    forge_save(&forge, RSCI_SECOND);
+}
+
+START_TEST(growth_inside_a_cost_is_flagged_once)
+{
+    bool as_regions = _i % 2;
+    save_nested(FORGED_RUN, as_regions, 30, (uint64_t[]){10, 10});
+    save_nested(NEW_RUN, as_regions, nestings[_i / 2].whole_ms, nestings[_i / 2].parts_ms);
+    struct command diff = DIFF("--threshold=5%", "--json");
+    ck_assert_exits(diff, 3);
+    json_t *times = json_at(json_of(diff), "times");
+    char over[64] = "";
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        json_t *change = json_array_get(times, i);
+        if (json_is_true(json_at(change, "over_threshold")))
+            snprintf(over + strlen(over), sizeof over - strlen(over), "%s ",
+                     json_string_value(json_at(change, "name")));
+    }
+    ck_assert_str_eq(over, nestings[_i / 2].over);
+}
+END_TEST
+
+START_TEST(progress_shows_for_each_run_and_is_wiped)
+{
+    save_both(usual);
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    struct command diff = command_start(WORDS("sh", "-c", "exec \"$0\" diff logs logs 2>\"$1\"",
+                                              built_path("bin/rscope"), ptsname(terminal)));
+    FILE *screen = fdopen(terminal, "r");
+    char shown[BUFSIZ] = "";
+    size_t length =
+        fread(shown, 1, sizeof shown - 1, screen); /* until the command closes its end */
+    fclose(screen);
+    diff = command_finish(diff);
+    ck_assert_exits(diff, 0);
+    const char *done = "\rReading  [##############################] 100%";
+    ck_assert_contains(shown, done);
+    ck_assert_contains(strstr(shown, done) + 1, done);
+    const char *last_line = strchr(strrchr(shown, '%'), '\r');
+    ck_assert_uint_gt(strlen(last_line), strlen(done));
+    ck_assert_ptr_eq(last_line + strspn(last_line, " \r"), shown + length);
+    ck_assert_str_eq(diff.out, DIFF("--").out);
+}
+END_TEST
+
 START_TEST(a_partial_run_is_compared_but_passes_no_threshold)
 {
     save(FORGED_RUN, usual);
@@ -216,6 +290,9 @@ SUITE(diff)
     tcase_add_test(tests, changes_come_largest_first);
     tcase_add_test(tests, times_of_jobs_of_different_sizes_are_compared_for_one_node);
     tcase_add_loop_test(tests, threshold_is_a_share_of_the_old_run, 0, RSCI_COUNT_OF(thresholds));
+    tcase_add_loop_test(tests, growth_inside_a_cost_is_flagged_once, 0,
+                        2 * RSCI_COUNT_OF(nestings));
+    tcase_add_test(tests, progress_shows_for_each_run_and_is_wiped);
     tcase_add_test(tests, a_partial_run_is_compared_but_passes_no_threshold);
     tcase_add_loop_test(tests, what_one_run_did_not_measure_is_no_change, 0, 2);
     tcase_add_test(tests, runs_are_picked_by_directory_or_by_id);

@@ -67,6 +67,17 @@ START_TEST(a_node_that_straggles_for_a_while_is_judged_over_that_while)
 }
 END_TEST
 
+START_TEST(one_long_stall_is_not_told_as_a_mean)
+{
+    stage_start("-prof");
+    for (int step = 1; step <= 30; step++)
+        take_step(10 * RSCI_MS, 1, (step == 7 ? 900 : 1) * RSCI_MS, 0, EVENT);
+    ck_assert_contains(text_at(stage_report(), "findings.0.text"),
+                       "last in 30 of 30 generations: by 900 ms in generation 7, and by 1.00 ms on "
+                       "average in the rest.");
+}
+END_TEST
+
 START_TEST(two_stragglers_that_take_turns_are_both_blamed)
 {
     stage_start("-prof");
@@ -86,9 +97,10 @@ START_TEST(a_node_that_is_always_late_without_more_work_is_behind_something)
         take_step(20 * RSCI_MS, 1, 0, 30 * RSCI_MS, _i ? EVENT : RSC_NO_EVENT);
     json_t *report = stage_report();
     assert_worst(report, "'late-arrival'", "1", _i ? "'event'" : "'outside'");
-    ck_assert_contains(text_at(report, "findings.0.text"),
-                       _i ? "in generation 39 it came behind event 0xe1."
-                          : "of the program's own.");
+    ck_assert_contains(
+        text_at(report, "findings.0.text"),
+        _i ? "in generation 39 it came behind event 0xe1, which -prof=trace may name."
+           : "of the program's own.");
 }
 END_TEST
 
@@ -99,11 +111,12 @@ static const struct {
     int64_t idle_ms;
     uint32_t turns; /* another node is last in one of so many steps; 0 for never */
     bool waits_long;
+    const char *keener; /* a ratio by which it is blamed after all */
 } blameless[] = {
-    {39, 49, 0, 1, 0, false},  /* always last, by little */
-    {39, 40, 10, 0, 3, false}, /* a quarter more work, in two of three */
-    {39, 20, 0, 30, 3, true},  /* last in two of three */
-    {10, 20, 0, 150, 0, true}, /* too few generations to tell */
+    {39, 49, 0, 1, 0, false, NULL},        /* always last, by little */
+    {39, 40, 10, 0, 3, false, "work=1.1"}, /* a quarter more work, in two of three */
+    {39, 20, 0, 30, 3, true, "last=0.6"},  /* last in two of three */
+    {10, 20, 0, 150, 0, true, NULL},       /* too few generations to tell */
 };
 
 START_TEST(coming_last_is_not_enough_for_blame)
@@ -117,6 +130,9 @@ START_TEST(coming_last_is_not_enough_for_blame)
     json_t *report = stage_report();
     assert_json_at(report, "barrier.barriers.0.last.0.node", "1");
     assert_findings(report, blameless[_i].waits_long);
+    if (blameless[_i].keener)
+        ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--ratio", blameless[_i].keener).out,
+                           "1. Node 1 kept the others waiting");
     if (blameless[_i].waits_long) {
         assert_worst(report, "'imbalance'", "null", "null");
         ck_assert_contains(text_at(report, "findings.0.text"),
@@ -196,7 +212,7 @@ START_TEST(a_node_that_works_alone_to_the_end_is_an_imbalance)
     if (_i) {
         assert_worst(report, "'imbalance'", "1", "'task'");
         ck_assert_contains(text_at(report, "findings.0.text"),
-                           "more work than the others for 1.50 s");
+                           "more work than the others, enough for 1.50 s");
     }
 }
 END_TEST
@@ -224,6 +240,42 @@ static json_t *report_on_crowded_job(const uint64_t lost_ms[STAGE_NODES], uint64
     }
     return forged_report(FORGED_LOGS);
 }
+
+static const struct {
+    uint64_t precondition;
+    uint64_t operation;
+    const char *what;
+    const char *says;
+} origins[] = {
+    {EVENT, EVENT + 1, "'fetch'", "it came behind `fetch` on node 3."},
+    {0, EVENT, "'fetch'", "it came from `fetch` on node 3."},
+    {EVENT + 1, EVENT, "null", "behind event 0xe2, which `rscope path` may follow."},
+};
+
+START_TEST(what_an_arrival_came_behind_is_named_from_any_log)
+{
+    EACH_NODE (node) {
+        struct forge forge = forge_begin(FORGED_RUN, node, STAGE_NODES, RSC_LEVEL_TRACE);
+        FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_PROCESSOR, .name = "cpu");
+        FORGE(&forge, THREAD_TIME, thread_time, RSCI_SECOND, 0, .asleep_ns = RSCI_SECOND);
+        FORGE(&forge, KIND, kind, 0, 1, RSC_KIND_OPERATION, 0, node == 3 ? "fetch" : "other");
+        if (node == 0) {
+            FORGE(&forge, BARRIER, barrier, RSCI_SECOND, 1, "step", 50, .measured = 50);
+            FORGE(&forge, BARRIER_LATE, barrier_late, RSCI_SECOND, 1, 1, 50, 600 * RSCI_MS, 9,
+                  20 * RSCI_MS, origins[_i].precondition, origins[_i].operation,
+                  .arrived = 200 * RSCI_MS);
+        }
+        forge_chunk(&forge);
+        FORGE(&forge, OPERATION, operation, 199 * RSCI_MS, 1, 1, .finish = EVENT + node - 3);
+        forge_chunk(&forge);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    json_t *report = forged_report(FORGED_LOGS);
+    assert_worst(report, "'late-arrival'", "1", "'event'");
+    assert_json_at(report, "findings.0.what", origins[_i].what);
+    ck_assert_contains(text_at(report, "findings.0.text"), origins[_i].says);
+}
+END_TEST
 
 START_TEST(a_node_that_is_late_for_want_of_a_core_is_descheduled)
 {
@@ -275,6 +327,7 @@ SUITE(report_lateness)
     tcase_add_test(barriers, a_straggler_is_blamed_with_its_task);
     tcase_add_loop_test(barriers, a_node_that_straggles_for_a_while_is_judged_over_that_while, 0,
                         2);
+    tcase_add_test(barriers, one_long_stall_is_not_told_as_a_mean);
     tcase_add_test(barriers, two_stragglers_that_take_turns_are_both_blamed);
     tcase_add_loop_test(barriers, a_node_that_is_always_late_without_more_work_is_behind_something,
                         0, 2);
@@ -284,6 +337,10 @@ SUITE(report_lateness)
     tcase_add_test(barriers, nodes_whose_logs_were_cut_do_not_pass_for_idle);
     tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
     tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);
+
+    TCase *names = add_case(suite, "names");
+    tcase_add_loop_test(names, what_an_arrival_came_behind_is_named_from_any_log, 0,
+                        RSCI_COUNT_OF(origins));
 
     TCase *cores = add_case(suite, "cores");
     tcase_add_test(cores, a_node_that_is_late_for_want_of_a_core_is_descheduled);

@@ -2,19 +2,7 @@
 #ifndef TOOLS_ANALYSIS_ACTIVITY_H
 #define TOOLS_ANALYSIS_ACTIVITY_H
 
-#include "tools/analysis/totals.h"
-
-/* The work item that most kept a node's other items waiting. */
-struct rsci_hog {
-    const char *name; /* NULL if none did */
-    double cost_ns;   /* for which it held most of the workers while others waited */
-    uint64_t slots;
-    double busy_ns;
-    uint64_t longest_ns;
-    const char *victim; /* that waited longest in all */
-    double victim_wait_ns;
-    uint64_t victim_longest_wait_ns;
-};
+#include "tools/analysis/hogs.h"
 
 /* The arrays have an amount for each slot of the axis. */
 struct rsci_node_activity {
@@ -31,7 +19,12 @@ struct rsci_node_activity {
     double lead_ns[RSCI_AXIS_SLOTS]; /* for which barriers waited for it alone */
     double messages_in[RSCI_AXIS_SLOTS]; /* that other nodes queued for it */
     double bytes_in[RSCI_AXIS_SLOTS];
-    struct rsci_hog hog;
+    struct rsci_hog hog; /* whatever its share of the workers, so no hog can have cost more */
+};
+
+/* One node's time in all message handlers. */
+struct rsci_node_handlers {
+    double busy_ns[RSCI_AXIS_SLOTS];
 };
 
 /* One node's time in one task or message handler. */
@@ -41,12 +34,14 @@ struct rsci_node_kind {
     const char *name;
     uint64_t count;
     uint64_t busy_ns;
+    uint64_t longest_ns;
 };
 
 struct rsci_activity_report {
-    struct rsci_table nodes; /* of struct rsci_node_activity */
-    struct rsci_table kinds; /* of struct rsci_node_kind */
-    struct rsci_table items; /* of the node that is being read */
+    struct rsci_table nodes;    /* of struct rsci_node_activity */
+    struct rsci_table kinds;    /* of struct rsci_node_kind */
+    struct rsci_table handlers; /* of struct rsci_node_handlers, by node */
+    struct rsci_table items;    /* of the node that is being read */
 };
 
 void rsci_activity_report_init(struct rsci_activity_report *report, struct rsci_damage *damage);

@@ -49,6 +49,11 @@ uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t unt
     return slots;
 }
 
+struct rsci_extent rsci_extent_of_both(struct rsci_extent one, struct rsci_extent other)
+{
+    return (struct rsci_extent){RSCI_MIN(one.start, other.start), RSCI_MAX(one.end, other.end)};
+}
+
 struct rsci_extent rsci_slots_extent(const struct rsci_axis *axis, uint64_t slots)
 {
     struct rsci_extent extent = {axis->end, axis->end};

@@ -41,6 +41,7 @@ double rsci_axis_width(const struct rsci_axis *axis, size_t slot);
 double rsci_slots_sum(const double amounts[RSCI_AXIS_SLOTS], uint64_t slots);
 /* Those that a span reaches into. */
 uint64_t rsci_axis_slots(const struct rsci_axis *axis, int64_t from, int64_t until);
+struct rsci_extent rsci_extent_of_both(struct rsci_extent one, struct rsci_extent other);
 /* From the first of them to the last. */
 struct rsci_extent rsci_slots_extent(const struct rsci_axis *axis, uint64_t slots);
 

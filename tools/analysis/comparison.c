@@ -41,21 +41,41 @@ static const char *kept_name(struct rsci_comparison *comparison, const char *nam
     return name ? rsci_table_intern(&comparison->names, name) : NULL;
 }
 
-/* The bound lets any two be subtracted. */
-static void add(const struct source *source, enum rsci_figure figure, const char *name,
-                int64_t value)
+/* NULL if the table is full. */
+static struct rsci_change *change_of(struct rsci_comparison *comparison, enum rsci_figure figure,
+                                     const char *name)
 {
-    struct rsci_comparison *comparison = source->comparison;
     bool is_time = rsci_figure_types[figure].unit == RSCI_UNIT_NS;
     name = kept_name(comparison, name);
     struct rsci_change *change = rsci_table_row(is_time ? &comparison->times : &comparison->amounts,
                                                 RSCI_KEY(figure, (uintptr_t)name), sizeof *change);
-    if (!change)
+    if (change) {
+        change->figure = figure;
+        change->name = name;
+    }
+    return change;
+}
+
+/* The bound lets any two be subtracted. */
+static void add(const struct source *source, enum rsci_figure figure, const char *name,
+                int64_t value)
+{
+    struct rsci_change *change = change_of(source->comparison, figure, name);
+    if (change)
+        change->values[source->side] =
+            rsci_bounded_time(change->values[source->side] + rsci_bounded_time(value));
+}
+
+/* `whole_name` is NULL for one that is inside nothing. */
+static void place(struct rsci_comparison *comparison, enum rsci_figure figure, const char *name,
+                  enum rsci_figure whole_figure, const char *whole_name)
+{
+    struct rsci_change *part = change_of(comparison, figure, name);
+    struct rsci_change *whole = whole_name ? change_of(comparison, whole_figure, whole_name) : NULL;
+    if (!part)
         return;
-    change->figure = figure;
-    change->name = name;
-    change->values[source->side] =
-        rsci_bounded_time(change->values[source->side] + rsci_bounded_time(value));
+    part->whole = !part->has_been_placed || part->whole == whole ? whole : NULL;
+    part->has_been_placed = true;
 }
 
 /* So that it can be set against the run's length, and against a job of another size. */
@@ -70,8 +90,10 @@ static void add_costs(const struct source *source, enum rsci_figure figure,
 {
     for (size_t i = 0; i < costs->count; i++) {
         const struct rsci_kind_cost *cost = rsci_table_at(costs, i);
-        add_per_node(source, cost->kind_class == RSC_KIND_MESSAGE ? RSCI_FIGURE_HANDLER : figure,
-                     cost->name, cost->busy_ns);
+        enum rsci_figure own = cost->kind_class == RSC_KIND_MESSAGE ? RSCI_FIGURE_HANDLER : figure;
+        add_per_node(source, own, cost->name, cost->busy_ns);
+        place(source->comparison, own, cost->name, RSCI_FIGURE_WORK_ITEM,
+              cost->item ? cost->item->name : NULL);
         if (figure == RSCI_FIGURE_WORK_ITEM)
             add_per_node(source, RSCI_FIGURE_WAIT, cost->name, cost->wait_ns);
     }
@@ -83,6 +105,8 @@ static void add_annotations(const struct source *source,
     for (size_t i = 0; i < report->regions.count; i++) {
         const struct rsci_region_cost *region = rsci_table_at(&report->regions, i);
         add_per_node(source, RSCI_FIGURE_REGION, region->name, region->total_ns);
+        place(source->comparison, RSCI_FIGURE_REGION, region->name, RSCI_FIGURE_REGION,
+              region->inside);
     }
     for (size_t i = 0; i < report->counters.count; i++) {
         const struct rsci_counter_sum *counter = rsci_table_at(&report->counters, i);
@@ -165,17 +189,31 @@ static int64_t growth_of(const struct rsci_comparison *comparison, const struct 
     return is_known ? change->values[RSCI_NEW] - change->values[RSCI_OLD] : 0;
 }
 
-static void rank_times(struct rsci_comparison *comparison)
+/* One slow handler is one failure, though its work item grew by as much. */
+static void apply_threshold(struct rsci_comparison *comparison)
 {
     double allowed_ns = comparison->threshold * (double)comparison->run_ns[RSCI_OLD];
+    for (size_t i = 0; i < comparison->times.count; i++) {
+        const struct rsci_change *part = rsci_table_at(&comparison->times, i);
+        int64_t growth_ns = growth_of(comparison, part);
+        if (part->whole && (double)growth_ns > allowed_ns)
+            part->whole->parts_over_ns = rsci_bounded_time(part->whole->parts_over_ns + growth_ns);
+    }
+    for (size_t i = 0; i < comparison->times.count; i++) {
+        struct rsci_change *change = rsci_table_at(&comparison->times, i);
+        change->is_over_threshold =
+            rsci_figure_types[change->figure].is_cost &&
+            (double)(growth_of(comparison, change) - change->parts_over_ns) > allowed_ns;
+        comparison->over_threshold += change->is_over_threshold;
+    }
+}
+
+static void rank_times(struct rsci_comparison *comparison)
+{
     for (size_t i = 0; i < comparison->times.count; i++) {
         struct rsci_change *change = rsci_table_at(&comparison->times, i);
         int64_t growth_ns = growth_of(comparison, change);
         change->size = (uint64_t)(growth_ns < 0 ? -growth_ns : growth_ns);
-        change->is_over_threshold = comparison->threshold >= 0 &&
-                                    rsci_figure_types[change->figure].is_cost &&
-                                    (double)growth_ns > allowed_ns;
-        comparison->over_threshold += change->is_over_threshold;
     }
     rsci_table_rank(&comparison->times, offsetof(struct rsci_change, size));
 }
@@ -247,6 +285,8 @@ rsc_status rsci_comparison_read(struct rsci_comparison *comparison,
     RSCI_TRY(read_side(comparison, RSCI_OLD, paths[RSCI_OLD],
                        wants_earlier ? earlier : ids[RSCI_OLD], earlier));
     rsci_damage_warn(&comparison->damage);
+    if (comparison->threshold >= 0)
+        apply_threshold(comparison);
     rank_times(comparison);
     rank_amounts(comparison);
     return RSC_OK;

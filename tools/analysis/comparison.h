@@ -50,8 +50,11 @@ struct rsci_change {
     enum rsci_figure figure;
     const char *name; /* NULL if the figure has none */
     int64_t values[RSCI_SIDES];
-    uint64_t size; /* by which it is ranked; 0 if it is the same, or cannot be compared */
-    bool is_over_threshold;
+    uint64_t size;          /* by which it is ranked; 0 if it is the same, or cannot be compared */
+    bool is_over_threshold; /* by more than its parts that are over account for */
+    struct rsci_change *whole; /* whose time includes this one's; NULL unless there is just one */
+    bool has_been_placed;
+    int64_t parts_over_ns; /* the growth of its parts that are over the threshold */
 };
 
 struct rsci_compared_run {

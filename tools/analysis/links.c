@@ -23,6 +23,12 @@ void rsci_links_report_fini(struct rsci_links_report *report)
     rsci_table_fini(&report->flows);
 }
 
+bool rsci_links_are_whole(const struct rsci_run *run, uint32_t source, enum rsc_level level)
+{
+    const struct rsci_node_log *log = rsci_run_node(run, source);
+    return log && log->audited && log->audit.final && log->levels[RSC_DOMAIN_NETWORK] >= level;
+}
+
 static const char *kind_of(const struct rsci_totals *totals, const struct rsci_record *record)
 {
     return rsci_run_kind(totals->run, totals->log->node, record->traffic.kind).name;

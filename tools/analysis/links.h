@@ -41,6 +41,9 @@ void rsci_links_report_finish(struct rsci_links_report *report, struct rsci_run 
                               const struct rsci_axis *axis);
 void rsci_links_report_fini(struct rsci_links_report *report);
 
+/* Whether a node's log reaches the end, and had the level that a figure in its row needs. */
+bool rsci_links_are_whole(const struct rsci_run *run, uint32_t source, enum rsc_level level);
+
 static inline struct rsci_matrix_cell *rsci_matrix_at(const struct rsci_links_report *report,
                                                       size_t row, size_t column)
 {

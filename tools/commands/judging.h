@@ -6,10 +6,12 @@
 #include "tools/diagnosis/findings.h"
 
 extern const struct rsci_option rsci_share_option;
-#define RSCI_JUDGING_OPTIONS &rsci_share_option
+extern const struct rsci_option rsci_ratio_option;
+#define RSCI_JUDGING_OPTIONS &rsci_share_option, &rsci_ratio_option
 
 struct rsci_judging {
     double least_share;
+    struct rsci_ratios ratios;
 };
 
 /* Says why if it fails. */

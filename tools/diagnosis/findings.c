@@ -193,18 +193,29 @@ static void arrange(struct rsci_diagnosis *diagnosis)
 void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
                          const struct rsci_run_report *report, double least_share)
 {
+    rsci_diagnosis_init_with_ratios(diagnosis, run, report, least_share, &rsci_default_ratios);
+}
+
+void rsci_diagnosis_init_with_ratios(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                                     const struct rsci_run_report *report, double least_share,
+                                     const struct rsci_ratios *ratios)
+{
     *diagnosis = (struct rsci_diagnosis){
         .report = report,
         .least_share = least_share,
+        .ratios = *ratios,
         .run_ns = (double)(report->axis.end - report->axis.start),
         .common_slots = common_slots(run, &report->axis),
         .findings = RSCI_TABLE("findings", &run->damage),
+        .hogs = RSCI_TABLE("hogs", &run->damage),
     };
-    rsci_find_hogs(diagnosis);
+    rsci_find_hogs(diagnosis, run);
     rsci_find_delays(diagnosis, run);
+    rsci_find_bottlenecks(diagnosis);
     rsci_fold_onto_job(diagnosis);
     rsci_find_pauses(diagnosis);
     rsci_find_late_nodes(diagnosis);
+    rsci_name_origins(diagnosis, run);
     rsci_find_crowding(diagnosis);
     arrange(diagnosis);
 }
@@ -214,4 +225,5 @@ void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->findings.count; i++)
         rsci_finding_fini(rsci_table_at(&diagnosis->findings, i));
     rsci_table_fini(&diagnosis->findings);
+    rsci_table_fini(&diagnosis->hogs);
 }

@@ -7,6 +7,7 @@
 
 #include "tools/analysis/report.h"
 #include "tools/diagnosis/node_list.h"
+#include "tools/diagnosis/ratios.h"
 
 #define RSCI_DEFAULT_LEAST_SHARE 0.1
 
@@ -43,12 +44,21 @@ enum rsci_cause {
 
 /* Messages that were held up on their way to one node. */
 struct rsci_delay_evidence {
-    const struct rsci_congested_target *target; /* the worst, if several had the trouble */
-    const struct rsci_congested_kind *victim;   /* NULL if only the culprit waited */
-    double culprit_share;                       /* of the bytes */
-    uint64_t handler_ns;                        /* of one of the culprit, there and elsewhere */
-    uint64_t usual_handler_ns;                  /* either is 0 if it is not known */
-    double inflow;                              /* as a multiple of the other nodes' median */
+    const struct rsci_congested_target
+        *target; /* the worst, if several had the trouble; NULL if no message grew old */
+    const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
+    double culprit_share;                     /* of the bytes */
+    uint64_t handler_ns;                      /* of one of the culprit, there and elsewhere */
+    uint64_t usual_handler_ns;                /* either is 0 if it is not known */
+    struct rsci_node_kind handler;            /* the culprit, there */
+    double inflow;                            /* as a multiple of the other nodes' median */
+};
+
+/* The operation that an arrival waited for, or was made by. */
+struct rsci_origin {
+    const char *name; /* NULL if no log has it */
+    uint32_t node;
+    bool is_traced; /* the logs have every operation */
 };
 
 /* A node that ran tasks for longer than the others. */
@@ -56,6 +66,7 @@ struct rsci_load_evidence {
     double task_ns; /* in the part of the run that the finding is about */
     double usual_task_ns;
     const struct rsci_last_arriver *arriver; /* NULL for an imbalance */
+    struct rsci_origin origin;               /* of its latest arrival, if the cause is an event */
 };
 
 struct rsci_finding {
@@ -81,15 +92,20 @@ struct rsci_finding {
 struct rsci_diagnosis {
     const struct rsci_run_report *report;
     double least_share;
+    struct rsci_ratios ratios;
     double run_ns;
     uint64_t common_slots; /* that every log reaches, and in which nodes can be compared */
     struct rsci_table findings;
+    struct rsci_table hogs;     /* their evidence */
     struct rsci_finding *worst; /* of those that nothing explains; linked by `next` */
 };
 
 /* It may read some logs again. The findings point into the report. */
 void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
                          const struct rsci_run_report *report, double least_share);
+void rsci_diagnosis_init_with_ratios(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                                     const struct rsci_run_report *report, double least_share,
+                                     const struct rsci_ratios *ratios);
 void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis);
 
 const char *rsci_finding_kind_name(const struct rsci_finding *finding);
@@ -97,6 +113,8 @@ const char *rsci_finding_kind_name(const struct rsci_finding *finding);
 const char *rsci_finding_cause_name(const struct rsci_finding *finding);
 /* At which the others waited. NULL if it is not about one. */
 const struct rsci_barrier_account *rsci_finding_barrier(const struct rsci_finding *finding);
+/* Its precondition, or else the operation that made it; 0 if it has neither. */
+uint64_t rsci_origin_handle(const struct rsci_barrier_late_record *late);
 
 /* ---- For the rules ---- */
 
@@ -112,10 +130,14 @@ void rsci_finding_fini(struct rsci_finding *finding);
 int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log);
 
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
+/* After the delays, which it may lengthen. */
+void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis);
 /* After the delays, whose pauses have more evidence. */
 void rsci_find_pauses(struct rsci_diagnosis *diagnosis);
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);
-void rsci_find_hogs(struct rsci_diagnosis *diagnosis);
+/* After the late nodes. */
+void rsci_name_origins(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
+void rsci_find_hogs(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 void rsci_find_crowding(struct rsci_diagnosis *diagnosis);
 
 #endif

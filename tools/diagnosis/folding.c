@@ -40,8 +40,7 @@ static struct rsci_finding *speaker_for(const struct rsci_table *groups,
 
 static void absorb(struct rsci_finding *speaker, const struct rsci_finding *finding)
 {
-    speaker->span.start = RSCI_MIN(speaker->span.start, finding->span.start);
-    speaker->span.end = RSCI_MAX(speaker->span.end, finding->span.end);
+    speaker->span = rsci_extent_of_both(speaker->span, finding->span);
     rsci_node_list_add_all(&speaker->senders, &finding->senders);
     if (speaker->node == RSCI_NO_NODE)
         rsci_node_list_add_all(&speaker->nodes, &finding->nodes);

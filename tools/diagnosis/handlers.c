@@ -6,8 +6,6 @@
 #include "tools/diagnosis/ranking.h"
 #include "tools/load/figures.h"
 
-#define FAR_MORE_INFLOW 3
-
 static double inflow_ratio(const struct rsci_diagnosis *diagnosis, uint32_t node, size_t offset,
                            uint64_t slots)
 {
@@ -27,6 +25,7 @@ static void compare_handlers(const struct rsci_run_report *report, struct rsci_f
 {
     struct rsci_node_kind own =
         rsci_activity_kind(&report->activity, finding->node, RSC_KIND_MESSAGE, finding->what);
+    finding->delay.handler = own;
     finding->delay.handler_ns = rsci_mean(own.busy_ns, own.count);
     for (size_t i = 0; i < report->workers.steps.count; i++) {
         const struct rsci_kind_cost *all = rsci_table_at(&report->workers.steps, i);
@@ -49,6 +48,7 @@ void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
                                           offsetof(struct rsci_node_activity, bytes_in), slots));
     double slowness =
         delay->usual_handler_ns ? (double)delay->handler_ns / (double)delay->usual_handler_ns : 1;
-    bool is_incast = delay->inflow >= FAR_MORE_INFLOW && delay->inflow > slowness;
+    bool is_incast =
+        delay->inflow >= diagnosis->ratios.of[RSCI_RATIO_INFLOW] && delay->inflow > slowness;
     finding->cause = is_incast ? RSCI_CAUSE_INCAST : RSCI_CAUSE_RECEIVER;
 }

@@ -6,10 +6,6 @@
 #include "tools/diagnosis/ranking.h"
 #include "tools/load/figures.h"
 
-/* Healthy nodes on a crowded machine were measured to differ by up to 1.18 times in their own time,
- * and one of three to be last in up to 60% of the generations. */
-#define CLEARLY_MORE_WORK 1.5
-#define NEARLY_ALWAYS_LAST 0.8
 #define NEARLY_ALWAYS_BUSY 0.75
 
 enum {
@@ -32,28 +28,10 @@ static struct rsci_load_evidence load_of(const struct rsci_node_activity *node,
         .usual_task_ns = node->processors ? rsci_median_of_others(ranking, task_ns) : -1};
 }
 
-static bool has_more_work(struct rsci_load_evidence load)
+static bool has_more_work(const struct rsci_diagnosis *diagnosis, struct rsci_load_evidence load)
 {
-    return load.usual_task_ns >= 0 && load.task_ns > CLEARLY_MORE_WORK * load.usual_task_ns;
-}
-
-/* The task in which it spent most beyond the mean of the other nodes. */
-static const char *longer_task(const struct rsci_run_report *report, uint32_t node)
-{
-    const char *longer = NULL;
-    double most_ns = 0;
-    for (size_t i = 0; i < report->workers.tasks.count; i++) {
-        const struct rsci_kind_cost *all = rsci_table_at(&report->workers.tasks, i);
-        double own_ns =
-            (double)rsci_activity_kind(&report->activity, node, RSC_KIND_OPERATION, all->name)
-                .busy_ns;
-        double excess_ns = own_ns - ((double)all->busy_ns - own_ns) / (report->run->nodes_read - 1);
-        if (excess_ns > most_ns) {
-            longer = all->name;
-            most_ns = excess_ns;
-        }
-    }
-    return longer;
+    return load.usual_task_ns >= 0 &&
+           load.task_ns > diagnosis->ratios.of[RSCI_RATIO_WORK] * load.usual_task_ns;
 }
 
 /* At the barrier that waited longest for it. */
@@ -95,10 +73,12 @@ static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
     return slots;
 }
 
-static bool is_nearly_always_last(const struct rsci_last_arriver *arriver, uint64_t fewest)
+static bool is_nearly_always_last(const struct rsci_diagnosis *diagnosis,
+                                  const struct rsci_last_arriver *arriver, uint64_t fewest)
 {
     return arriver->late.times_last >= fewest &&
-           rsci_share(arriver->late.times_last, arriver->barrier->measured) >= NEARLY_ALWAYS_LAST;
+           rsci_share(arriver->late.times_last, arriver->barrier->measured) >=
+               diagnosis->ratios.of[RSCI_RATIO_LAST];
 }
 
 /* The extra work must account for much of the wait: alone, or if it is clearly more, together with
@@ -108,8 +88,8 @@ static bool is_late_by_work(const struct rsci_diagnosis *diagnosis,
                             double lead_ns)
 {
     double excess_ns = load.task_ns - load.usual_task_ns;
-    bool is_habit = is_nearly_always_last(load.arriver, FEWEST_GENERATIONS_WITH_WORK);
-    if (!has_more_work(load))
+    bool is_habit = is_nearly_always_last(diagnosis, load.arriver, FEWEST_GENERATIONS_WITH_WORK);
+    if (!has_more_work(diagnosis, load))
         return load.usual_task_ns >= 0 && is_habit && 2 * excess_ns >= lead_ns;
     return 2 * (excess_ns + node->processor_descheduled_ns) >= lead_ns &&
            (is_habit || rsci_is_worth_finding(diagnosis, 2 * excess_ns));
@@ -119,7 +99,7 @@ static bool is_late_by_habit(const struct rsci_diagnosis *diagnosis,
                              const struct rsci_node_activity *node,
                              const struct rsci_last_arriver *arriver, double lead_ns)
 {
-    return is_nearly_always_last(arriver, FEWEST_GENERATIONS) &&
+    return is_nearly_always_last(diagnosis, arriver, FEWEST_GENERATIONS) &&
            rsci_is_large(diagnosis, lead_ns) && 2 * node->descheduled_ns < lead_ns;
 }
 
@@ -143,12 +123,11 @@ static bool judge_arrivals(struct rsci_diagnosis *diagnosis, const struct rsci_n
     finding.load.arriver = arriver;
     if (is_late_by_work(diagnosis, node, finding.load, lead_ns)) {
         finding.cause = RSCI_CAUSE_TASK;
-        finding.what = longer_task(diagnosis->report, node->node);
+        finding.what = rsci_longer_kind(diagnosis->report, node->node, RSC_KIND_OPERATION);
     } else if (!is_late_by_habit(diagnosis, node, arriver, lead_ns)) {
         return false;
     } else if (node->processors > 0) {
-        bool has_origin = arriver->late.precondition || arriver->late.operation;
-        finding.cause = has_origin ? RSCI_CAUSE_EVENT : RSCI_CAUSE_OUTSIDE;
+        finding.cause = rsci_origin_handle(&arriver->late) ? RSCI_CAUSE_EVENT : RSCI_CAUSE_OUTSIDE;
     }
     rsci_finding_add(diagnosis, finding, lead_ns);
     return finding.cause == RSCI_CAUSE_TASK;
@@ -161,14 +140,16 @@ static void judge_load(struct rsci_diagnosis *diagnosis, const struct rsci_node_
 {
     double busy_ns = load.task_ns + node->processor_descheduled_ns;
     double processors = ceil(load.task_ns / diagnosis->run_ns);
-    if (has_more_work(load) && busy_ns >= NEARLY_ALWAYS_BUSY * diagnosis->run_ns)
-        rsci_finding_add(diagnosis,
-                         (struct rsci_finding){.kind = RSCI_FINDING_IMBALANCE,
-                                               .cause = RSCI_CAUSE_TASK,
-                                               .node = node->node,
-                                               .what = longer_task(diagnosis->report, node->node),
-                                               .load = load},
-                         (load.task_ns - load.usual_task_ns) / processors);
+    if (has_more_work(diagnosis, load) && busy_ns >= NEARLY_ALWAYS_BUSY * diagnosis->run_ns)
+        rsci_finding_add(
+            diagnosis,
+            (struct rsci_finding){
+                .kind = RSCI_FINDING_IMBALANCE,
+                .cause = RSCI_CAUSE_TASK,
+                .node = node->node,
+                .what = rsci_longer_kind(diagnosis->report, node->node, RSC_KIND_OPERATION),
+                .load = load},
+            (load.task_ns - load.usual_task_ns) / processors);
 }
 
 /* Nodes that take turns to be late, or are late together or seldom, escape blame. The waiting is

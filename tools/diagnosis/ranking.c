@@ -54,3 +54,23 @@ double rsci_median_of_others(const struct rsci_ranking *ranking, double own)
         return -1;
     return (other_at(values, (count - 2) / 2, own) + other_at(values, (count - 1) / 2, own)) / 2;
 }
+
+const char *rsci_longer_kind(const struct rsci_run_report *report, uint32_t node,
+                             uint64_t kind_class)
+{
+    const struct rsci_table *kinds =
+        kind_class == RSC_KIND_OPERATION ? &report->workers.tasks : &report->workers.steps;
+    const char *longer = NULL;
+    double most_ns = 0;
+    for (size_t i = 0; i < kinds->count; i++) {
+        const struct rsci_kind_cost *all = rsci_table_at(kinds, i);
+        double own_ns =
+            (double)rsci_activity_kind(&report->activity, node, kind_class, all->name).busy_ns;
+        double excess_ns = own_ns - ((double)all->busy_ns - own_ns) / (report->run->nodes_read - 1);
+        if (all->kind_class == kind_class && excess_ns > most_ns) {
+            longer = all->name;
+            most_ns = excess_ns;
+        }
+    }
+    return longer;
+}

@@ -2,7 +2,7 @@
 #ifndef TOOLS_DIAGNOSIS_RANKING_H
 #define TOOLS_DIAGNOSIS_RANKING_H
 
-#include "tools/analysis/activity.h"
+#include "tools/analysis/report.h"
 
 struct rsci_ranking {
     struct rsci_buffer values; /* of double, in rising order */
@@ -19,5 +19,9 @@ void rsci_ranking_fini(struct rsci_ranking *ranking);
 
 /* `own` is one of the values. Negative if there is no other. */
 double rsci_median_of_others(const struct rsci_ranking *ranking, double own);
+
+/* The task or handler in which a node spent most beyond the mean of the others. May be NULL. */
+const char *rsci_longer_kind(const struct rsci_run_report *report, uint32_t node,
+                             uint64_t kind_class);
 
 #endif

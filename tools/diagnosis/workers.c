@@ -7,19 +7,42 @@
 #define NEARLY_WHOLE 0.9 /* of the run */
 #define FAR_MORE_THAN_OTHERS 2
 
-void rsci_find_hogs(struct rsci_diagnosis *diagnosis)
+/* Reads the node's log again, since keeping every node's items over time would take too much. */
+static struct rsci_hog hog_of(const struct rsci_diagnosis *diagnosis, struct rsci_run *run,
+                              const struct rsci_node_activity *node)
+{
+    const struct rsci_axis *axis = &diagnosis->report->axis;
+    struct rsci_table items = RSCI_TABLE("work items of one node", &run->damage);
+    struct rsci_totals totals;
+    rsci_totals_read(&totals, run, axis, rsci_run_node(run, node->node), rsci_note_item_time,
+                     &items);
+    rsci_totals_fini(&totals);
+    struct rsci_hog hog =
+        rsci_worst_hog(&items, axis, node->workers, diagnosis->ratios.of[RSCI_RATIO_HOG]);
+    rsci_table_fini(&items);
+    return hog;
+}
+
+void rsci_find_hogs(struct rsci_diagnosis *diagnosis, struct rsci_run *run)
 {
     const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
+        struct rsci_hog *hog =
+            rsci_is_worth_finding(diagnosis, node->hog.cost_ns)
+                ? rsci_table_row(&diagnosis->hogs, RSCI_KEY(node->node), sizeof *hog)
+                : NULL;
+        if (!hog)
+            continue;
+        *hog = hog_of(diagnosis, run, node);
+        struct rsci_extent span = rsci_slots_extent(&diagnosis->report->axis, hog->slots);
         rsci_finding_add(diagnosis,
-                         (struct rsci_finding){
-                             .kind = RSCI_FINDING_HOG,
-                             .node = node->node,
-                             .what = node->hog.name,
-                             .span = rsci_slots_extent(&diagnosis->report->axis, node->hog.slots),
-                             .hog = &node->hog},
-                         node->hog.cost_ns);
+                         (struct rsci_finding){.kind = RSCI_FINDING_HOG,
+                                               .node = node->node,
+                                               .what = hog->name,
+                                               .span = span,
+                                               .hog = hog},
+                         hog->cost_ns);
     }
 }
 

@@ -184,8 +184,14 @@ static json_t *oldest_json(const struct rsci_oldest_message *oldest)
                      {"target", rsci_json_number(oldest->target)});
 }
 
-static json_t *matrix_json(const struct rsci_links_report *links)
+static json_t *matrix_json(const struct rsci_run_report *report)
 {
+    const struct rsci_links_report *links = &report->links;
+    json_t *partial = json_array();
+    for (uint32_t node = 0; node < report->run->node_count; node++) {
+        if (!rsci_links_are_whole(report->run, node, RSC_LEVEL_SUMMARY))
+            json_array_append_new(partial, json_integer(node));
+    }
     json_t *cells = json_array();
     for (size_t row = 0; row < links->side; row++) {
         for (size_t column = 0; column < links->side; column++) {
@@ -198,7 +204,8 @@ static json_t *matrix_json(const struct rsci_links_report *links)
             json_array_append_new(cells, joined(ends, volume_json(cell->sent)));
         }
     }
-    return RSCI_JSON({"block", json_integer(links->block)}, {"cells", cells});
+    return RSCI_JSON({"block", json_integer(links->block)}, {"cells", cells},
+                     {"partial_sources", partial});
 }
 
 static json_t *unhandled_json(const struct rsci_links_report *links)
@@ -237,7 +244,7 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
                      {"sent_to", rsci_rows_json(measured, &network->inflows, inflow_json)},
                      {"episodes", rsci_rows_json(episodes, &network->episodes, episode_json)},
                      {"congested", rsci_rows_json(episodes, &network->targets, target_json)},
-                     {"matrix", measured ? matrix_json(&report->links) : json_null()},
+                     {"matrix", measured ? matrix_json(report) : json_null()},
                      {"unhandled", measured ? unhandled_json(&report->links) : json_null()});
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/counter.h"
 #include "tools/load/figures.h"
 #include "tools/view/words.h"
 
@@ -83,11 +84,41 @@ void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagn
             rsci_page_add(page, "Early arrivals at barrier %s waited for late ones",
                           barrier_words(finding->barrier).text);
         else
-            rsci_page_add(page, "%s had more work than the others", first.text);
+            rsci_page_add(page, "%s had more work than the others, enough", first.text);
         break;
     }
     rsci_page_add(page, " for %s (%s of the run).", rsci_duration_words(finding->cost_ns).text,
                   rsci_share_words((double)finding->cost_ns / diagnosis->run_ns).text);
+}
+
+/* Whether one of several took most of their time, so that a mean would describe none of them. */
+static bool is_one_stall(uint64_t longest_ns, uint64_t total_ns, uint64_t count)
+{
+    const uint64_t fewest = 3; /* of two, one is always most */
+    return count >= fewest && longest_ns > total_ns / 2;
+}
+
+static uint64_t mean_of_rest(uint64_t longest_ns, uint64_t total_ns, uint64_t count)
+{
+    return rsci_mean(rsci_excess(total_ns, longest_ns), count - 1);
+}
+
+static void add_handler_time(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    const struct rsci_delay_evidence *delay = &finding->delay;
+    const struct rsci_node_kind *own = &delay->handler;
+    if (is_one_stall(own->longest_ns, own->busy_ns, own->count))
+        rsci_page_add(
+            page, " One %s took %s, and the others %s each", quoted(finding->what).text,
+            rsci_duration_words(own->longest_ns).text,
+            rsci_duration_words(mean_of_rest(own->longest_ns, own->busy_ns, own->count)).text);
+    else
+        rsci_page_add(page, " Each %s took %s", quoted(finding->what).text,
+                      rsci_duration_words(delay->handler_ns).text);
+    if (delay->usual_handler_ns > 0 && finding->node != RSCI_NO_NODE)
+        rsci_page_add(page, ", against %s elsewhere",
+                      rsci_duration_words(delay->usual_handler_ns).text);
+    rsci_page_add(page, ".");
 }
 
 static void add_reason_for_delay(struct rsci_page *page, const struct rsci_finding *finding)
@@ -97,12 +128,7 @@ static void add_reason_for_delay(struct rsci_page *page, const struct rsci_findi
         rsci_page_add(page, " It was sent %s times what other nodes were.",
                       rsci_count_words((uint64_t)fmin(round(delay->inflow), 1e15)).text);
     } else if (finding->cause == RSCI_CAUSE_RECEIVER && delay->handler_ns > 0) {
-        rsci_page_add(page, " Each %s took %s", quoted(finding->what).text,
-                      rsci_duration_words(delay->handler_ns).text);
-        if (delay->usual_handler_ns > 0 && finding->node != RSCI_NO_NODE)
-            rsci_page_add(page, ", against %s elsewhere",
-                          rsci_duration_words(delay->usual_handler_ns).text);
-        rsci_page_add(page, ".");
+        add_handler_time(page, finding);
     } else if (finding->cause == RSCI_CAUSE_LINK) {
         rsci_page_add(page, " The workers at both ends were mostly idle.");
     } else if (finding->kind == RSCI_FINDING_STARVED) {
@@ -137,22 +163,60 @@ static void add_delay(struct rsci_page *page, const struct rsci_finding *finding
         rsci_page_add(page, ", for up to %s.", rsci_duration_words(target->peak_age_ns).text);
 }
 
+static void add_bottleneck(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    add_reason_for_delay(page, finding);
+    rsci_page_add(page, " Few messages passed -prof:patience, but a barrier waited or processors "
+                        "were idle meanwhile.");
+}
+
+/* Follows the number of generations in which it was last. */
+static void add_leads(struct rsci_page *page, const struct rsci_barrier_late_record *late)
+{
+    if (late->times_last == 1)
+        rsci_page_add(page, ": by %s in generation %" PRIu64 ".",
+                      rsci_duration_words(late->lead_ns).text, late->generation);
+    else if (is_one_stall(late->longest_lead_ns, late->lead_ns, late->times_last))
+        rsci_page_add(page, ": by %s in generation %" PRIu64 ", and by %s on average in the rest.",
+                      rsci_duration_words(late->longest_lead_ns).text, late->generation,
+                      rsci_duration_words(
+                          mean_of_rest(late->longest_lead_ns, late->lead_ns, late->times_last))
+                          .text);
+    else
+        rsci_page_add(page, ", by %s on average.",
+                      rsci_duration_words(rsci_mean(late->lead_ns, late->times_last)).text);
+}
+
+static void add_times_last(struct rsci_page *page, const struct rsci_last_arriver *arriver)
+{
+    rsci_page_add(page, " It was last in %s of %s", rsci_count_words(arriver->late.times_last).text,
+                  rsci_amount_words(arriver->barrier->measured, "generation").text);
+    add_leads(page, &arriver->late);
+}
+
+static void add_origin(struct rsci_page *page, const struct rsci_finding *finding)
+{
+    const struct rsci_barrier_late_record *late = &finding->load.arriver->late;
+    const struct rsci_origin *origin = &finding->load.origin;
+    rsci_page_add(page,
+                  " Its tasks' time does not explain that; in generation %" PRIu64 " it came %s ",
+                  late->generation, late->precondition ? "behind" : "from");
+    if (origin->name)
+        rsci_page_add(page, "%s on node %" PRIu32 ".", quoted(origin->name).text, origin->node);
+    else
+        rsci_page_add(page, "%s %s, which %s.", late->precondition ? "event" : "operation",
+                      rsci_handle_words(rsci_origin_handle(late)).text,
+                      origin->is_traced ? "`rscope path` may follow" : "-prof=trace may name");
+}
+
 static void add_arrivals(struct rsci_page *page, const struct rsci_finding *finding)
 {
-    const struct rsci_last_arriver *arriver = finding->load.arriver;
-    const struct rsci_barrier_late_record *late = &arriver->late;
-    rsci_page_add(page, " It was last in %s of %s, by %s on average.",
-                  rsci_count_words(late->times_last).text,
-                  rsci_amount_words(arriver->barrier->measured, "generation").text,
-                  rsci_duration_words(rsci_mean(late->lead_ns, late->times_last)).text);
+    add_times_last(page, finding->load.arriver);
     if (finding->cause == RSCI_CAUSE_OUTSIDE)
         rsci_page_add(page, " Its tasks do not explain that; it arrived from a message handler, or "
                             "a thread of the program's own.");
     else if (finding->cause == RSCI_CAUSE_EVENT)
-        rsci_page_add(
-            page, " Its tasks do not explain that; in generation %" PRIu64 " it came %s %s.",
-            late->generation, late->precondition ? "behind event" : "from operation",
-            rsci_handle_words(late->precondition ? late->precondition : late->operation).text);
+        add_origin(page, finding);
 }
 
 static void add_spread(struct rsci_page *page, const struct rsci_barrier_account *barrier)
@@ -162,11 +226,11 @@ static void add_spread(struct rsci_page *page, const struct rsci_barrier_account
         if (other->late.lead_ns > worst->late.lead_ns)
             worst = other;
     }
-    if (worst)
-        rsci_page_add(page, " Node %" PRIu64 " alone was waited for longest: %s, in %s of %s.",
-                      worst->late.last_node, rsci_duration_words(worst->late.lead_ns).text,
-                      rsci_count_words(worst->late.times_last).text,
-                      rsci_amount_words(barrier->measured, "generation").text);
+    if (!worst)
+        return;
+    rsci_page_add(page, " Node %" PRIu64 " alone was waited for longest: %s.",
+                  worst->late.last_node, rsci_duration_words(worst->late.lead_ns).text);
+    add_times_last(page, worst);
 }
 
 static void add_load(struct rsci_page *page, const struct rsci_finding *finding)
@@ -191,6 +255,8 @@ void rsci_add_evidence(struct rsci_page *page, const struct rsci_finding *findin
 {
     if (finding->delay.target)
         add_delay(page, finding);
+    else if (finding->kind == RSCI_FINDING_CONGESTION)
+        add_bottleneck(page, finding);
     if (finding->load.arriver)
         add_arrivals(page, finding);
     if (finding->cause == RSCI_CAUSE_TASK)

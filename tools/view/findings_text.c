@@ -53,7 +53,9 @@ static void add_blind_spots(struct rsci_page *page, const struct rsci_run_report
 
 void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *diagnosis)
 {
-    rsci_page_heading(page, "Findings");
+    rsci_page_heading(page, diagnosis->worst
+                                ? "Findings, and how long each lasted (the run may have lost less)"
+                                : "Findings");
     size_t first_line = page->lines;
     const struct rsci_finding *finding = diagnosis->worst;
     for (size_t number = 1; finding && page->lines - first_line < MOST_LINES; number++) {
@@ -64,7 +66,7 @@ void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *di
     if (finding)
         rsci_page_add(page, "And %zu more; --json has them all.", count_from(finding));
     if (!diagnosis->worst)
-        rsci_page_add(page, "Nothing was found that cost %g%% of the run.",
+        rsci_page_add(page, "Nothing was found that lasted for %g%% of the run.",
                       100 * diagnosis->least_share);
     add_blind_spots(page, diagnosis->report);
     rsci_page_end_paragraph(page);

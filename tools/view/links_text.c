@@ -40,15 +40,28 @@ static struct rsci_matrix_cell cell_of(const struct grid *grid, size_t row, size
 
 static struct rsci_words bytes_in(struct rsci_matrix_cell cell)
 {
-    return cell.sent.messages ? rsci_bytes_words((double)cell.sent.bytes) : rsci_words_of("-");
+    return cell.sent.messages ? rsci_bytes_words((double)cell.sent.bytes) : (struct rsci_words){""};
 }
 
 static struct rsci_words congestion_in(struct rsci_matrix_cell cell)
 {
-    return cell.congested_ns ? rsci_duration_words(cell.congested_ns) : rsci_words_of("-");
+    return cell.congested_ns ? rsci_duration_words(cell.congested_ns) : (struct rsci_words){""};
 }
 
+static bool is_row_whole(const struct grid *grid, size_t row, enum rsc_level level)
+{
+    const struct rsci_run *run = grid->report->run;
+    size_t nodes = grid->merged * grid->report->links.block;
+    for (size_t node = row * nodes; node < RSCI_MIN((row + 1) * nodes, run->node_count); node++) {
+        if (!rsci_links_are_whole(run, (uint32_t)node, level))
+            return false;
+    }
+    return true;
+}
+
+/* `words_of` is empty for nothing, and `level` is the one that measures it. */
 static void print_matrix(struct rsci_page *page, const struct rsci_run_report *report,
+                         enum rsc_level level,
                          struct rsci_words (*words_of)(struct rsci_matrix_cell cell))
 {
     size_t merged = (report->links.side - 1) / MOST_SIDE + 1;
@@ -56,13 +69,26 @@ static void print_matrix(struct rsci_page *page, const struct rsci_run_report *r
     rsci_page_add(page, "from \\ to");
     for (size_t column = 0; column < grid.side; column++)
         rsci_page_add(page, "\t%s", label_of(&grid, column).text);
+    bool is_all_whole = true;
     for (size_t row = 0; row < grid.side; row++) {
+        bool is_whole = is_row_whole(&grid, row, level);
+        is_all_whole &= is_whole;
         rsci_page_add(page, "\n%s", label_of(&grid, row).text);
-        for (size_t column = 0; column < grid.side; column++)
-            rsci_page_add(page, "\t%s", words_of(cell_of(&grid, row, column)).text);
+        for (size_t column = 0; column < grid.side; column++) {
+            struct rsci_words words = words_of(cell_of(&grid, row, column));
+            if (*words.text)
+                rsci_page_add(page, "\t%s%s", words.text, is_whole ? "" : "+");
+            else
+                rsci_page_add(page, "\t%s", is_whole ? "-" : "?");
+        }
     }
     rsci_page_add(page, "\n");
     rsci_page_end_table(page, "lrrrrrrrr");
+    if (is_all_whole)
+        return;
+    rsci_page_add(page, "? is not known, and + is at least: a sender's log is missing or cut, or "
+                        "did not measure it.");
+    rsci_page_end_paragraph(page);
 }
 
 static void add_flow(struct rsci_page *page, const struct rsci_open_flow *flow)
@@ -105,10 +131,10 @@ void rsci_print_links(struct rsci_page *page, const struct rsci_run_report *repo
 {
     if (!rsci_begin_section(page, report, RSC_DOMAIN_NETWORK, "Who sent how much to whom?"))
         return;
-    print_matrix(page, report, bytes_in);
+    print_matrix(page, report, RSC_LEVEL_SUMMARY, bytes_in);
     if (report->network.episodes.count > 0) {
         rsci_page_heading(page, "For how long was each link congested?");
-        print_matrix(page, report, congestion_in);
+        print_matrix(page, report, RSC_LEVEL_BINNED, congestion_in);
     }
     print_ledger(page, report);
 }

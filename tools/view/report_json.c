@@ -153,6 +153,14 @@ static json_t *findings_json(const struct rsci_diagnosis *diagnosis)
     return array;
 }
 
+static json_t *thresholds_json(const struct rsci_diagnosis *diagnosis)
+{
+    json_t *object = RSCI_JSON({"share", json_real(diagnosis->least_share)});
+    for (enum rsci_ratio ratio = 0; ratio < RSCI_RATIOS_END; ratio++)
+        json_object_set_new(object, rsci_ratio_name(ratio), json_real(diagnosis->ratios.of[ratio]));
+    return object;
+}
+
 static json_t *damage_json(const struct rsci_damage *damage)
 {
     json_t *array = json_array();
@@ -196,8 +204,7 @@ void rsci_print_report_json(const struct rsci_diagnosis *diagnosis)
     rsci_json_print(
         RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
                   {"findings", findings_json(diagnosis)},
-                  {"thresholds", RSCI_JSON({"share", json_real(diagnosis->least_share)})},
-                  {"axis", axis_json(&report->axis)},
+                  {"thresholds", thresholds_json(diagnosis)}, {"axis", axis_json(&report->axis)},
                   {"bgwork", with_coverage(report, RSC_DOMAIN_BGWORK, rsci_bgwork_json(report))},
                   {"ops", with_coverage(report, RSC_DOMAIN_OPS, rsci_ops_json(report))},
                   {"network", with_coverage(report, RSC_DOMAIN_NETWORK, rsci_network_json(report))},

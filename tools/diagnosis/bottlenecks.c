@@ -1,0 +1,102 @@
+/* The rule for handlers that hold the job up though no message grows old, as when the senders wait
+ * for each answer. A busy receiver may do no harm, so something must have waited meanwhile. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/diagnosis/handlers.h"
+#include "tools/diagnosis/ranking.h"
+
+/* The whole job, in one slot. */
+struct slot {
+    struct rsci_ranking handler_times;
+    double idle_ns; /* of a processor of the busiest node; 0 unless all were measured */
+};
+
+static double handler_ns_of(const struct rsci_activity_report *activity, uint32_t node, size_t slot)
+{
+    const struct rsci_node_handlers *handlers =
+        rsci_table_find(&activity->handlers, RSCI_KEY(node));
+    return handlers ? handlers->busy_ns[slot] : 0;
+}
+
+static struct slot survey_slot(const struct rsci_run_report *report, size_t slot)
+{
+    struct slot all = {0};
+    double most_task_ns = -1;
+    for (size_t i = 0; i < report->activity.nodes.count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(&report->activity.nodes, i);
+        if (node->workers > 0)
+            rsci_ranking_add(&all.handler_times,
+                             handler_ns_of(&report->activity, node->node, slot));
+        if (node->processors > 0)
+            most_task_ns = fmax(most_task_ns, node->task_ns[slot] / (double)node->processors);
+    }
+    rsci_ranking_sort(&all.handler_times);
+    if (most_task_ns >= 0 && report->coverage[RSC_DOMAIN_OPS].summary == report->run->node_count)
+        all.idle_ns = fmax(rsci_axis_width(&report->axis, slot) - most_task_ns, 0);
+    return all;
+}
+
+/* Its time in handlers beyond the others', as far as a barrier waited for it, or it was a busy
+ * receiver and no node had tasks to run. */
+static double held_up_ns(const struct rsci_diagnosis *diagnosis, const struct slot *all,
+                         const struct rsci_node_activity *node, size_t slot)
+{
+    double own_ns = handler_ns_of(&diagnosis->report->activity, node->node, slot);
+    double usual_ns = rsci_median_of_others(&all->handler_times, own_ns);
+    if (usual_ns < 0 || own_ns < diagnosis->ratios.of[RSCI_RATIO_HANDLERS] * usual_ns)
+        return 0;
+    bool is_busy = own_ns >= RSCI_BUSY_RECEIVER * rsci_axis_width(&diagnosis->report->axis, slot);
+    return fmin(own_ns - usual_ns, fmax(node->lead_ns[slot], is_busy ? all->idle_ns : 0));
+}
+
+/* `known` is what the episodes towards it gave, or NULL. */
+static void judge_node(struct rsci_diagnosis *diagnosis, const struct slot all[RSCI_AXIS_SLOTS],
+                       const struct rsci_node_activity *node, struct rsci_finding *known)
+{
+    const struct rsci_run_report *report = diagnosis->report;
+    uint64_t slots = 0;
+    double cost_ns = -node->paused_ns; /* a pause lengthens whichever handler it falls in */
+    for (size_t slot = 0; slot < report->axis.slots; slot++) {
+        double ns =
+            diagnosis->common_slots >> slot & 1 ? held_up_ns(diagnosis, &all[slot], node, slot) : 0;
+        slots |= (uint64_t)(ns > 0) << slot;
+        cost_ns += fmax(ns, 0);
+    }
+    struct rsci_extent span = rsci_slots_extent(&report->axis, slots);
+    if (known && rsci_is_worth_finding(diagnosis, cost_ns - (double)known->cost_ns)) {
+        known->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
+        known->span = rsci_extent_of_both(known->span, span);
+    } else if (!known && rsci_is_worth_finding(diagnosis, cost_ns)) {
+        struct rsci_finding finding = {.kind = RSCI_FINDING_CONGESTION,
+                                       .node = node->node,
+                                       .what =
+                                           rsci_longer_kind(report, node->node, RSC_KIND_MESSAGE),
+                                       .span = span};
+        rsci_blame_handlers(diagnosis, slots, &finding);
+        rsci_finding_add(diagnosis, finding, cost_ns);
+    }
+}
+
+void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis)
+{
+    const struct rsci_run_report *report = diagnosis->report;
+    struct rsci_finding **known =
+        rsci_allocate(report->run->node_count * sizeof(struct rsci_finding *));
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
+        if (finding->cause == RSCI_CAUSE_RECEIVER || finding->cause == RSCI_CAUSE_INCAST)
+            known[finding->node] = finding;
+    }
+    struct slot all[RSCI_AXIS_SLOTS] = {0};
+    for (size_t slot = 0; slot < report->axis.slots; slot++)
+        all[slot] = survey_slot(report, slot);
+    for (size_t i = 0; i < report->activity.nodes.count; i++) {
+        const struct rsci_node_activity *node = rsci_table_at(&report->activity.nodes, i);
+        if (node->workers > 0 && rsci_slots_sum(node->messages_in, RSCI_ALL_SLOTS) > 0)
+            judge_node(diagnosis, all, node, known[node->node]);
+    }
+    for (size_t slot = 0; slot < report->axis.slots; slot++)
+        rsci_ranking_fini(&all[slot].handler_times);
+    free(known);
+}
