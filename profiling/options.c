@@ -75,7 +75,7 @@ static const struct rsci_flag flags[] = {
     {"-prof:buffer", "SIZE", "a node's memory for records not yet written",
      offsetof(rsc_options, buffer_bytes), RSCI_SIZE, .bare_unit = 1, .least = 64 * RSCI_KIB,
      .most = 64 * RSCI_GIB, .fallback = 12 * RSCI_MIB},
-    {"-prof:keep", "SIZE", "keep only this much of a node's newest detail, and the totals",
+    {"-prof:keep", "SIZE", "the most that a node's files take: its newest detail, and all totals",
      offsetof(rsc_options, keep_bytes), RSCI_SIZE, .least = 256 * RSCI_KIB,
      .most = 1024 * RSCI_GIB},
     {"-prof:stall", "TIME", "log what is waiting when a node makes no progress for this long",

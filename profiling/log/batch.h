@@ -22,10 +22,15 @@ struct rsci_batch {
 /* `record` is the type's struct. Its text and lists are copied; NULL ones are empty. */
 void rsci_batch_add(struct rsci_batch *batch, enum rsci_record_type type, const void *record);
 
+static inline size_t rsci_batch_bytes(const struct rsci_batch *batch)
+{
+    return batch->row_bytes + batch->extras.size;
+}
+
 /* Whether it is time to seal. Sealing then keeps the chunk within the format's limits. */
 static inline bool rsci_batch_full(const struct rsci_batch *batch)
 {
-    return batch->row_bytes + batch->extras.size >= 256 * RSCI_KIB;
+    return rsci_batch_bytes(batch) >= 256 * RSCI_KIB;
 }
 
 /* Appends the body, sets the header's record count and times, and empties the batch, even if it

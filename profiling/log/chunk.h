@@ -15,10 +15,17 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "logs are little-endian");
 
+enum rsci_chunk_role {
+    RSCI_CHUNK_ORDINARY,
+    RSCI_CHUNK_RECAP,   /* stands for all chunks before it; see Note [Segments] */
+    RSCI_CHUNK_INTERIM, /* comes just before the chunk of its number; see Note [Interim totals] */
+};
+
 /* Each chunk says whose it is, so that a log needs neither its name nor its first bytes. */
 struct rsci_chunk_header {
     char magic[4];
-    uint32_t format;
+    uint16_t format;
+    uint16_t role;
     uint64_t run_id;
     uint32_t node;
     uint32_t records;
@@ -26,7 +33,7 @@ struct rsci_chunk_header {
     int64_t latest;
     uint32_t stored_bytes; /* that follow this header */
     uint32_t body_bytes;
-    uint32_t sequence; /* from 0, among the chunks written to this file */
+    uint32_t sequence; /* from 0, among the node's chunks */
     uint32_t checksum; /* of the header up to here */
 };
 _Static_assert(sizeof(struct rsci_chunk_header) == 56, "the header's layout is the file format");

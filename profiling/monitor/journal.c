@@ -11,14 +11,65 @@
 #include "profiling/record/recorder.h"
 #include "profiling/stall/testimony.h"
 
+/* Together these leave the writer a quarter of the second that a node may lose when it is killed.
+ */
 #define FLUSH_PERIOD_NS (500 * RSCI_MS)
+#define WIDEST_FRESH_BIN_NS (250 * RSCI_MS)
+
 #define FIRST_CHECKPOINT_NS (250 * RSCI_MS)
+
+/* The other batches follow this one, since it has the names that they need. */
+static void submit_totals(struct rsci_journal *journal)
+{
+    rsci_writer_submit(journal->writer, RSCI_CARGO_TOTALS, &journal->totals);
+    rsci_writer_end_barriers(journal->writer, rsci_buffer_bytes(&journal->ended_barriers));
+    rsci_buffer_clear(&journal->ended_barriers);
+}
+
+static void submit_items(struct rsci_journal *journal)
+{
+    submit_totals(journal);
+    rsci_writer_submit(journal->writer, RSCI_CARGO_ITEMS, &journal->items);
+}
+
+static void submit_interim(struct rsci_journal *journal)
+{
+    struct rsci_interim *interim = &journal->interim;
+    submit_totals(journal);
+    interim->file_bytes += rsci_batch_bytes(&interim->batch);
+    rsci_writer_submit(journal->writer,
+                       interim->is_fresh ? RSCI_CARGO_FRESH_INTERIM : RSCI_CARGO_INTERIM,
+                       &interim->batch);
+    interim->is_fresh = false;
+}
+
+static void add_to_totals(void *context, enum rsci_record_type type, const void *record)
+{
+    struct rsci_journal *journal = context;
+    rsci_batch_add(&journal->totals, type, record);
+    if (rsci_writer_wants(journal->writer, &journal->totals))
+        submit_totals(journal);
+}
+
+static void add_to_interim(void *context, enum rsci_record_type type, const void *record)
+{
+    struct rsci_journal *journal = context;
+    rsci_batch_add(&journal->interim.batch, type, record);
+    if (rsci_writer_wants(journal->writer, &journal->interim.batch))
+        submit_interim(journal);
+}
 
 void rsci_journal_add(struct rsci_journal *journal, enum rsci_record_type type, const void *record)
 {
-    rsci_batch_add(&journal->batch, type, record);
-    if (rsci_batch_full(&journal->batch))
-        rsci_writer_submit(journal->writer, &journal->batch);
+    if (type >= RSCI_FIRST_ITEM_RECORD) {
+        rsci_batch_add(&journal->items, type, record);
+        if (rsci_writer_wants(journal->writer, &journal->items))
+            submit_items(journal);
+    } else if (rsci_interim_hold(&journal->interim, journal->due, type, record)) {
+        add_to_interim(journal, type, record);
+    } else {
+        add_to_totals(journal, type, record);
+    }
 }
 
 void rsci_journal_add_gap(struct rsci_journal *journal, struct rsci_gap_record gap)
@@ -132,10 +183,22 @@ static void add_audit(rsc_profiler *profiler, bool final)
     rsci_journal_add(profiler->journal, RSCI_RECORD_AUDIT, &record);
 }
 
-static void add_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
+static void take_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
 {
     rsci_journal_add_names(profiler, (int64_t)rsci_now(profiler));
     rsci_totals_add(profiler, lowest, highest);
+}
+
+static void add_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)
+{
+    struct rsci_interim *interim = &profiler->journal->interim;
+    struct rsci_sink log = {add_to_totals, profiler->journal};
+    int64_t now = (int64_t)rsci_now(profiler);
+    take_totals(profiler, lowest, highest);
+    if (lowest <= RSC_LEVEL_SUMMARY)
+        rsci_interim_release(interim, RSCI_DUE_AT_CHECKPOINT, now, log);
+    if (highest >= RSC_LEVEL_BINNED)
+        rsci_interim_release(interim, RSCI_DUE_AT_END_OF_BIN, now, log);
 }
 
 /* A late monitor makes one wider bin, and then is back on the grid. */
@@ -151,8 +214,8 @@ static void end_bin(rsc_profiler *profiler, struct rsci_timer *timer)
     rsci_timer_set(profiler, timer, end_of_bin(profiler), end_bin);
 }
 
-/* A summary must not grow with the run, yet a killed run should leave one: so each checkpoint comes
- * twice as late as the one before. */
+/* A summary must not grow with the run, yet its log should mean something without the interim
+ * files: so each checkpoint comes twice as late as the one before. */
 static void checkpoint(rsc_profiler *profiler, struct rsci_timer *timer)
 {
     if (profiler->journal->has_clock)
@@ -162,25 +225,56 @@ static void checkpoint(rsc_profiler *profiler, struct rsci_timer *timer)
     rsci_timer_set(profiler, timer, 2 * rsci_now(profiler), checkpoint);
 }
 
+static void add_pulse(rsc_profiler *profiler)
+{
+    struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
+    rsci_journal_add(profiler->journal, RSCI_RECORD_PULSE, &pulse);
+}
+
+/* A pulse, and whatever else the bins do not keep fresh. See Note [Interim totals]. */
+static void add_snapshot(rsc_profiler *profiler)
+{
+    struct rsci_journal *journal = profiler->journal;
+    bool has_bins = rsci_timer_is_set(&journal->bin);
+    bool has_fresh_bins = has_bins && profiler->options.interval_ns <= WIDEST_FRESH_BIN_NS;
+    if (has_fresh_bins)
+        add_pulse(profiler);
+    rsci_interim_renew(&journal->interim, (struct rsci_sink){add_to_interim, journal});
+    journal->due = RSCI_DUE_AT_CHECKPOINT;
+    if (!has_fresh_bins) {
+        add_pulse(profiler);
+        add_audit(profiler, false);
+    }
+    take_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_SUMMARY);
+    journal->due = RSCI_DUE_AT_END_OF_BIN;
+    if (has_bins && !has_fresh_bins)
+        take_totals(profiler, RSC_LEVEL_BINNED, RSC_LEVEL_TRACE);
+    journal->due = RSCI_DUE_NOW;
+}
+
+static void notice_rotations(struct rsci_journal *journal)
+{
+    uint64_t rotations = rsci_writer_rotations(journal->writer);
+    journal->edition += rotations != journal->rotations_seen;
+    journal->rotations_seen = rotations;
+}
+
 static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
 {
     struct rsci_journal *journal = profiler->journal;
     uint64_t now = rsci_now(profiler);
     add_set_changes(profiler, false);
-    if (rsci_any_level(journal->levels, RSC_LEVEL_BINNED)) {
-        struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
-        rsci_journal_add(journal, RSCI_RECORD_PULSE, &pulse);
-    }
-    rsci_writer_submit(journal->writer, &journal->batch);
+    add_snapshot(profiler);
+    submit_interim(journal);
+    submit_items(journal);
+    notice_rotations(journal);
     notice_writer_losses(profiler, now);
     journal->last_flush = now;
     rsci_timer_set(profiler, timer, now + FLUSH_PERIOD_NS, flush);
 }
 
-void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe)
+static void add_end_of_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
 {
-    if (profiler->journal->levels[RSC_DOMAIN_BARRIER] == RSC_LEVEL_OFF)
-        return;
     rsci_totals_add_barrier(profiler, probe);
     struct rsci_barrier_unfinished_record record = {
         .time = (int64_t)rsci_now(profiler),
@@ -193,6 +287,15 @@ void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe
         rsci_journal_add(profiler->journal, RSCI_RECORD_BARRIER_UNFINISHED, &record);
 }
 
+void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe)
+{
+    struct rsci_journal *journal = profiler->journal;
+    if (journal->levels[RSC_DOMAIN_BARRIER] != RSC_LEVEL_OFF)
+        add_end_of_barrier(profiler, probe);
+    if (profiler->options.keep_bytes && probe->logged)
+        rsci_buffer_append(&journal->ended_barriers, &probe->id, sizeof probe->id);
+}
+
 static void release(rsc_profiler *profiler)
 {
     rsci_timer_cancel(&profiler->journal->bin);
@@ -200,7 +303,10 @@ static void release(rsc_profiler *profiler)
     rsci_timer_cancel(&profiler->journal->flush);
     if (profiler->journal->writer)
         rsci_writer_destroy(profiler->journal->writer);
-    rsci_batch_fini(&profiler->journal->batch);
+    rsci_batch_fini(&profiler->journal->totals);
+    rsci_batch_fini(&profiler->journal->items);
+    rsci_buffer_fini(&profiler->journal->ended_barriers);
+    rsci_interim_fini(&profiler->journal->interim);
     free(profiler->journal);
     profiler->journal = NULL;
 }
@@ -219,11 +325,12 @@ static rsc_status begin_file(rsc_profiler *profiler)
 {
     struct rsci_journal *journal = profiler->journal;
     const rsc_options *options = &profiler->options;
-    RSCI_TRY(rsci_writer_create(options->directory, profiler->host.run_id, profiler->host.node,
-                                rsci_options_queue_bytes(options), &journal->writer));
+    struct rsci_log_plan plan = {options->directory, profiler->host.run_id, profiler->host.node,
+                                 options->keep_bytes};
+    RSCI_TRY(rsci_writer_create(plan, rsci_options_queue_bytes(options), &journal->writer));
     rsci_preamble_add(profiler);
     add_set_changes(profiler, false);
-    rsci_writer_submit(journal->writer, &journal->batch);
+    submit_totals(journal);
     if (rsci_writer_records_lost(journal->writer) > 0)
         return RSC_ERR_SYSTEM;
     return profiler->host.wake ? RSC_OK : rsci_writer_start(journal->writer);
@@ -235,6 +342,8 @@ rsc_status rsci_journal_open(rsc_profiler *profiler)
     if (!journal)
         return RSC_ERR_NO_MEMORY;
     memcpy(journal->levels, profiler->options.levels, sizeof journal->levels);
+    journal->due = RSCI_DUE_NOW;
+    rsci_interim_init(&journal->interim);
     rsc_status status = begin_file(profiler);
     if (status != RSC_OK) {
         release(profiler);
@@ -291,6 +400,7 @@ void rsci_journal_close(rsc_profiler *profiler)
     rsci_writer_lift_bound(journal->writer);
     notice_writer_losses(profiler, rsci_now(profiler));
     rsci_drain_now(profiler);
+    submit_items(journal);
     add_set_changes(profiler, false);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
     size_t cursor = 0;
@@ -299,6 +409,6 @@ void rsci_journal_close(rsc_profiler *profiler)
     if (journal->has_clock)
         add_clock(profiler);
     add_audit(profiler, true);
-    rsci_writer_submit(journal->writer, &journal->batch);
+    submit_totals(journal);
     release(profiler);
 }

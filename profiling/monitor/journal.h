@@ -5,12 +5,17 @@
 #include <rscope/host.h>
 
 #include "profiling/log/writer.h"
+#include "profiling/monitor/interim.h"
 #include "profiling/monitor/monitor.h"
 #include "profiling/record/domain.h"
 
 struct rsci_journal {
     struct rsci_writer *writer;
-    struct rsci_batch batch;
+    struct rsci_batch totals; /* and all else but items */
+    struct rsci_batch items;
+    struct rsci_buffer ended_barriers; /* of uint64_t; the writer has yet to hear of them */
+    struct rsci_interim interim;
+    enum rsci_due due;                   /* of the records that are being made */
     enum rsc_level levels[RSCI_DOMAINS]; /* the standing ones, as far as it has heard */
     struct rsci_timer bin;
     struct rsci_timer checkpoint;
@@ -18,9 +23,11 @@ struct rsci_journal {
 
     /* Note [Editions]
      * Names are written once and totals only when they change, so a lost chunk would take them for
-     * good. Each loss therefore starts a new edition, in which everything counts as unwritten. */
+     * good. Each loss therefore starts a new edition, in which everything counts as unwritten.
+     * So does each new segment, for the sake of the records that no recap holds. */
     uint64_t edition;
     uint64_t writer_losses_seen;
+    uint64_t rotations_seen;
     uint64_t last_flush;
     uint64_t other_losses;
     bool has_clock;

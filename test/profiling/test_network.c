@@ -309,8 +309,10 @@ START_TEST(the_smallest_of_many_kinds_are_summed)
 START_TEST(episodes_that_are_no_longer_kept_are_counted)
 {
     start("-prof:interval 1h");
+    sim.nodes[1].stopped = true;
     for (int i = 0; i < RSCI_EPISODES_KEPT + 5; i++)
         exchange(halo, 0, PATIENCE_NS + 1);
+    sim.nodes[1].stopped = false;
     uint32_t rows = 0;
     uint64_t omitted = 0;
     ck_assert_ok(rsc_response_rows(so_far(), RSC_CONGESTION, &rows, &omitted));

@@ -214,13 +214,13 @@ START_TEST(the_writer_writes_or_counts_each_record_and_takes_the_last_chunks)
     };
     struct rsci_writer *writer = NULL;
     struct rsci_batch batch = {0};
-    ck_assert_ok(rsci_writer_create("run", SIM_RUN_ID, 0, 1, &writer));
+    ck_assert_ok(rsci_writer_create((struct rsci_log_plan){"run", SIM_RUN_ID, 0, 0}, 1, &writer));
     ck_assert_ok(rsci_writer_start(writer));
     for (int i = 0; i < CHUNKS; i++) {
         if (i == CHUNKS - LAST_CHUNKS)
             rsci_writer_lift_bound(writer);
         rsci_batch_add(&batch, RSCI_RECORD_CLOCK, &(struct rsci_clock_record){.time = i});
-        rsci_writer_submit(writer, &batch);
+        rsci_writer_submit(writer, RSCI_CARGO_TOTALS, &batch);
     }
     uint64_t lost = rsci_writer_records_lost(writer);
     rsci_writer_destroy(writer);

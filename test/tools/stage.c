@@ -1,8 +1,9 @@
 #include "test/tools/stage.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "tools/load/log_file.h"
 
 enum {
     MOST_MESSAGES = 512
@@ -57,10 +58,13 @@ json_t *stage_report(void)
 void stage_cut_log(uint32_t node)
 {
     char path[64];
-    struct stat file;
+    struct rsci_log_file file;
     snprintf(path, sizeof path, STAGE_LOGS "/%016x-%u.rslog", SIM_RUN_ID, node);
-    ck_assert_int_eq(stat(path, &file), 0);
-    ck_assert_int_eq(truncate(path, file.st_size * 3 / 4), 0);
+    ck_assert(rsci_log_file_open(&file, path, NULL));
+    while (rsci_log_file_next(&file, NULL) && file.header.latest <= STAGE_NS / 2)
+        continue;
+    ck_assert_int_eq(truncate(path, (off_t)(file.offset + sizeof file.header)), 0);
+    rsci_log_file_close(&file);
 }
 
 rsc_recorder *stage_worker(uint32_t node, uint32_t index)

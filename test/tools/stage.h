@@ -26,7 +26,7 @@ void stage_start(const char *flags);
 /* Lets the run last STAGE_NS, ends it, and gives the report as forged_report() does. */
 json_t *stage_report(void);
 
-/* After the report: leaves the first part of a node's log, as if it had been killed. */
+/* After the report: leaves the first half of a node's log, as if it had been killed. */
 void stage_cut_log(uint32_t node);
 
 rsc_recorder *stage_worker(uint32_t node, uint32_t index);

@@ -24,7 +24,7 @@ START_TEST(run_is_described)
                    " 'version': '" RSC_VERSION "', 'meta': {'grid': '512'},"
                    " 'levels': {'ops': 'binned', 'bgwork': 'binned', 'network': 'binned',"
                    " 'barrier': 'binned'}, 'started_unix_ns': 773513233368612864,"
-                   " 'start_ns': 0, 'end_ns': 1000000000}");
+                   " 'start_ns': 0, 'end_ns': 1000000000, 'detail_start_ns': 0}");
     assert_json_at(report, "findings", "[]");
     assert_json_at(report, "audit",
                    "{'messages_sent': 390, 'messages_handled': 390, 'records_lost': 0,"
@@ -130,7 +130,7 @@ START_TEST(episodes_are_grouped_by_target_worst_first)
     assert_json_at(report, "network.episodes.0",
                    "{'source': 1, 'target': 2, 'start_ns': 300000000, 'end_ns': 700000000,"
                    " 'ongoing': false, 'peak_age_ns': 200000000, 'peak_backlog_bytes': 1048576, "
-                   "'what': 'halo'}");
+                   "'count': 1, 'length_ns': 400000000, 'what': 'halo'}");
     assert_json_at(report, "network.episodes.2.ongoing", "true");
     assert_json_at(report, "network.links_congested",
                    "[0.0, 0.0, 0.0, 2.0, 2.0, 2.0, 1.0, 0.0, 0.0, 1.0]");

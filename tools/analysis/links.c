@@ -65,8 +65,8 @@ void rsci_links_report_total(struct rsci_links_report *report, const struct rsci
         rsci_matrix_at(report, totals->log->node / report->block, peer / report->block);
     if (is_traffic)
         rsci_volume_add(&cell->sent, record->traffic.queued, record->traffic.queued_bytes);
-    else if (record->episode.start != RSCI_ABSENT && record->episode.start < record->time)
-        rsci_accumulate(&cell->congested_ns, (uint64_t)(record->time - record->episode.start));
+    else
+        rsci_accumulate(&cell->congested_ns, rsci_episode_ns(&record->episode));
     if (is_traffic && record->traffic.queued > record->traffic.acknowledged)
         add_flow(report, totals, record);
 }

@@ -104,7 +104,8 @@ static const char *add_target_kinds(struct rsci_network_report *report,
 static void add_to_target(struct rsci_congested_target *target,
                           const struct rsci_congested_span *episode)
 {
-    bool first = target->episodes++ == 0;
+    bool first = target->episodes == 0;
+    rsci_accumulate(&target->episodes, episode->count);
     target->node = episode->target;
     /* Nodes are read one after another, so a source's episodes come together. */
     target->sources += first || target->last_source != episode->source;
@@ -116,6 +117,17 @@ static void add_to_target(struct rsci_congested_target *target,
     rsci_keep_largest(&target->peak_backlog_bytes, episode->peak_backlog_bytes);
 }
 
+static int64_t start_of(const struct rsci_episode_record *record)
+{
+    return record->start == RSCI_ABSENT ? record->time : RSCI_MIN(record->start, record->time);
+}
+
+uint64_t rsci_episode_ns(const struct rsci_episode_record *record)
+{
+    uint64_t extent_ns = (uint64_t)(record->time - start_of(record));
+    return extent_ns;
+}
+
 static void add_episode(struct rsci_network_report *report, const struct rsci_totals *totals,
                         const struct rsci_episode_record *record)
 {
@@ -123,18 +135,18 @@ static void add_episode(struct rsci_network_report *report, const struct rsci_to
         rsci_table_row(&report->targets, RSCI_KEY(record->peer), sizeof *target);
     if (!target)
         return;
-    int64_t start =
-        record->start == RSCI_ABSENT ? record->time : RSCI_MIN(record->start, record->time);
     struct rsci_congested_span episode = {
         .source = totals->log->node,
         .target = record->peer,
-        .start = start,
+        .start = start_of(record),
         .end = record->time,
-        .length_ns = (uint64_t)(record->time - start),
+        .count = 1,
+        .length_ns = rsci_episode_ns(record),
         .ongoing = record->ongoing != 0,
         .peak_age_ns = record->peak_age_ns,
         .peak_backlog_bytes = record->peak_backlog_bytes,
     };
+    rsci_accumulate(&report->episode_count, episode.count);
     add_to_target(target, &episode);
     episode.what = add_target_kinds(report, totals, target, record);
     note_age(report, episode.peak_age_ns, episode.source, episode.target);

@@ -26,7 +26,8 @@ struct rsci_congested_span {
     uint64_t target;
     int64_t start;
     int64_t end;
-    uint64_t length_ns;
+    uint64_t count;     /* more than 1 for merged episodes, of which the detail was removed */
+    uint64_t length_ns; /* for those, less than from start to end */
     bool ongoing;
     uint64_t peak_age_ns;
     uint64_t peak_backlog_bytes;
@@ -70,6 +71,7 @@ struct rsci_network_report {
     struct rsci_curve bytes_sent;
     struct rsci_curve links_congested;
     struct rsci_stretch busiest;
+    uint64_t episode_count;
     int64_t congestion_start;
     int64_t congestion_end;
     struct rsci_table kinds;        /* of struct rsci_kind_traffic */
@@ -80,6 +82,9 @@ struct rsci_network_report {
 };
 
 void rsci_volume_add(struct rsci_volume *volume, uint64_t messages, uint64_t bytes);
+
+/* For how long the link was congested. */
+uint64_t rsci_episode_ns(const struct rsci_episode_record *record);
 
 void rsci_network_report_init(struct rsci_network_report *report, struct rsci_damage *damage);
 void rsci_network_report_change(struct rsci_network_report *report,

@@ -85,13 +85,14 @@ static uint64_t level_of(const struct rsci_totals *totals, const struct rsci_rec
 }
 
 /* With bins, most totals are written only when they change, so after a silence the change is one
- * bin's. */
+ * bin's. But where detail was removed, a total's first record holds all of its past. */
 int64_t rsci_change_start(const struct rsci_totals *totals, const struct rsci_record *before,
                           const struct rsci_record *now)
 {
     int64_t bin_ns = (int64_t)totals->log->interval_ns;
     bool follows = before && now->time - before->time < 2 * bin_ns;
-    if (!follows && level_of(totals, now) >= RSC_LEVEL_BINNED)
+    bool is_recap = !before && rsci_node_lacks_detail_at(totals->log, now->time);
+    if (!follows && !is_recap && level_of(totals, now) >= RSC_LEVEL_BINNED)
         return now->time - bin_ns;
     return before ? before->time : rsci_node_job_time(totals->log, totals->log->earliest);
 }

@@ -33,6 +33,13 @@ static enum rsci_end_state state_of(const struct party *parties, const struct rs
     return node < run->node_count ? parties[node].end.state : RSCI_END_UNJUDGED;
 }
 
+/* Merged episodes are laid end to end from the first, so that links which were congested together
+ * still overlap. */
+static void add_span(struct party *party, const struct rsci_congested_span *episode)
+{
+    rsci_spans_add(&party->spans, episode->start, episode->start + (int64_t)episode->length_ns);
+}
+
 /* ---- Judging. Each of these makes an array with a row for each node. ---- */
 
 static struct party *judge_targets(const struct rsci_diagnosis *diagnosis, struct rsci_run *run)
@@ -42,7 +49,7 @@ static struct party *judge_targets(const struct rsci_diagnosis *diagnosis, struc
     for (size_t i = 0; i < network->episodes.count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(&network->episodes, i);
         if (episode->target < run->node_count)
-            rsci_spans_add(&targets[episode->target].spans, episode->start, episode->end);
+            add_span(&targets[episode->target], episode);
     }
     for (uint32_t node = 0; node < run->node_count; node++) {
         struct party *target = &targets[node];
@@ -62,7 +69,7 @@ static struct party *judge_sources(const struct rsci_diagnosis *diagnosis, struc
     for (size_t i = 0; i < episodes->count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
         if (state_of(targets, run, episode->target) == RSCI_END_IDLE)
-            rsci_spans_add(&sources[episode->source].spans, episode->start, episode->end);
+            add_span(&sources[episode->source], episode);
     }
     /* Episodes come longest first, so each source is told with the target that it kept longest. */
     for (size_t i = 0; i < episodes->count; i++) {

@@ -75,7 +75,8 @@ struct kind_time {
 
 struct reading {
     const struct rsci_spans *spans;
-    double known_ns; /* of the spans, before the log ends */
+    int64_t known_from; /* where there is detail */
+    double known_ns;    /* of the spans, from then until the log ends */
     double workers;
     double descheduled_ns;
     double paused_ns;
@@ -104,7 +105,10 @@ static void note_change(void *context, const struct rsci_totals *totals,
     struct reading *reading = context;
     if (now->type != RSCI_RECORD_KIND_TIME && now->type != RSCI_RECORD_THREAD_TIME)
         return;
+    if (now->time <= reading->known_from)
+        return;
     int64_t from = RSCI_MIN(rsci_change_start(totals, before, now), now->time);
+    from = RSCI_MAX(from, reading->known_from);
     double overlap_ns =
         length_before(reading->spans, now->time) - length_before(reading->spans, from);
     if (now->type == RSCI_RECORD_KIND_TIME) {
@@ -149,10 +153,14 @@ struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
     if (!log || log->levels[RSC_DOMAIN_BGWORK] < RSC_LEVEL_BINNED || !activity ||
         activity->workers == 0 || spans->length_ns <= 0)
         return (struct rsci_occupation){0};
-    double known_ns = length_before(spans, rsci_known_until(run, log));
-    if (2 * known_ns < spans->length_ns)
+    /* The spans that have detail stand for those whose detail was removed. */
+    int64_t known_from = run->nodes_lacking_detail > 0 ? run->detail_start : INT64_MIN;
+    double removed_ns = length_before(spans, known_from);
+    double known_ns = length_before(spans, rsci_known_until(run, log)) - removed_ns;
+    if (known_ns <= 0 || 2 * known_ns < spans->length_ns - removed_ns)
         return (struct rsci_occupation){0};
     struct reading reading = {.spans = spans,
+                              .known_from = known_from,
                               .known_ns = known_ns,
                               .workers = (double)activity->workers,
                               .kinds = RSCI_TABLE("kinds of one node", &run->damage)};

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/status.h"
 #include "tools/load/log_file.h"
@@ -12,7 +13,8 @@
 #include "tools/load/table.h"
 
 enum {
-    MOST_RUNS_LISTED = 10
+    MOST_RUNS_LISTED = 10,
+    MOST_LISTINGS = 16
 };
 
 struct found_run {
@@ -20,6 +22,7 @@ struct found_run {
     uint64_t number;
     uint64_t started_unix_ns; /* until a run record is found, when one of its files last changed */
     bool described;
+    bool is_bounded;
 };
 
 static void note_start(void *context, const struct rsci_record *record)
@@ -27,21 +30,25 @@ static void note_start(void *context, const struct rsci_record *record)
     struct found_run *run = context;
     if (record->type == RSCI_RECORD_RUN) {
         run->started_unix_ns = record->run.started_unix_ns;
+        run->is_bounded = record->run.keep_bytes > 0;
         run->described = true;
     }
 }
 
-static void note_chunk(struct rsci_table *runs, const struct rsci_log_file *file)
+/* Returns whether the chunk is in a file that its job may remove. */
+static bool note_chunk(struct rsci_table *runs, const struct rsci_log_file *file)
 {
     struct found_run *run = rsci_table_row(runs, RSCI_KEY(file->header.run_id), sizeof *run);
+    bool is_ordinary = file->header.role == RSCI_CHUNK_ORDINARY;
     if (!run || run->described)
-        return;
+        return !is_ordinary || (run && run->is_bounded);
     run->number = file->header.run_id;
     snprintf(run->id, sizeof run->id, RSCI_RUN_ID_FORMAT, run->number);
     run->started_unix_ns = (uint64_t)file->modified_unix_ns;
     uint64_t unknown = 0;
-    if (file->header.sequence == 0)
+    if (file->header.sequence == 0 || file->header.role == RSCI_CHUNK_RECAP)
         rsci_log_file_decode(file, file->offset, note_start, run, &unknown);
+    return !is_ordinary || run->is_bounded;
 }
 
 /* Returns whether the file belongs in the catalog. One that is `expected` to be a log does,
@@ -52,19 +59,23 @@ static bool look_into(struct rsci_catalog_file *entry, bool expected, struct rsc
     if (!rsci_log_file_open(&file, entry->path, NULL))
         return expected;
     bool is_log = expected || rsci_log_file_starts_as_log(&file);
+    bool may_go = false;
     while (is_log && rsci_log_file_next(&file, NULL)) {
         if (entry->holds == RSCI_HOLDS_NOTHING)
             entry->holds = RSCI_HOLDS_ONE_RUN;
         else if (entry->run_id != file.header.run_id)
             entry->holds = RSCI_HOLDS_SEVERAL_RUNS;
         entry->run_id = file.header.run_id;
-        note_chunk(runs, &file);
+        may_go |= note_chunk(runs, &file);
     }
+    if (is_log && (may_go || entry->holds == RSCI_HOLDS_NOTHING))
+        entry->held = rsci_hold(&file);
     rsci_log_file_close(&file);
     return is_log;
 }
 
-static void add_file(struct rsci_catalog *catalog, const char *directory, const char *name,
+/* Returns false for a log that has gone since the directory was listed. */
+static bool add_file(struct rsci_catalog *catalog, const char *directory, const char *name,
                      struct rsci_table *runs)
 {
     struct rsci_catalog_file entry = {0};
@@ -72,14 +83,22 @@ static void add_file(struct rsci_catalog *catalog, const char *directory, const 
     if (asprintf(&entry.path, "%s%s%s", directory, slash, name) < 0)
         rsci_out_of_memory();
     const char *suffix = strrchr(name, '.');
-    if (look_into(&entry, !*directory || (suffix && strcmp(suffix, RSCI_LOG_SUFFIX) == 0), runs))
+    bool belongs =
+        look_into(&entry, !*directory || (suffix && strcmp(suffix, RSCI_LOG_SUFFIX) == 0), runs);
+    bool has_gone = belongs && *directory && !*entry.held.path &&
+                    lstat(entry.path, &(struct stat){0}) != 0 && errno == ENOENT;
+    if (belongs && !has_gone)
         *(struct rsci_catalog_file *)rsci_array_add(&catalog->files, sizeof entry) = entry;
     else
         free(entry.path);
+    return !has_gone;
 }
 
-static rsc_status add_files(struct rsci_catalog *catalog, const char *path, struct rsci_table *runs)
+/* Those whose names are not yet in `seen`. */
+static rsc_status add_new_files(struct rsci_catalog *catalog, const char *path,
+                                struct rsci_table *runs, struct rsci_table *seen, bool *found_all)
 {
+    *found_all = true;
     struct dirent **names;
     int count = scandir(path, &names, NULL, versionsort);
     if (count < 0 && errno != ENOTDIR)
@@ -89,11 +108,28 @@ static rsc_status add_files(struct rsci_catalog *catalog, const char *path, stru
         return RSC_OK;
     }
     for (int i = 0; i < count; i++) {
-        add_file(catalog, path, names[i]->d_name, runs);
+        size_t before = seen->count;
+        rsci_table_intern(seen, names[i]->d_name);
+        if (seen->count > before || !catalog->saw_removals)
+            *found_all &= add_file(catalog, path, names[i]->d_name, runs);
         free(names[i]);
     }
     free(names);
     return RSC_OK;
+}
+
+/* A job removes a file only when a newer one stands for it, so then there is more to be found. */
+static rsc_status add_files(struct rsci_catalog *catalog, const char *path, struct rsci_table *runs)
+{
+    struct rsci_table seen = RSCI_TABLE("files", NULL);
+    rsc_status status = RSC_OK;
+    bool found_all = false;
+    for (int i = 0; i < MOST_LISTINGS && !found_all; i++) {
+        status = add_new_files(catalog, path, runs, &seen, &found_all);
+        catalog->saw_removals |= !found_all;
+    }
+    rsci_table_fini(&seen);
+    return status;
 }
 
 static void explain_useless(const char *path, struct rsci_damage *damage)
@@ -128,6 +164,8 @@ static void set_others_aside(struct rsci_catalog *catalog, const struct found_ru
         } else if (run && file->holds == RSCI_HOLDS_ONE_RUN && file->run_id != run->number) {
             file->holds = RSCI_HOLDS_OTHER_RUN;
         }
+        if (file->holds == RSCI_HOLDS_OTHER_RUN)
+            rsci_let_go(&file->held);
     }
     rsci_damage_warn(&useless);
     rsci_damage_fini(&useless);
@@ -190,7 +228,10 @@ rsc_status rsci_catalog_init(struct rsci_catalog *catalog, const char *path, con
 
 void rsci_catalog_fini(struct rsci_catalog *catalog)
 {
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&catalog->files, struct rsci_catalog_file); i++)
-        free(RSCI_BUFFER_ITEMS(&catalog->files, struct rsci_catalog_file)[i].path);
+    struct rsci_catalog_file *files = RSCI_BUFFER_ITEMS(&catalog->files, struct rsci_catalog_file);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&catalog->files, struct rsci_catalog_file); i++) {
+        rsci_let_go(&files[i].held);
+        free(files[i].path);
+    }
     rsci_buffer_fini(&catalog->files);
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "tools/load/holding.h"
 
 #define RSCI_RUN_ID_FORMAT "%016" PRIx64
 #define RSCI_RUN_ID_DIGITS 16
@@ -18,10 +19,12 @@ struct rsci_catalog_file {
         RSCI_HOLDS_OTHER_RUN, /* settled once the run is chosen */
     } holds;
     uint64_t run_id;
+    struct rsci_held_file held; /* if its job may remove it */
 };
 
 struct rsci_catalog {
-    struct rsci_buffer files; /* of struct rsci_catalog_file, by name */
+    struct rsci_buffer files; /* of struct rsci_catalog_file */
+    bool saw_removals;        /* some files went away before they could be opened */
     uint64_t run_id;
     char earlier_run[RSCI_RUN_ID_DIGITS + 1]; /* the id of the one before it, or empty */
 };

@@ -105,7 +105,7 @@ static void list_skipped(const struct rsci_log_file *file, uint64_t from, uint64
     rsc_status status = read_header(file, from, &header);
     if (status == RSC_ERR_UNSUPPORTED)
         rsci_damage_add(damage, RSCI_DAMAGE_LATER_FORMAT, node, file->path,
-                        "written in log format %" PRIu32 ", and this rscope reads format %d: "
+                        "written in log format %" PRIu16 ", and this rscope reads format %d: "
                         "use a newer rscope",
                         header.format, RSCI_LOG_FORMAT);
     else if (until == file->size && (status == RSC_OK || until - from < HEADER_BYTES))

@@ -2,9 +2,7 @@
 #ifndef TOOLS_LOAD_RECORD_COPY_H
 #define TOOLS_LOAD_RECORD_COPY_H
 
-#include "profiling/log/records.h"
-
-size_t rsci_record_copy_bytes(const struct rsci_record *record);
+#include "profiling/log/copy.h"
 
 /* One allocation, with the text and lists in it, for the caller to free. */
 struct rsci_record *rsci_record_copy(const struct rsci_record *record);

@@ -98,6 +98,11 @@ int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local)
     return rsci_lifts_apply(&log->clock.lifts, rsci_node_clock_corrected(&log->clock, local));
 }
 
+bool rsci_node_lacks_detail_at(const struct rsci_node_log *log, int64_t time)
+{
+    return log->lacks_early_detail && time <= rsci_node_job_time(log, log->detail_from);
+}
+
 struct correcting {
     const struct rsci_run *run;
     const struct rsci_node_log *log;

@@ -1,5 +1,5 @@
 /* One run's logs, checked and indexed. It holds what is needed to make sense of a record, and where
- * the records are; they stay in their files, of which one is open at a time. */
+ * the records are; they stay in their files, of which one is read at a time. */
 #ifndef TOOLS_LOAD_RUN_H
 #define TOOLS_LOAD_RUN_H
 
@@ -27,6 +27,8 @@ struct rsci_node_log {
     int64_t clock_error_ns; /* its largest bound, or RSCI_ABSENT */
     int64_t earliest;       /* local times */
     int64_t latest;
+    bool lacks_early_detail; /* -prof:keep has removed it, which is no damage */
+    int64_t detail_from;     /* if so, the local time up to which there are only totals */
 
     /* From the run record. If that was lost, host is NULL and the rest are zero. */
     const char *host;
@@ -61,6 +63,8 @@ struct rsci_run {
     uint32_t nodes_unfinished;
     int64_t start; /* job times */
     int64_t end;
+    int64_t detail_start; /* from which every node has its detail */
+    uint32_t nodes_lacking_detail;
     uint64_t unknown_records;
     uint64_t clock_steps;
     uint64_t receipts_moved; /* see Note [Lifts] */
@@ -103,6 +107,9 @@ struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint6
 
 /* RSCI_ABSENT stays absent; any other result is within RSCI_FARTHEST_NS of zero. */
 int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local);
+
+/* Whether that job time is among those of which only totals were kept. */
+bool rsci_node_lacks_detail_at(const struct rsci_node_log *log, int64_t time);
 
 /* Visits the records of `count` of a node's chunks, with their TIME fields in job time, and
  * none before its cause. */

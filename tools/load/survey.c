@@ -1,18 +1,16 @@
 #include "tools/load/survey.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "tools/load/causality.h"
 #include "tools/load/figures.h"
 #include "tools/load/memory.h"
+#include "tools/load/sequence.h"
 
 struct survey {
     struct rsci_run *run;
     struct rsci_node_log *log;
 };
 
-static struct rsci_node_log *log_of(struct rsci_run *run, uint32_t node)
+static void add_logs_up_to(struct rsci_run *run, uint32_t node)
 {
     for (; run->node_count <= node; run->node_count++) {
         struct rsci_node_log *log = rsci_array_add(&run->nodes, sizeof *log);
@@ -21,24 +19,35 @@ static struct rsci_node_log *log_of(struct rsci_run *run, uint32_t node)
                                       .earliest = RSCI_FARTHEST_NS,
                                       .latest = -RSCI_FARTHEST_NS};
     }
-    return &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[node];
 }
 
-static void index_file(struct rsci_run *run, const char *path)
+/* `found` has a buffer of struct rsci_found_chunk for each node. Returns how many it added. */
+static size_t index_file(struct rsci_run *run, const struct rsci_catalog_file *entry,
+                         struct rsci_buffer *found)
 {
+    const char *path = *entry->held.path ? entry->held.path : entry->path;
     struct rsci_log_file file;
     if (!rsci_log_file_open(&file, path, &run->damage))
-        return;
+        return 0;
+    file.path = entry->path;
+    size_t count = 0;
     while (rsci_log_file_next(&file, &run->damage)) {
         const struct rsci_chunk_header *header = &file.header;
         if (header->run_id != run->catalog.run_id)
             continue;
-        struct rsci_chunk_place *place =
-            rsci_array_add(&log_of(run, header->node)->chunks, sizeof *place);
-        *place = (struct rsci_chunk_place){path, file.offset, rsci_bounded_time(header->earliest),
-                                           rsci_bounded_time(header->latest), header->sequence};
+        add_logs_up_to(run, header->node);
+        while (RSCI_BUFFER_COUNT(found, struct rsci_buffer) <= header->node)
+            rsci_array_add(found, sizeof(struct rsci_buffer));
+        struct rsci_found_chunk *chunk = rsci_array_add(
+            &RSCI_BUFFER_ITEMS(found, struct rsci_buffer)[header->node], sizeof *chunk);
+        *chunk = (struct rsci_found_chunk){{path, file.offset, rsci_bounded_time(header->earliest),
+                                            rsci_bounded_time(header->latest), header->sequence},
+                                           entry->path,
+                                           header->role};
+        count++;
     }
     rsci_log_file_close(&file);
+    return count;
 }
 
 static void note_run(struct rsci_run *run, struct rsci_node_log *log,
@@ -135,70 +144,13 @@ static void note_record(void *context, const struct rsci_record *record)
     }
 }
 
-static int compare_places(const void *left, const void *right)
+static void survey_node(struct rsci_run *run, struct rsci_node_log *log, struct rsci_buffer *found)
 {
-    const struct rsci_chunk_place *a = left;
-    const struct rsci_chunk_place *b = right;
-    if (a->sequence != b->sequence)
-        return a->sequence < b->sequence ? -1 : 1;
-    int order = strcmp(a->path, b->path);
-    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-static void list_gap(struct rsci_run *run, uint32_t node, const struct rsci_chunk_place *next,
-                     uint64_t first)
-{
-    if (first + 1 == next->sequence)
-        rsci_damage_add(&run->damage, RSCI_DAMAGE_GAP, node, next->path,
-                        "chunk %" PRIu64 " is missing", first);
-    else
-        rsci_damage_add(&run->damage, RSCI_DAMAGE_GAP, node, next->path,
-                        "chunks %" PRIu64 " to %" PRIu32 " are missing", first, next->sequence - 1);
-}
-
-/* Keeps the first sound copy of each chunk, so that two damaged copies of a log mend each other. */
-static void check_chunks(struct rsci_run *run, struct rsci_node_log *log)
-{
-    struct rsci_chunk_place *chunks = RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place);
-    size_t count = RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place);
-    qsort(chunks, count, sizeof *chunks, compare_places);
-
-    struct survey survey = {run, log};
-    struct rsci_log_file file = {0};
-    uint64_t expected = 0;
-    size_t kept = 0;
-    size_t copies = 0;
-    const char *copy = NULL;
-    for (size_t i = 0; i < count; i++) {
-        struct rsci_chunk_place chunk = chunks[i];
-        rsci_progress_step(&run->progress);
-        if (chunk.sequence > expected)
-            list_gap(run, log->node, &chunk, expected);
-        expected = (uint64_t)chunk.sequence + 1;
-        if (kept > 0 && chunks[kept - 1].sequence == chunk.sequence) {
-            copies++;
-            copy = chunk.path;
-        } else if (rsci_log_file_switch(&file, chunk.path) &&
-                   rsci_log_file_decode(&file, chunk.offset, note_record, &survey,
-                                        &run->unknown_records)) {
-            chunks[kept++] = chunk;
-        } else {
-            rsci_damage_add(&run->damage, RSCI_DAMAGE_CORRUPT, log->node, chunk.path,
-                            "the chunk at byte %" PRIu64 " is damaged", chunk.offset);
-        }
-    }
-    rsci_log_file_close(&file);
-    if (copies > 0)
-        rsci_damage_add(&run->damage, RSCI_DAMAGE_DUPLICATE, log->node, copy,
-                        "repeats node %" PRIu32 "'s log, which is counted once", log->node);
-    run->lost_chunks |= kept < expected;
-    log->chunks.size = kept * sizeof *chunks;
-}
-
-static void survey_node(struct rsci_run *run, struct rsci_node_log *log)
-{
-    if (log->chunks.size > 0)
-        check_chunks(run, log);
+    if (found->size > 0)
+        rsci_sequence_check(run, log, RSCI_BUFFER_ITEMS(found, struct rsci_found_chunk),
+                            RSCI_BUFFER_COUNT(found, struct rsci_found_chunk), note_record,
+                            &(struct survey){run, log});
+    rsci_buffer_fini(found);
     if (log->chunks.size == 0)
         return;
     run->nodes_read++;
@@ -242,19 +194,37 @@ static void find_extent(struct rsci_run *run)
         run->start = run->end = 0;
 }
 
+static void find_start_of_detail(struct rsci_run *run)
+{
+    run->detail_start = run->start;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (!log || !log->lacks_early_detail)
+            continue;
+        run->nodes_lacking_detail++;
+        int64_t start = RSCI_MIN(rsci_node_job_time(log, log->detail_from), run->end);
+        run->detail_start = RSCI_MAX(run->detail_start, start);
+    }
+}
+
 void rsci_survey(struct rsci_run *run)
 {
     const struct rsci_catalog_file *files =
         RSCI_BUFFER_ITEMS(&run->catalog.files, struct rsci_catalog_file);
+    struct rsci_buffer found = {0};
+    size_t chunks = 0;
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->catalog.files, struct rsci_catalog_file); i++) {
         if (files[i].holds != RSCI_HOLDS_OTHER_RUN)
-            index_file(run, files[i].path);
+            chunks += index_file(run, &files[i], &found);
     }
-    rsci_progress_begin(&run->progress, "Checking", rsci_run_chunks(run));
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&run->nodes, struct rsci_node_log); i++)
-        survey_node(run, &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[i]);
+    rsci_progress_begin(&run->progress, "Checking", chunks);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&found, struct rsci_buffer); i++)
+        survey_node(run, &RSCI_BUFFER_ITEMS(&run->nodes, struct rsci_node_log)[i],
+                    &RSCI_BUFFER_ITEMS(&found, struct rsci_buffer)[i]);
+    rsci_buffer_fini(&found);
     rsci_causality_settle(run);
     rsci_progress_end(&run->progress);
     find_extent(run);
+    find_start_of_detail(run);
     list_missing_nodes(run);
 }

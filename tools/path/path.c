@@ -183,8 +183,11 @@ static bool step_back(struct walk *walk)
     struct rsci_path *path = walk->path;
     uint32_t node = walk->at.node;
     struct rsci_moment_record record;
-    if (!rsci_moments_take(&walk->moments, node, walk->at.id, &record))
-        return bridge(walk, node, RECORDS_LOST);
+    if (!rsci_moments_take(&walk->moments, node, walk->at.id, &record)) {
+        path->starts_late =
+            rsci_node_lacks_detail_at(rsci_run_node(path->run, node), walk->at.time);
+        return !path->starts_late && bridge(walk, node, RECORDS_LOST);
+    }
     if (record.earlier)
         add_foothold(walk, rsci_moments_place(&walk->moments, node, record.earlier));
     if (record.stage >= RSCI_STAGES || record.source >= path->run->node_count)
@@ -250,7 +253,7 @@ rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run)
         return RSCI_FAIL(
             RSC_ERR_NOT_PROFILED,
             "the logs hold no causes, so there is no path: nothing ran while the "
-            "level was trace, the records were lost, or the host does not report them");
+            "level was trace, the records were lost or removed, or the host does not report them");
     rsci_sums_rank(&path->stages);
     rsci_sums_rank(&path->names);
     rsci_sums_rank(&path->nodes);

@@ -13,6 +13,7 @@ struct rsci_path {
     int64_t start; /* job times */
     int64_t end;
     struct rsci_steps steps;
+    bool starts_late; /* where -prof:keep has removed what came before */
     uint64_t unknown_ns;
     uint64_t holes;           /* the steps of RSC_STAGE_UNKNOWN */
     uint64_t clock_conflicts; /* causes that the clocks put after their effects */

@@ -41,3 +41,14 @@ void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " For %s, run with %s.", detail,
                       rsci_coverage_flag(report, domain).text);
 }
+
+void rsci_print_removed_detail(struct rsci_page *page, const struct rsci_run *run)
+{
+    if (run->nodes_lacking_detail == 0)
+        return;
+    rsci_page_add(page,
+                  "Detail from %s on (-prof:keep): the totals are exact, and what came before is "
+                  "shown as its mean.",
+                  rsci_moment_words(run->detail_start).text);
+    rsci_page_end_paragraph(page);
+}

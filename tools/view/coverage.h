@@ -18,4 +18,7 @@ bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *re
 void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *report,
                        enum rsc_domain domain, const char *detail);
 
+/* A paragraph, if -prof:keep has removed any detail. */
+void rsci_print_removed_detail(struct rsci_page *page, const struct rsci_run *run);
+
 #endif

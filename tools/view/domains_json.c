@@ -153,6 +153,8 @@ static json_t *episode_json(const void *row)
         {"end_ns", json_integer(episode->end)}, {"ongoing", json_boolean(episode->ongoing)},
         {"peak_age_ns", rsci_json_number(episode->peak_age_ns)},
         {"peak_backlog_bytes", rsci_json_number(episode->peak_backlog_bytes)},
+        {"count", rsci_json_number(episode->count)},
+        {"length_ns", rsci_json_number(episode->length_ns)},
         {"what", rsci_json_text(episode->what)});
 }
 

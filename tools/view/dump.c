@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "tools/load/merge.h"
 #include "tools/view/json_values.h"
+#include "tools/view/words.h"
 
 static json_t *cell_json(struct rsci_run *run, uint32_t node, enum rsci_field_type type,
                          union rsci_cell cell)
@@ -158,6 +159,11 @@ void rsci_print_dump(struct rsci_run *runs, size_t count, bool as_json)
     for (uint32_t i = 0; i < count; i++) {
         if (count > 1)
             print_placement(&timeline.runs[i], i, as_json);
+        if (runs[i].nodes_lacking_detail > 0)
+            rsci_warn("before %s of run " RSCI_RUN_ID_FORMAT
+                      ", -prof:keep has left only the totals of %s",
+                      rsci_moment_words(runs[i].detail_start).text, runs[i].catalog.run_id,
+                      rsci_amount_words(runs[i].nodes_lacking_detail, "node").text);
         chunks += rsci_run_chunks(&runs[i]);
         unknown += runs[i].unknown_records;
         moved += runs[i].receipts_moved;

@@ -20,15 +20,31 @@ static struct rsci_words rate_words(double bytes_a_ns)
     return rsci_words_of("%s/s", rsci_bytes_words(bytes_a_ns * RSCI_SECOND).text);
 }
 
+/* NULL if all have been merged. */
+static const struct rsci_congested_span *longest_single(const struct rsci_table *episodes)
+{
+    for (size_t i = 0; i < episodes->count; i++) {
+        const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
+        if (episode->count == 1)
+            return episode;
+    }
+    return NULL;
+}
+
 static void add_episodes(struct rsci_page *page, const struct rsci_network_report *network)
 {
-    const struct rsci_congested_span *longest = rsci_table_at(&network->episodes, 0);
-    if (network->episodes.count > 1)
-        rsci_page_add(page, "In %s %s; the longest ran",
-                      rsci_amount_words(network->episodes.count, "episode").text,
+    if (network->episode_count > 1)
+        rsci_page_add(page, "In %s %s", rsci_amount_words(network->episode_count, "episode").text,
                       rsci_span_words(network->congestion_start, network->congestion_end).text);
+    const struct rsci_congested_span *longest = longest_single(&network->episodes);
+    if (!longest) {
+        rsci_page_add(page, ".");
+        return;
+    }
+    if (network->episode_count > network->episodes.count)
+        rsci_page_add(page, "; the longest with detail ran");
     else
-        rsci_page_add(page, "In one episode,");
+        rsci_page_add(page, network->episode_count > 1 ? "; the longest ran" : "In one episode,");
     rsci_page_add(page, " %s%s, node %" PRIu64 " to node %" PRIu64 ".",
                   rsci_span_words(longest->start, longest->end).text,
                   longest->ongoing ? " and had not ended" : "", longest->source, longest->target);

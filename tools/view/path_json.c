@@ -37,6 +37,7 @@ static json_t *summary_json(const struct rsci_path *path)
                           {"nodes", json_integer(run->node_count)},
                           {"complete", json_boolean(rsci_run_complete(run))})},
         {"start_ns", json_integer(path->start)}, {"end_ns", json_integer(path->end)},
+        {"starts_late", json_boolean(path->starts_late)},
         {"length_ns", rsci_json_number(rsci_path_ns(path))},
         {"unknown_ns", rsci_json_number(path->unknown_ns)},
         {"load_next", sums_json(&path->missing, RSCI_BY_NODE)},

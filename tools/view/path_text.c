@@ -114,6 +114,12 @@ static void print_title(struct rsci_page *page, const struct rsci_path *path)
                   rsci_amount_words(path->steps.count, "step").text, (uint64_t)path->nodes.count,
                   rsci_amount_words(run->node_count, "node").text, run->catalog.run_id);
     rsci_page_end_paragraph(page);
+    if (path->starts_late) {
+        rsci_page_add(page,
+                      "It is the end of a longer one: -prof:keep has removed what came before %s.",
+                      rsci_moment_words(path->start).text);
+        rsci_page_end_paragraph(page);
+    }
     struct losses losses = losses_of(run);
     bool may_end_later = run->nodes_unfinished > 0 || run->lost_chunks || run->damage.over_limit ||
                          losses.records > 0 || losses.untraced_nodes > 0;

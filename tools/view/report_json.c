@@ -57,7 +57,8 @@ static json_t *run_json(const struct rsci_run_report *report)
                      {"version", rsci_json_text(run->version)}, {"meta", meta_json(&run->meta)},
                      {"levels", levels},
                      {"started_unix_ns", rsci_json_number_if(run->program, run->started_unix_ns)},
-                     {"start_ns", json_integer(run->start)}, {"end_ns", json_integer(run->end)});
+                     {"start_ns", json_integer(run->start)}, {"end_ns", json_integer(run->end)},
+                     {"detail_start_ns", json_integer(run->detail_start)});
 }
 
 static json_t *axis_json(const struct rsci_axis *axis)

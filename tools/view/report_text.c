@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tools/view/words.h"
+#include "tools/view/coverage.h"
 
 static void add_levels(struct rsci_page *page, const struct rsci_run *run)
 {
@@ -91,6 +91,7 @@ void rsci_print_report(const struct rsci_diagnosis *diagnosis, bool links)
     const struct rsci_run_report *report = diagnosis->report;
     struct rsci_page page = {0};
     print_title(&page, report);
+    rsci_print_removed_detail(&page, report->run);
     rsci_print_findings(&page, diagnosis);
     if (links) {
         rsci_print_links(&page, report);
