@@ -40,15 +40,16 @@ static void renew_status(struct board_clerk *clerk)
 }
 
 /* Whoever removes a command has it, so one that its viewer has taken back is never run. */
-static void answer_command(struct board_clerk *clerk, const char *name)
+static bool answer_command(struct board_clerk *clerk, const char *name)
 {
     int board = dirfd(clerk->board);
     bool is_read = rsci_read_own_at(board, name, RSCI_MOST_COMMAND_BYTES, &clerk->command);
     if (unlinkat(board, name, 0) != 0 || !is_read)
-        return;
+        return false;
     char answer[NAME_MAX + 1];
     snprintf(answer, sizeof answer, RSCI_ANSWER_PREFIX "%s", name + strlen(RSCI_COMMAND_PREFIX));
     post_answer(clerk, rsci_buffer_bytes(&clerk->command), answer);
+    return true;
 }
 
 /* One command at a look, so that no number of them holds the status up. */
@@ -58,10 +59,9 @@ static void look_at_board(struct board_clerk *clerk)
     for (const char *name; (name = rsci_directory_next(clerk->board));) {
         if (strcmp(name, RSCI_STATUS_FILE) == 0)
             continue;
-        if (strncmp(name, RSCI_COMMAND_PREFIX, strlen(RSCI_COMMAND_PREFIX)) == 0) {
-            answer_command(clerk, name);
+        if (strncmp(name, RSCI_COMMAND_PREFIX, strlen(RSCI_COMMAND_PREFIX)) == 0 &&
+            answer_command(clerk, name))
             return;
-        }
         if (rsci_is_older_at(dirfd(clerk->board), name, ABANDONED_NS))
             unlinkat(dirfd(clerk->board), name, 0);
     }
