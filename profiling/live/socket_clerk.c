@@ -139,7 +139,7 @@ static int listen_as(struct socket_clerk *clerk, const struct rsc_host *host)
     closedir(directory);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0 || (bind(fd, (const struct sockaddr *)&clerk->address, sizeof clerk->address) == 0 &&
-                   listen(fd, MOST_VIEWERS) == 0))
+                   listen(fd, SOMAXCONN) == 0))
         return fd;
     int cause = errno;
     close(fd);

@@ -21,7 +21,8 @@ static struct rsci_buffer chunks;
 
 static void assert_swept(enum rsci_way way)
 {
-    UNTIL(rsci_contact_sweep(&contact, false, &chunks) && contact.way == way);
+    UNTIL(rsci_contact_init(&contact, FORGED_LOGS, NULL) == RSC_OK &&
+          rsci_contact_sweep(&contact, false, &chunks) && contact.way == way);
     ck_assert_uint_eq(heard_read(&chunks)->catalog.run_id, LONE_RUN);
     ck_assert_uint_eq(heard_count(0, RSCI_RECORD_PULSE), 1);
 }
@@ -194,6 +195,7 @@ START_TEST(another_user_is_refused_even_if_the_doors_are_left_open)
     ck_assert_int_eq(chown(LONE_BOARD "/theirs", NOBODY, NOBODY), 0);
     ck_assert_int_eq(rename(LONE_BOARD "/theirs", LONE_BOARD "/command-theirs"), 0);
     UNTIL(access(LONE_BOARD "/command-theirs", F_OK) != 0);
+    hide_sockets();
     assert_swept(RSCI_BY_FILES);
     ck_assert_int_eq(rsc_level_get(lone_profiler, RSC_DOMAIN_OPS), RSC_LEVEL_BINNED);
 }

@@ -107,6 +107,7 @@ enum rsci_delivery rsci_ask_by_socket(struct rsci_contact *contact, struct rsc_b
         if (one != taker && one->fd >= 0)
             close(one->fd);
     }
+    contact->sockets_were_mute = !taker && tries.count > 0;
     if (!taker)
         return RSCI_NOT_TAKEN;
     memcpy(contact->socket, tries.names[taker - tries.sockets], sizeof contact->socket);

@@ -67,7 +67,7 @@ rsc_status rsci_contact_direct(struct rsci_contact *contact, struct rsci_directi
     rsci_buffer_append(&command, ranges.data, ranges.size);
     if (command.failed)
         rsci_out_of_memory();
-    bool files_first = contact->way == RSCI_BY_FILES && directive.errand != RSCI_ERRAND_STATUS;
+    bool files_first = contact->sockets_were_mute;
     if (deliver(contact, files_first ? RSCI_BY_FILES : RSCI_BY_SOCKET, &command, chunks) ==
         RSCI_NOT_TAKEN)
         deliver(contact, files_first ? RSCI_BY_SOCKET : RSCI_BY_FILES, &command, chunks);

@@ -23,6 +23,7 @@ struct rsci_contact {
     char run[RSCI_RUN_ID_DIGITS + 1]; /* the same, for rsci_run_init() */
     enum rsci_way way;                /* by which the last answer came */
     char socket[NAME_MAX + 1];        /* the last that answered, or empty */
+    bool sockets_were_mute; /* so the files are tried first, which saves waiting for them again */
 };
 
 /* Chooses a run as rsci_catalog_init() does, but mostly from the names of its files. */
