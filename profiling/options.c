@@ -8,6 +8,7 @@
 
 #include "base/flags.h"
 #include "base/status.h"
+#include "profiling/log/offsets.h"
 #include "profiling/option_lists.h"
 
 #define MOST_META_BYTES (64 * RSCI_KIB)
@@ -60,7 +61,7 @@ static rsc_status parse_meta(void *settings, const char *value)
     if (meta->failed)
         return RSC_ERR_NO_MEMORY;
     meta->data[start + key_length] = 0;
-    return RSC_OK;
+    return rsci_offset_check(meta->data + start, value + key_length + 1);
 }
 
 static const struct rsci_flag flags[] = {

@@ -5,7 +5,6 @@
 
 #include "base/status.h"
 #include "base/tree.h"
-#include "profiling/log/offsets.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 
@@ -280,15 +279,6 @@ void rsci_clock_sync_check(rsc_profiler *profiler)
         rsci_timer_set(profiler, &sync->next_ping, rsci_now(profiler), send_ping);
 }
 
-/* While the user can still mend them, and not only when runs are merged. */
-static void warn_of_bad_offsets(const rsc_options *options)
-{
-    const char *key;
-    const char *value;
-    for (size_t cursor = 0; rsci_options_next_note(options, &cursor, &key, &value);)
-        rsci_offset_check(key, value);
-}
-
 void rsci_clock_sync_init(rsc_profiler *profiler)
 {
     struct rsci_clock_sync *sync = &profiler->sync;
@@ -302,7 +292,6 @@ void rsci_clock_sync_init(rsc_profiler *profiler)
     sync->worst_error_ns = RSCI_ABSENT;
     if (host->node == 0) {
         sync->root = sync->own;
-        warn_of_bad_offsets(&profiler->options);
     }
     if (!has_parent(profiler))
         keep_own_time(profiler);

@@ -12,7 +12,8 @@ static size_t chunks_in(const struct rsci_buffer *chunks)
 {
     size_t count = 0;
     struct rsci_cursor cursor = rsci_cursor_over(rsci_buffer_bytes(chunks));
-    for (struct rsci_chunk_header header; rsci_cursor_read(&cursor, &header, sizeof header); count++)
+    for (struct rsci_chunk_header header; rsci_cursor_read(&cursor, &header, sizeof header);
+         count++)
         rsci_cursor_take(&cursor, header.stored_bytes);
     return count;
 }

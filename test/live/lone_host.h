@@ -21,8 +21,8 @@ void lone_host_stop(void);
 void hide_sockets(void);
 
 /* A job's deadlines are real, and a loaded machine may miss one. So this waits for an answer. */
-#define UNTIL(condition)                       \
-    while (!(condition)) {                     \
+#define UNTIL(condition)                                         \
+    while (!(condition)) {                                       \
         nanosleep(&(struct timespec){.tv_nsec = RSCI_MS}, NULL); \
     }
 

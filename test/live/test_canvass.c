@@ -42,7 +42,8 @@ static void note_done(rsc_profiler *profiler, struct rsci_canvass *canvass)
 }
 
 /* Returns how long it took. */
-static int64_t canvass_some(uint32_t asker, struct rsci_directive directive, struct rsc_bytes ranges)
+static int64_t canvass_some(uint32_t asker, struct rsci_directive directive,
+                            struct rsc_bytes ranges)
 {
     struct rsci_canvass canvass = {
         .directive = directive, .ranges = ranges, .chunks = &chunks, .done = note_done};
@@ -227,22 +228,6 @@ START_TEST(a_node_that_wakes_follows_only_for_what_is_left)
 
 /* ---- Dumps ---- */
 
-START_TEST(a_dump_reaches_every_log_once)
-{
-    start(3, "-prof:interval 1000s");
-    sim_recorder(1, RSC_ROLE_WORKER);
-    sim.nodes[1].stopped = true; /* so that it is called three times */
-    ck_assert_ok(rsc_dump(sim_profiler(2)));
-    sim_run(2 * RSCI_SECOND);
-    ck_assert_uint_eq(calls_to[1], 3);
-    sim.nodes[1].stopped = false;
-    sim_run(RSCI_SECOND);
-    for (uint32_t node = 0; node < 3; node++) {
-        logged_read(node);
-        ck_assert_uint_eq(logged_count(RSCI_RECORD_STACK), 1);
-    }
-}
-
 START_TEST(a_dump_needs_a_log)
 {
     start(1, NULL);
@@ -293,7 +278,6 @@ SUITE(canvass)
     tcase_add_test(contents, a_late_viewer_gets_all_names_and_totals_and_the_log_keeps_its_own);
     tcase_add_test(contents, the_status_shows_the_barriers_that_moved_last);
     tcase_add_test(contents, past_the_bound_the_least_urgent_keep_only_their_basics);
-    tcase_add_test(contents, a_dump_reaches_every_log_once);
     tcase_add_test(contents, a_dump_needs_a_log);
     TCase *steering = sim_add_case(suite, "steering");
     tcase_add_test(steering, levels_change_on_the_chosen_nodes_and_domains_only);

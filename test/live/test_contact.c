@@ -62,8 +62,8 @@ START_TEST(the_status_comes_by_socket_once_the_files_have_vanished)
 START_TEST(a_job_that_has_ended_leaves_only_its_log)
 {
     lone_host_stop();
-    ck_assert_str_eq(RUN("find", FORGED_LOGS, SOCKETS, "-mindepth", "1", "!", "-name", "*.rslog").out,
-                     "");
+    ck_assert_str_eq(
+        RUN("find", FORGED_LOGS, SOCKETS, "-mindepth", "1", "!", "-name", "*.rslog").out, "");
     ck_assert(!rsci_contact_status(&contact, &chunks));
     ck_assert(!rsci_contact_sweep(&contact, false, &chunks));
     ck_assert_int_eq(contact.way, RSCI_NO_WAY);
@@ -153,7 +153,8 @@ START_TEST(what_is_no_command_is_cleared_off_the_board)
     ck_assert_exits(RUN("touch", "-d", "1 hour ago", LONE_BOARD "/answer-unread"), 0);
     hide_sockets();
     assert_swept(RSCI_BY_FILES);
-    UNTIL(count_files(LONE_BOARD "/command-[plh]*") + count_files(LONE_BOARD "/answer-unread") == 0);
+    UNTIL(count_files(LONE_BOARD "/command-[plh]*") + count_files(LONE_BOARD "/answer-unread") ==
+          0);
     ck_assert_uint_eq(count_files(LONE_BOARD "/answer-[plhd]*"), 0);
 }
 
@@ -234,16 +235,16 @@ START_TEST(only_the_sockets_of_killed_jobs_are_removed)
 
 START_TEST(the_newest_run_is_chosen_as_a_report_chooses_it)
 {
-    for (uint64_t run = FORGED_RUN; run < FORGED_RUN + 3; run++) {
+    for (uint64_t run = FORGED_RUN; run <= FORGED_RUN + 0x20; run += 0x10) {
         struct forge forge = forge_begin(run, 0, 1, RSC_LEVEL_BINNED);
         forge_save(&forge, RSCI_SECOND);
     }
     ck_assert_ok(rsci_contact_init(&contact, FORGED_LOGS, NULL));
-    ck_assert_str_eq(contact.run, "abc1230000000003");
+    ck_assert_str_eq(contact.run, "abc1230000000021");
     ck_assert_contains(captured_stderr(), "holds 3 runs; reading the newest");
     ck_assert_int_eq(rsci_contact_init(&contact, FORGED_LOGS, "abc"), RSC_ERR_ARGUMENT);
-    ck_assert_ok(rsci_contact_init(&contact, FORGED_LOGS "/abc1230000000002-0.rslog", NULL));
-    ck_assert_str_eq(contact.run, "abc1230000000002");
+    ck_assert_ok(rsci_contact_init(&contact, FORGED_LOGS "/abc1230000000011-0.rslog", NULL));
+    ck_assert_str_eq(contact.run, "abc1230000000011");
     ck_assert_str_eq(contact.directory, FORGED_LOGS);
 }
 

@@ -38,8 +38,9 @@ START_TEST(it_says_what_it_set_by_either_way)
     if (_i)
         hide_sockets();
     struct command command;
-    UNTIL((command = RSCOPE("set", FORGED_LOGS, "summary,ops=trace", "--for", "10min")).status == 0);
-    ck_assert_contains(command.out, "Set summary,ops=trace on node 0, for 10");
+    UNTIL((command = RSCOPE("set", FORGED_LOGS, "summary,ops=trace", "--for", "10min")).status ==
+          0);
+    ck_assert_contains(command.out, "Set summary,ops=trace on node 0, for 600 s.");
     ck_assert_int_eq(rsc_level_get(lone_profiler, RSC_DOMAIN_OPS), RSC_LEVEL_TRACE);
     ck_assert_int_eq(rsc_level_get(lone_profiler, RSC_DOMAIN_NETWORK), RSC_LEVEL_SUMMARY);
 }

@@ -70,10 +70,11 @@ START_TEST(a_run_is_not_merged_with_itself_or_its_copy)
     ck_assert_contains(dump.err, "run c000000000000001 is given twice");
 }
 
-START_TEST(a_program_hears_of_a_bad_offset_as_it_starts)
+START_TEST(a_bad_offset_is_refused_as_the_program_starts)
 {
     struct command program = RUN(built_path("examples/embed"), "-prof:meta",
                                  _i ? "wall_offset_ns=4611686018427387904" : "time_offset_ns=5ms");
+    ck_assert_int_ne(program.status, 0);
     ck_assert_contains(program.err, "_offset_ns takes a whole number of nanoseconds");
 }
 
@@ -152,6 +153,6 @@ SUITE(programs)
     tcase_add_test(tests, runs_interleave_by_wall_clock_with_their_own_names);
     tcase_add_loop_test(tests, the_dump_says_how_it_placed_each_run, 0, RSCI_COUNT_OF(placings));
     tcase_add_loop_test(tests, a_run_is_not_merged_with_itself_or_its_copy, 0, 2);
-    tcase_add_loop_test(tests, a_program_hears_of_a_bad_offset_as_it_starts, 0, 2);
+    tcase_add_loop_test(tests, a_bad_offset_is_refused_as_the_program_starts, 0, 2);
     tcase_add_test(tests, a_real_program_that_ran_after_another_comes_after_it);
 }
