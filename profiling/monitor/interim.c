@@ -1,5 +1,7 @@
 #include "profiling/monitor/interim.h"
 
+#include "profiling/record/barrier.h"
+
 /* Making a file is dear on a parallel file system, so a small one lasts a good many flushes. */
 #define LEAST_FILE_BYTES (32 * RSCI_KIB)
 
@@ -40,16 +42,47 @@ bool rsci_interim_hold(struct rsci_interim *interim, enum rsci_due due, enum rsc
     return due != RSCI_DUE_NOW && !has_ended && rsci_latest_put(&interim->held[due], &whole);
 }
 
+static void release_row(struct rsci_latest *held, struct rsci_latest_row *row, int64_t now,
+                        struct rsci_sink log)
+{
+    row->record.time = now;
+    if (rsci_record_is_total(row->record.type))
+        rsci_sink_add(log, row->record.type, row->record.cells);
+    rsci_latest_remove(held, row);
+}
+
 void rsci_interim_release(struct rsci_interim *interim, enum rsci_due due, int64_t now,
                           struct rsci_sink log)
 {
     for (enum rsci_record_type type = 0; type < RSCI_RECORD_TYPES_END; type++) {
-        RSCI_LATEST_EACH (row, &interim->held[due], type) {
-            row->record.time = now;
-            if (rsci_record_is_total(type))
-                rsci_sink_add(log, type, row->record.cells);
-            rsci_latest_remove(&interim->held[due], row);
-        }
+        RSCI_LATEST_EACH (row, &interim->held[due], type)
+            release_row(&interim->held[due], row, now, log);
+    }
+}
+
+static void release_like(struct rsci_interim *interim, const struct rsci_record *like, int64_t now,
+                         struct rsci_sink log)
+{
+    for (enum rsci_due due = 0; due < RSCI_DUE_NOW; due++) {
+        struct rsci_latest_row *row = rsci_latest_find(&interim->held[due], like);
+        if (row)
+            release_row(&interim->held[due], row, now, log);
+    }
+}
+
+void rsci_interim_release_barrier(struct rsci_interim *interim, const rsc_barrier_probe *probe,
+                                  int64_t now, struct rsci_sink log)
+{
+    /* Each of a barrier's records starts with its handle. */
+    struct rsci_record like = {probe->is_owner ? RSCI_RECORD_BARRIER : RSCI_RECORD_BARRIER_NOTICES,
+                               .barrier = {.barrier = probe->id}};
+    release_like(interim, &like, now, log);
+    like.type = RSCI_RECORD_BARRIER_LATE;
+    for (const struct rsci_latecomer *late =
+             atomic_load_explicit(&probe->latecomers, memory_order_acquire);
+         late; late = late->next) {
+        if (rsci_latecomer_read(late, &like.barrier_late))
+            release_like(interim, &like, now, log);
     }
 }
 

@@ -13,6 +13,8 @@
 #ifndef PROFILING_MONITOR_INTERIM_H
 #define PROFILING_MONITOR_INTERIM_H
 
+#include <rscope/host.h>
+
 #include "profiling/log/batch.h"
 #include "profiling/log/latest.h"
 #include "profiling/log/sink.h"
@@ -42,6 +44,9 @@ bool rsci_interim_hold(struct rsci_interim *interim, enum rsci_due due, enum rsc
 /* Gives up the totals that have fallen due. */
 void rsci_interim_release(struct rsci_interim *interim, enum rsci_due due, int64_t now,
                           struct rsci_sink log);
+/* Gives up a barrier's at once. Its end must be the last that any file says of it. */
+void rsci_interim_release_barrier(struct rsci_interim *interim, const rsc_barrier_probe *probe,
+                                  int64_t now, struct rsci_sink log);
 
 /* If the file has grown enough, begins another and gives the sink all that is held. */
 void rsci_interim_renew(struct rsci_interim *interim, struct rsci_sink file);

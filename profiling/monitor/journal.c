@@ -275,9 +275,12 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
 
 static void add_end_of_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
 {
+    int64_t now = (int64_t)rsci_now(profiler);
     rsci_totals_add_barrier(profiler, probe);
+    rsci_interim_release_barrier(&profiler->journal->interim, probe, now,
+                                 (struct rsci_sink){add_to_totals, profiler->journal});
     struct rsci_barrier_unfinished_record record = {
-        .time = (int64_t)rsci_now(profiler),
+        .time = now,
         .barrier = probe->id,
         .generation = atomic_load_explicit(&probe->reached, memory_order_relaxed) + 1,
         .missing_arrivals = probe->missing_arrivals,

@@ -9,6 +9,7 @@
 #include "test/tools/kept.h"
 #include "test/tools/stage.h"
 #include "tools/analysis/report.h"
+#include "tools/load/survey.h"
 
 #define TRACE "-prof=trace "
 #define FIRST_SEGMENT STAGE_LOGS "/0000000000005151-0.rslog"
@@ -73,13 +74,18 @@ static void receive_slowly(int step)
     stage_handle(1U << 2, 150 * RSCI_MS);
 }
 
-/* One generation of a barrier of its own, of which node 1 hears. */
+/* One generation of a barrier of its own, of which node 1 hears. It lingers for more than a flush.
+ */
 static void use_up_a_barrier(int step)
 {
-    rsc_barrier_probe *probes[2];
-    for (uint32_t node = 0; node < RSCI_COUNT_OF(probes); node++)
+    static rsc_barrier_probe *lingering[50][2];
+    rsc_barrier_probe **probes = lingering[(size_t)step % RSCI_COUNT_OF(lingering)];
+    for (uint32_t node = 0; node < RSCI_COUNT_OF(*lingering); node++) {
+        if ((size_t)step >= RSCI_COUNT_OF(lingering))
+            rsc_barrier_probe_destroy(probes[node]);
         ck_assert_ok(rsc_barrier_probe_create(sim_profiler(node), (uint64_t)(step + 1) << 16, 0,
                                               step % 2 ? "odd" : "even", false, &probes[node]));
+    }
     struct rsc_arrival merged = {0};
     EACH_NODE (node) {
         struct rsc_arrival arrival;
@@ -90,8 +96,6 @@ static void use_up_a_barrier(int step)
     int64_t triggered = rsc_probe_trigger(probes[0], &merged, false);
     sim_run(step);
     rsc_probe_notified(probes[1], 1, triggered);
-    for (uint32_t node = 0; node < RSCI_COUNT_OF(probes); node++)
-        rsc_barrier_probe_destroy(probes[node]);
 }
 
 typedef void (*plot)(int step);
@@ -185,9 +189,17 @@ START_TEST(old_episodes_are_merged_and_still_count)
     ck_assert_contains(forged_screen(STAGE_LOGS), "In 500 episodes");
 }
 
+static json_int_t times_last(json_t *barriers)
+{
+    json_int_t times = 0;
+    for (size_t i = 0; i < json_array_size(barriers); i++)
+        times += sum_in(json_at(json_array_get(barriers, i), "last"), NULL, "times");
+    return times;
+}
+
 START_TEST(old_barriers_are_merged_by_name_and_still_count)
 {
-    act_both_ways(TRACE, use_up_a_barrier);
+    act_both_ways(levels[_i], use_up_a_barrier);
     json_t *all = json_at(unbounded, "barrier.barriers");
     json_t *merged = json_at(kept, "barrier.barriers");
     ck_assert_uint_lt(json_array_size(merged), json_array_size(all));
@@ -198,6 +210,7 @@ START_TEST(old_barriers_are_merged_by_name_and_still_count)
         notices += json_integer_value(
             json_object_get(json_at(json_array_get(merged, i), "notices"), "count"));
     ck_assert_int_eq(notices, STEPS);
+    ck_assert_int_eq(times_last(merged), times_last(all));
 }
 
 static void turn_the_network_off(int step)
@@ -278,6 +291,17 @@ START_TEST(a_missing_segment_between_others_is_damage)
     assert_json_at(report, "audit.damage.0.kind", "'gap'");
     ck_assert_int_eq(sum_in(json_at(report, "bgwork.kinds"), "compaction", "count"),
                      STAGE_NODES * items_run);
+
+    /* Unless the job was seen to remove files while they were being opened. */
+    struct rsci_run run = {.meta = RSCI_TABLE("keys", NULL),
+                           .kinds = RSCI_TABLE("kinds", NULL),
+                           .texts = RSCI_TABLE("names", NULL)};
+    ck_assert_ok(rsci_catalog_init(&run.catalog, STAGE_LOGS, NULL));
+    run.catalog.saw_removals = true;
+    rsci_survey(&run);
+    ck_assert(rsci_run_complete(&run) && run.damage.count == 0);
+    ck_assert_int_gt(run.detail_start, integer_at(report, "run.detail_start_ns"));
+    rsci_run_fini(&run);
 }
 
 START_TEST(a_reader_outlasts_the_segments_that_it_found)
@@ -313,7 +337,8 @@ SUITE(keep)
     tcase_add_loop_test(tests, the_totals_are_those_of_an_unbounded_log, 0, RSCI_COUNT_OF(levels));
     tcase_add_test(tests, the_past_is_spread_over_its_own_time);
     tcase_add_test(tests, old_episodes_are_merged_and_still_count);
-    tcase_add_test(tests, old_barriers_are_merged_by_name_and_still_count);
+    tcase_add_loop_test(tests, old_barriers_are_merged_by_name_and_still_count, 0,
+                        RSCI_COUNT_OF(levels));
     tcase_add_test(tests, a_domain_that_was_turned_off_keeps_its_totals);
     tcase_add_test(tests, each_segment_can_be_read_alone);
     tcase_add_test(tests, a_missing_segment_between_others_is_damage);
