@@ -28,6 +28,9 @@ RSC_API void rsc_options_destroy(rsc_options *options);
  * read. A subscription then waits for its subscriber. */
 #define RSC_HOST_QUEUES_RESPONSES 1u
 
+struct rsc_progress;
+typedef struct rsc_census rsc_census;
+
 struct rsc_host {
     uint32_t size; /* sizeof(struct rsc_host), as the host compiled it */
     uint32_t node;
@@ -55,6 +58,11 @@ struct rsc_host {
     /* Optional. If given, the profiler starts no thread and the host calls rsc_profiler_poll():
      * soon after this is called, and when the time that the last poll returned has passed. */
     void (*wake)(void *context);
+    /* Optional. Sets the fields that it knows. The monitor calls it a few times a second. */
+    void (*tell_progress)(void *context, struct rsc_progress *progress);
+    /* Optional. Calls rsc_census_add() for what is waiting, and for what that waits for. A lock
+     * that it cannot have within a tenth of a second or so is an RSC_ENTRY_UNREAD. */
+    void (*take_census)(void *context, rsc_census *census);
 };
 
 /* Opens the log if the flags ask for one: RSC_ERR_SYSTEM if its directory is not writable. The
@@ -232,7 +240,7 @@ RSC_API void rsc_probe_subscribe(rsc_barrier_probe *probe, uint32_t generation);
 RSC_API void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation,
                                 int64_t triggered_ns);
 /* On the owner, before it destroys the probe, if the open generation has only some of its arrivals.
- * `absent` lists the nodes that arrived in the generation before and not in this one. */
+ * `absent` lists the nodes that arrived more often in the generation before. */
 RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arrivals,
                                   const uint32_t *absent, uint32_t absent_count);
 
@@ -294,6 +302,78 @@ RSC_API void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *record
  * nothing more is wanted. End it when the instance is freed, or else at shutdown. */
 RSC_API rsc_op_profile *rsc_probe_instance_made(rsc_op_profile *profile, rsc_recorder *recorder);
 RSC_API void rsc_probe_instance_end(rsc_op_profile *profile, bool freed);
+
+/* ---- Progress and waits, for `rscope why` ----
+ * Both hold at every level. doc/why.md says what can be concluded from which part. */
+
+#define RSC_UNTOLD INT64_MIN
+
+/* Each field starts as RSC_UNTOLD. Work that only serves the profiler should not count. */
+struct rsc_progress {
+    uint64_t size; /* of the library's struct: write nothing beyond it */
+
+    /* Running totals. */
+    int64_t operations;     /* tasks, copies and the like that have completed */
+    int64_t generations;    /* of this node's barriers */
+    int64_t messages;       /* handled */
+    int64_t work_items;     /* runs that moved something */
+    int64_t wake_ups;       /* of tasks and threads that were blocked */
+    int64_t program_cpu_ns; /* used by the program's own threads */
+
+    /* As they stand. */
+    int64_t transfers; /* operations under way on no processor: copies, or a device's work */
+    int64_t working;   /* work items that are queued or running, other than polls of the network */
+    int64_t in_flight; /* messages sent, and not known to be handled */
+    int64_t blocked;   /* tasks and the program's threads */
+};
+
+/* An entry holds up the event that it `gives` until it has the one that it `awaits`. */
+enum rsc_entry_type {
+    RSC_ENTRY_TASK = 1,        /* blocked at `place` */
+    RSC_ENTRY_THREAD = 2,      /* one of the program's own, blocked at `place` */
+    RSC_ENTRY_DEFERRED = 3,    /* an operation that lacks its precondition */
+    RSC_ENTRY_READY = 4,       /* an operation in a queue */
+    RSC_ENTRY_RUNNING = 5,     /* an operation */
+    RSC_ENTRY_SENT = 6,        /* an operation that is to run on `peer` */
+    RSC_ENTRY_MERGE = 7,       /* one input of a merger */
+    RSC_ENTRY_TRIGGER = 8,     /* of a user event, deferred */
+    RSC_ENTRY_USER_EVENT = 9,  /* made at `place` by the task `maker` of that `kind`, or by none */
+    RSC_ENTRY_ARRIVAL = 10,    /* `count` of them, deferred */
+    RSC_ENTRY_GENERATION = 11, /* on its owner, `count` arrivals short */
+    RSC_ENTRY_LATER = 12,      /* a generation behind an earlier one */
+    RSC_ENTRY_ROOM = 13,       /* for more messages to `peer` */
+    RSC_ENTRY_MESSAGES = 14,   /* `count` in flight to `peer`; the oldest is of that `kind` */
+    RSC_ENTRY_SHUTDOWN = 15,   /* the node waits for the others to shut down */
+    RSC_ENTRY_UNREAD = 16,     /* the part called `name`, whose lock is held */
+    RSC_ENTRY_BUSY = 17,       /* the profiler adds these: the recorder `name` is in a `kind` */
+};
+
+/* Set what applies, and zero the rest. */
+struct rsc_entry {
+    uint32_t size; /* sizeof(struct rsc_entry), as the host compiled it */
+    uint32_t type; /* enum rsc_entry_type */
+    rsc_event awaits;
+    rsc_event gives;
+    rsc_kind kind;
+    uint32_t peer;
+    uint64_t count;
+    const char *name;
+    const void *place; /* an address to return to */
+    rsc_event maker;
+    uint64_t barrier; /* of a generation: as its probe has it, and its number */
+    uint32_t generation;
+    /* Of a generation: the nodes that arrived more often in the one before. Of a task: the events
+     * in its arguments, any of which it may be meant to trigger. */
+    uint32_t related_count;
+    const uint64_t *related;
+};
+#define RSC_ENTRY(...) ((struct rsc_entry){.size = sizeof(struct rsc_entry), __VA_ARGS__})
+
+/* Copies the entry, or counts it as left out if there are too many of its type. It takes no lock,
+ * so the host may hold its own. */
+RSC_API void rsc_census_add(rsc_census *census, const struct rsc_entry *entry);
+/* For entries, or things that may have made one, that the host had no time to look at. */
+RSC_API void rsc_census_skip(rsc_census *census, uint64_t entries);
 
 /* ---- Causes, for the critical path ----
  * A moment ends a stretch of time that began at another moment, its last cause. The host carries a

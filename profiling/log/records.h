@@ -51,6 +51,8 @@
     X(23, SET, set, "a change to a location set")                                                \
     X(24, PULSE, pulse, "the node's signs of life")                                              \
     X(25, STACK, stack, "where one of the process's threads is")                                 \
+    X(26, CENSUS, census, "a count of what is waiting on the node")                              \
+    X(27, ENTRY, entry, "one thing that waits, or is waited for")                                \
     X(30, SPAN, span, "one work item, or one stretch of a task")                                 \
     X(31, OPERATION, operation, "one task, copy, fill or allocation")                            \
     X(32, WAIT, wait, "one time that a task blocked")                                            \
@@ -181,10 +183,28 @@ enum rsci_set_change {
 #define RSCI_FIELDS_SET(F) \
     F(TEXT, name) F(NUMBER, set_type) F(NUMBER, change) F(HANDLE, processor) F(NUMBER, rank)
 
-/* unix_ns is the wall clock at `time`. The times are sums over the node's threads. */
+/* unix_ns is the wall clock at `time`. The times of processors and workers are sums over the
+ * node's, and stand still while their domain is off; no other field depends on a level. The optional
+ * ones are those of struct rsc_progress. `running` counts the tasks on processors, and transfers.
+ * Nothing has completed for stalled_ns, and nothing at all has moved for still_ns. rhythm_ns is the
+ * shorter of the last two long pauses between completions, or 0 if these have come steadily since. */
 #define RSCI_FIELDS_PULSE(F) \
     F(NUMBER, unix_ns) F(NUMBER, processor_busy_ns) F(NUMBER, processor_wall_ns) \
-    F(NUMBER, worker_busy_ns) F(NUMBER, worker_wall_ns) F(NUMBER, ready_tasks)
+    F(NUMBER, worker_busy_ns) F(NUMBER, worker_wall_ns) F(NUMBER, ready_tasks) \
+    F(OPTIONAL, operations) F(OPTIONAL, generations) F(OPTIONAL, messages) F(OPTIONAL, work_items) \
+    F(OPTIONAL, program_cpu_ns) F(NUMBER, running) F(OPTIONAL, working) F(OPTIONAL, in_flight) \
+    F(OPTIONAL, blocked) F(NUMBER, stalled_ns) F(NUMBER, still_ns) F(NUMBER, rhythm_ns)
+
+/* Its entries are those with the same time. It holds until anything more completes than the
+ * `completed` operations and generations. */
+#define RSCI_FIELDS_CENSUS(F) F(NUMBER, entries) F(NUMBER, left_out) F(NUMBER, completed)
+
+/* The fields are those of struct rsc_entry, with names spelled out so that it needs no other record.
+ * `name` is also that of a generation's barrier, and `place` is "function (file:line)". */
+#define RSCI_FIELDS_ENTRY(F) \
+    F(NUMBER, entry_type) F(HANDLE, awaits) F(HANDLE, gives) F(TEXT, kind) F(NUMBER, peer) \
+    F(NUMBER, count) F(TEXT, name) F(TEXT, place) F(HANDLE, maker) F(NUMBER, generation) \
+    F(LIST, related)
 
 /* `frames` has a line for each, innermost first, and is empty if they could not be had. */
 #define RSCI_FIELDS_STACK(F) F(NUMBER, os_thread) F(TEXT, name) F(TEXT, frames)
@@ -257,7 +277,7 @@ union rsci_cell {
     const uint64_t *list;
 };
 
-#define RSCI_MAX_FIELDS 16
+#define RSCI_MAX_FIELDS 20
 
 #define RSCI_AS_UNION_MEMBER(number, NAME, name, meaning) struct rsci_##name##_record name;
 struct rsci_record {

@@ -196,3 +196,12 @@ size_t rsci_stacks_take(struct rsci_stacks *stacks,
     pthread_mutex_unlock(&stacks->lock);
     return count;
 }
+
+const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address)
+{
+    if (pthread_mutex_trylock(&stacks->lock) != 0)
+        return NULL;
+    const struct named_frame *named = frame_at_locked(stacks, address);
+    pthread_mutex_unlock(&stacks->lock);
+    return named ? &named->frame : NULL;
+}

@@ -29,4 +29,7 @@ RSC_CHECKED rsc_status rsci_stacks_load(struct rsci_stacks *stacks);
 size_t rsci_stacks_take(struct rsci_stacks *stacks,
                         const struct rsc_frame *frames[RSCI_MOST_FRAMES]);
 
+/* Names one address to return to. NULL if another thread is naming, for which it does not wait. */
+const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address);
+
 #endif

@@ -1,6 +1,77 @@
 #include "profiling/stall/watchdog.h"
 
+#include "profiling/monitor/journal.h"
+#include "profiling/monitor/totals.h"
+#include "profiling/profiler.h"
+#include "profiling/stall/census.h"
+#include "profiling/stall/testimony.h"
+
+#define LONGEST_ROUND_NS ((uint64_t)(500 * RSCI_MS))
+
+enum {
+    ROUNDS_IN_A_STALL = 2,
+    CENSUSES_PER_DOUBLING = 8,
+    MOST_DOUBLINGS = 20,
+    REST_FACTOR = 100 /* so that censuses take at most 1% of the time */
+};
+
+static uint64_t round_ns(const rsc_profiler *profiler)
+{
+    return RSCI_MIN(profiler->options.stall_ns / ROUNDS_IN_A_STALL, LONGEST_ROUND_NS);
+}
+
+/* See Note [A watchdog that tires]. */
+static uint64_t tired(const struct rsci_watchdog *watchdog, uint64_t ns)
+{
+    return ns << RSCI_MIN(watchdog->censuses / CENSUSES_PER_DOUBLING, MOST_DOUBLINGS);
+}
+
+static void take_census(rsc_profiler *profiler, const struct rsci_pulse_record *pulse)
+{
+    struct rsci_watchdog *watchdog = &profiler->watchdog;
+    rsc_census census;
+    rsci_census_init(&census, profiler);
+    uint64_t taken = rsci_now(profiler);
+    uint64_t digest = rsci_census_digest(&census, pulse->still_ns > 0);
+    bool is_news = !watchdog->has_census || digest != watchdog->digest;
+    if (is_news || watchdog->edition != profiler->journal->edition)
+        rsci_census_write(&census, pulse, rsci_totals_log(profiler->journal));
+    uint64_t cost_ns = rsci_excess(taken, (uint64_t)pulse->time);
+    uint64_t rest_ns = RSCI_MIN(REST_FACTOR * cost_ns, profiler->options.stall_ns);
+    rsci_census_fini(&census);
+    watchdog->has_census = true;
+    watchdog->completed = rsci_pulse_completed(pulse);
+    watchdog->digest = digest;
+    watchdog->edition = profiler->journal->edition;
+    watchdog->censuses += is_news;
+    watchdog->census_due = taken + RSCI_MAX(tired(watchdog, round_ns(profiler)), rest_ns);
+}
+
+static void watch(rsc_profiler *profiler)
+{
+    struct rsci_watchdog *watchdog = &profiler->watchdog;
+    struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
+    if (watchdog->has_census && rsci_pulse_completed(&pulse) != watchdog->completed) {
+        watchdog->has_census = false;
+        watchdog->census_due = 0;
+    }
+    bool is_stalled =
+        watchdog->has_census || pulse.stalled_ns >= tired(watchdog, profiler->options.stall_ns);
+    bool was_dropped = watchdog->edition != profiler->journal->edition;
+    if (is_stalled && pulse.operations != RSCI_ABSENT &&
+        (was_dropped || (uint64_t)pulse.time >= watchdog->census_due))
+        take_census(profiler, &pulse);
+}
+
+static void make_round(rsc_profiler *profiler, struct rsci_timer *timer)
+{
+    if (profiler->journal)
+        watch(profiler);
+    rsci_timer_set(profiler, timer, rsci_now(profiler) + round_ns(profiler), make_round);
+}
+
 void rsci_watchdog_init(rsc_profiler *profiler)
 {
-    (void)profiler;
+    if (profiler->options.given)
+        rsci_timer_set(profiler, &profiler->watchdog.round, round_ns(profiler), make_round);
 }
