@@ -225,7 +225,17 @@ bool rsci_pool_idle(struct rsci_pool *pool, uint64_t *activity)
     bool idle = pool->running == 0;
     for (uint32_t i = 0; i <= pool->domains; i++)
         idle &= rsci_list_empty(&pool->queues[i].items);
-    *activity += pool->items_started;
+    *activity += rsci_counter_get(&pool->items_started);
     pthread_mutex_unlock(&pool->lock);
     return idle;
+}
+
+void rsci_pool_tell_progress(const struct rsci_pool *pool, struct rsc_progress *progress)
+{
+    uint64_t ended = rsci_counter_get(&pool->items_ended);
+    uint64_t working = rsci_excess(rsci_counter_get(&pool->items_started), ended);
+    for (uint32_t i = 0; i <= pool->domains; i++)
+        working += rsci_counter_get(&pool->queues[i].length);
+    progress->working = (int64_t)working;
+    progress->work_items = (int64_t)rsci_counter_get(&pool->items_moved);
 }

@@ -93,6 +93,9 @@ void rsci_pool_poke(struct rsci_pool *pool);
 /* Whether no item is queued or running. Adds the number of items ever started to *activity. */
 bool rsci_pool_idle(struct rsci_pool *pool, uint64_t *activity);
 
+/* Takes no lock. */
+void rsci_pool_tell_progress(const struct rsci_pool *pool, struct rsc_progress *progress);
+
 /* The calling thread's recorder if it is a worker, else NULL. */
 rsc_recorder *rsci_worker_recorder(void);
 

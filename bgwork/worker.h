@@ -54,7 +54,9 @@ struct rsci_pool {
     uint32_t searching; /* with those that have been rung */
     uint32_t running;
     int64_t all_running_since_ns;
-    uint64_t items_started;
+    rsci_counter items_started; /* these three are also read without the lock */
+    rsci_counter items_ended;
+    rsci_counter items_moved;
     struct rsci_list sleepers;
     struct rsci_worker *watcher;
     struct rsci_worker *standby;

@@ -66,7 +66,8 @@ struct rsci_outbox {
     pthread_mutex_t lock;
     struct rsci_list in_flight; /* both oldest first */
     struct rsci_list waiting;
-    uint64_t sent;
+    rsci_counter sent; /* these two are also read without the lock */
+    rsci_counter acknowledged;
     uint64_t messages_in_flight;
     uint64_t bytes_in_flight;
     uint64_t backlog_bytes; /* of both lists */
@@ -76,8 +77,8 @@ struct rsci_outbox {
 
 struct rsci_inbox {
     pthread_mutex_t lock;
-    struct rsci_list packets; /* by sequence */
-    uint64_t next_sequence;
+    struct rsci_list packets;      /* by sequence */
+    rsci_counter next_sequence;    /* also read without the lock */
     struct rsci_buffer handled_at; /* int64_t, for each that has yet to be acknowledged */
     uint64_t handled_bytes;
     struct rsci_work handling;

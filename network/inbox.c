@@ -38,7 +38,7 @@ void rsci_inbox_accept(struct rsci_network *network, struct rsci_packet *packet)
     rsc_probe_received(endpoint->link, network->kinds[header_of(packet)->kind].profiled_as,
                        packet->header_bytes + packet->payload_bytes);
     rsci_list_insert_sorted(&inbox->packets, &packet->link, sequence_of);
-    bool is_next = sequence == inbox->next_sequence;
+    bool is_next = sequence == rsci_counter_get(&inbox->next_sequence);
     pthread_mutex_unlock(&inbox->lock);
     if (is_next)
         rsci_work_activate(network->pool, &inbox->handling);
@@ -92,7 +92,7 @@ static void note_handled_locked(struct rsci_endpoint *endpoint, uint64_t bytes, 
 static bool next_is_here_locked(const struct rsci_inbox *inbox)
 {
     const struct rsci_packet *first = RSCI_LIST_FIRST(&inbox->packets, struct rsci_packet, link);
-    return first && header_of(first)->sequence == inbox->next_sequence;
+    return first && header_of(first)->sequence == rsci_counter_get(&inbox->next_sequence);
 }
 
 /* Frees the packet, and returns the time at which its handler returned. */
@@ -134,7 +134,7 @@ static unsigned handle_packets(struct rsci_work *work, const struct rsci_slice *
         /* Not from the end of the handler before, when this message may not yet have been sent. */
         now = handle(endpoint, packet, slice->recorder, rsci_monotonic_ns());
         pthread_mutex_lock(&inbox->lock);
-        inbox->next_sequence++;
+        rsci_counter_add(&inbox->next_sequence, 1);
         note_handled_locked(endpoint, bytes, now);
         result = RSCI_WORK_MOVED;
     }

@@ -4,6 +4,7 @@
 
 #include <rscope/host.h>
 
+#include "bgwork/census.h"
 #include "bgwork/pool.h"
 #include "network/launcher.h"
 
@@ -43,6 +44,10 @@ void rsci_network_sum(struct rsci_network *network, uint64_t values[RSCI_SUMMED_
 
 /* Whether all that this node sent has been handled. Adds the number sent to *activity. */
 bool rsci_network_idle(struct rsci_network *network, uint64_t *activity);
+
+/* For the profiler's monitor: the messages handled, and those in flight. */
+void rsci_network_tell_progress(const struct rsci_network *network, struct rsc_progress *progress);
+void rsci_network_take_census(struct rsci_network *network, const struct rsci_census_taker *taker);
 
 /* A running total of the time for which no worker here was free to move messages along. */
 uint64_t rsci_network_neglected_ns(const struct rsci_network *network);

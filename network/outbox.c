@@ -106,7 +106,8 @@ rsc_status rsci_network_send(struct rsci_network *network, const struct rsci_sen
         return RSC_ERR_NO_MEMORY;
     struct rsci_outbox *outbox = &endpoint->outbox;
     pthread_mutex_lock(&outbox->lock);
-    message->header.sequence = outbox->sent++;
+    message->header.sequence = rsci_counter_get(&outbox->sent);
+    rsci_counter_add(&outbox->sent, 1);
     message->header.queued_ns =
         rsc_probe_queued(endpoint->link, network->kinds[send->kind].profiled_as,
                          wire_bytes(message), &message->stamp);
@@ -165,6 +166,7 @@ void rsci_outbox_acknowledge(struct rsci_endpoint *endpoint, const int64_t *held
         struct message *next = RSCI_LIST_FIRST(rest, struct message, in_outbox);
         rsc_probe_acknowledged(endpoint->link, &message->stamp, next ? &next->stamp : NULL,
                                (uint64_t)held_ns[i]);
+        rsci_counter_add(&outbox->acknowledged, 1);
         outbox->bytes_in_flight -= wire_bytes(message);
         outbox->backlog_bytes -= wire_bytes(message);
         rsci_list_append(&handled, &message->in_outbox);
@@ -200,10 +202,52 @@ bool rsci_network_idle(struct rsci_network *network, uint64_t *activity)
             continue;
         pthread_mutex_lock(&endpoint->outbox.lock);
         idle &= endpoint->outbox.backlog_bytes == 0;
-        *activity += endpoint->outbox.sent;
+        *activity += rsci_counter_get(&endpoint->outbox.sent);
         pthread_mutex_unlock(&endpoint->outbox.lock);
     }
     return idle;
+}
+
+static uint64_t unacknowledged(const struct rsci_outbox *outbox)
+{
+    uint64_t acknowledged = rsci_counter_get(&outbox->acknowledged);
+    return rsci_excess(rsci_counter_get(&outbox->sent), acknowledged);
+}
+
+void rsci_network_tell_progress(const struct rsci_network *network, struct rsc_progress *progress)
+{
+    progress->messages = progress->in_flight = 0;
+    for (uint32_t node = 0; node < network->launcher.nodes; node++) {
+        const struct rsci_endpoint *endpoint = rsci_endpoint_find(network, node);
+        if (!endpoint)
+            continue;
+        progress->messages += (int64_t)rsci_counter_get(&endpoint->inbox.next_sequence);
+        progress->in_flight += (int64_t)unacknowledged(&endpoint->outbox);
+    }
+}
+
+static void list_backlog_locked(struct rsci_endpoint *endpoint, rsc_census *census)
+{
+    struct rsci_outbox *outbox = &endpoint->outbox;
+    struct rsci_list *first = outbox->messages_in_flight ? &outbox->in_flight : &outbox->waiting;
+    const struct message *oldest = RSCI_LIST_FIRST(first, struct message, in_outbox);
+    if (oldest)
+        rsc_census_add(
+            census, &RSC_ENTRY(.type = RSC_ENTRY_MESSAGES, .peer = endpoint->peer,
+                               .count = unacknowledged(outbox),
+                               .kind = endpoint->network->kinds[oldest->header.kind].profiled_as));
+}
+
+void rsci_network_take_census(struct rsci_network *network, const struct rsci_census_taker *taker)
+{
+    for (uint32_t node = 0; node < network->launcher.nodes; node++) {
+        struct rsci_endpoint *endpoint = rsci_endpoint_find(network, node);
+        if (!endpoint || unacknowledged(&endpoint->outbox) == 0 ||
+            !rsci_census_lock(taker, &endpoint->outbox.lock, "outbox"))
+            continue;
+        list_backlog_locked(endpoint, taker->census);
+        pthread_mutex_unlock(&endpoint->outbox.lock);
+    }
 }
 
 void rsci_outbox_init(struct rsci_endpoint *endpoint)

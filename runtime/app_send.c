@@ -21,12 +21,11 @@ static void on_room(struct rsci_room_waiter *waiter)
     free(room);
 }
 
-static rsc_status wait_for_room(rsc_rt *rt, uint32_t node, uint32_t network_kind)
+static rsc_status wait_for_room(rsc_rt *rt, uint32_t node, uint32_t network_kind, const void *place)
 {
     rsc_event event;
     struct room_event *room = malloc(sizeof *room);
-    rsc_status status =
-        room ? rsci_event_create(rt, RSCI_INTERNAL_EVENT, &event) : RSC_ERR_NO_MEMORY;
+    rsc_status status = room ? rsci_event_create_room(rt, node, &event) : RSC_ERR_NO_MEMORY;
     if (status != RSC_OK) {
         free(room);
         return status;
@@ -38,7 +37,7 @@ static rsc_status wait_for_room(rsc_rt *rt, uint32_t node, uint32_t network_kind
                                 .since = rsci_cause_mark(rt->profiler)};
     if (rsci_network_has_room(rt->network, node, &room->waiter))
         on_room(&room->waiter);
-    return rsc_rt_wait(rt, event);
+    return rsci_event_wait(rt, event, place);
 }
 
 rsc_status rsc_rt_send(rsc_rt *rt, uint32_t node, uint32_t message, struct rsc_bytes payload)
@@ -53,6 +52,6 @@ rsc_status rsc_rt_send(rsc_rt *rt, uint32_t node, uint32_t message, struct rsc_b
     struct rsci_send send = {
         .node = node, .kind = rt->registry.messages[message - 1].network_kind, .payload = payload};
     if (!rsci_worker_recorder() && !rsci_network_has_room(rt->network, node, NULL))
-        RSCI_TRY(wait_for_room(rt, node, send.kind));
+        RSCI_TRY(wait_for_room(rt, node, send.kind, __builtin_return_address(0)));
     return rsci_network_send(rt->network, &send);
 }

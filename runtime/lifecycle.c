@@ -38,6 +38,7 @@ static uint64_t fresh_run_id(void)
 
 static rsc_status destroy(rsc_rt *rt)
 {
+    rsci_witness_set_open(&rt->witness, false);
     rsci_processors_destroy(rt);
     if (rt->pool)
         rsci_pool_stop(rt->pool);
@@ -52,6 +53,7 @@ static rsc_status destroy(rsc_rt *rt)
     rsci_waiters_fini(&rt->waiters);
     rsci_registry_fini(&rt->registry);
     rsci_clogged_processors_fini(&rt->clogged);
+    rsci_witness_fini(&rt->witness);
     free(rt);
     return status;
 }
@@ -91,6 +93,7 @@ static rsc_status create(const struct rsci_rt_options *options, const rsc_option
     rsci_operations_init(&made->operations);
     rsci_memory_init(&made->memory);
     rsci_barriers_init(&made->barriers);
+    rsci_witness_init(&made->witness);
 
     status = assemble(made, profiling, value_of_node_0(made, fresh_run_id()));
     status = agree(made, status, RSC_ERR_SYSTEM);
@@ -141,6 +144,7 @@ rsc_status rsc_rt_start(rsc_rt *rt)
     rsc_status status = rsci_processors_create(rt);
     if (status == RSC_OK)
         status = rsci_pool_start(rt->pool, rt->profiler, rsci_network_poller(rt->network));
+    rsci_witness_set_open(&rt->witness, status == RSC_OK);
     status = agree_to_start(rt, status);
     if (status != RSC_OK)
         rsci_enter_phase(rt, RSCI_START_FAILED);
@@ -195,6 +199,7 @@ rsc_status rsc_rt_shutdown(rsc_rt *rt)
     if (rsci_current_runner() || rsci_worker_recorder())
         return RSCI_FAIL(RSC_ERR_STATE, "rsc_rt_shutdown would wait for the task or handler that "
                                         "called it; call it from the program's own thread");
+    atomic_store_explicit(&rt->witness.in_shutdown, true, memory_order_relaxed);
     if (rsci_phase_of(rt) == RSCI_CREATED)
         agree_to_start(rt, RSC_ERR_SHUTDOWN);
     else if (rsci_phase_of(rt) == RSCI_RUNNING)

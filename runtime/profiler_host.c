@@ -84,6 +84,8 @@ rsc_status rsci_profiler_host_create(rsc_rt *rt, const rsc_options *options, uin
         .locate_destination = locate_destination,
         .send = rt->nodes > 1 ? send_on_control_lane : NULL,
         .locate_barrier = locate_barrier,
+        .tell_progress = rsci_witness_tell_progress,
+        .take_census = rsci_witness_take_census,
     };
     return rsc_profiler_create(&host, options, &rt->profiler);
 }

@@ -1,7 +1,7 @@
 /* One node's runtime: the parts, and the state that they share.
  *
- * No lock of this layer is held while another is taken or a waiter is fired. The layers below may
- * be called under one, since they never call back from the same stack. */
+ * No lock of this layer, but the witness's, is held while another is taken or a waiter is fired.
+ * The layers below may be called under one, since they never call back from the same stack. */
 #ifndef RUNTIME_STATE_H
 #define RUNTIME_STATE_H
 
@@ -17,6 +17,7 @@
 #include "runtime/options.h"
 #include "runtime/processor/response_backlog.h"
 #include "runtime/registry.h"
+#include "runtime/witness.h"
 
 enum rsci_phase {
     RSCI_CREATED,
@@ -42,6 +43,8 @@ struct rsc_rt {
     struct rsci_operations operations;
     struct rsci_memory memory;
     struct rsci_barriers barriers;
+    struct rsci_turnover thread_waits; /* of the program's own threads */
+    struct rsci_witness witness;
 };
 
 static inline enum rsci_phase rsci_phase_of(const rsc_rt *rt)

@@ -132,6 +132,33 @@ void rsci_barriers_abandon(rsc_rt *rt)
     rsci_barriers_leave(rt, &due);
 }
 
+static void list_barrier_locked(const rsc_rt *rt, struct rsci_barrier *barrier, rsc_census *census)
+{
+    rsci_waiters_take_census(&barrier->waiters, barrier->id, census);
+    uint32_t listed = barrier->reached + 1;
+    RSCI_LIST_EACH (waiter, &barrier->waiters, struct rsci_waiter, link) {
+        if (waiter->generation > listed)
+            rsc_census_add(census,
+                           &RSC_ENTRY(.type = RSC_ENTRY_LATER,
+                                      .awaits = barrier->id + barrier->reached + 1,
+                                      .gives = barrier->id + waiter->generation,
+                                      .barrier = barrier->id, .generation = waiter->generation));
+        listed = waiter->generation;
+    }
+    if (barrier->owner)
+        rsci_owner_list_locked(rt, barrier, census);
+}
+
+void rsci_barriers_take_census(rsc_rt *rt, const struct rsci_census_taker *taker)
+{
+    if (!rsci_census_lock(taker, &rt->barriers.lock, "barriers"))
+        return;
+    size_t cursor = 0;
+    for (struct rsci_barrier *barrier; (barrier = rsci_map_next(&rt->barriers.by_id, &cursor));)
+        list_barrier_locked(rt, barrier, taker->census);
+    pthread_mutex_unlock(&rt->barriers.lock);
+}
+
 static void free_barrier(void *value)
 {
     struct rsci_barrier *barrier = value;

@@ -25,10 +25,12 @@ struct rsci_barriers {
     pthread_mutex_t lock; /* of all the node's barriers */
     struct rsci_map by_id;
     uint32_t created;
+    rsci_counter triggered; /* generations of its own; also read without the lock */
 };
 
 void rsci_barriers_init(struct rsci_barriers *barriers);
 void rsci_barriers_abandon(rsc_rt *rt);
+void rsci_barriers_take_census(rsc_rt *rt, const struct rsci_census_taker *taker);
 void rsci_barriers_fini(rsc_rt *rt);
 
 /* As rsci_event_check() and rsci_event_await(), for a generation. */

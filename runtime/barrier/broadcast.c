@@ -57,6 +57,17 @@ static void notify_locked(rsc_rt *rt, const struct rsci_barrier *barrier, uint32
     }
 }
 
+bool rsci_broadcast_is_awaited_locked(const struct rsci_barrier *barrier)
+{
+    size_t cursor = 0;
+    for (const struct subscriber *subscriber;
+         (subscriber = rsci_map_next(&barrier->owner->subscribers, &cursor));) {
+        if (subscriber->wanted > barrier->reached)
+            return true;
+    }
+    return false;
+}
+
 void rsci_broadcast_trigger_locked(rsc_rt *rt, struct rsci_barrier *barrier, uint32_t first,
                                    int64_t triggered_ns)
 {

@@ -24,6 +24,9 @@ void rsci_broadcast_trigger_locked(rsc_rt *rt, struct rsci_barrier *barrier, uin
 /* The message carries the last generation that triggered, and is followed by those poisoned. */
 void rsci_broadcast_end_locked(rsc_rt *rt, const struct rsci_barrier *barrier);
 
+/* Whether another node waits for the next generation. */
+bool rsci_broadcast_is_awaited_locked(const struct rsci_barrier *barrier);
+
 void rsci_broadcast_relay(rsc_rt *rt, struct rsci_barrier_notice notice, const uint32_t *nodes,
                           size_t count, struct rsc_bytes generations);
 

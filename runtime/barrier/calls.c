@@ -123,6 +123,17 @@ static void on_precondition(rsc_rt *rt, struct rsci_waiter *waiter)
     free(deferred);
 }
 
+static void list_deferred(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
+{
+    const struct rsci_adjustment *adjustment =
+        &RSCI_CONTAINER(waiter, struct deferred_arrival, waiter)->adjustment;
+    rsc_census_add(census, &RSC_ENTRY(.type = RSC_ENTRY_ARRIVAL, .awaits = awaited,
+                                      .gives = adjustment->generation,
+                                      .count = (uint64_t)-adjustment->delta));
+}
+
+static const struct rsci_waiter_type deferred_type = {on_precondition, list_deferred};
+
 /* As far as this node knows. A deferred arrival has no caller left to tell when it takes effect. */
 static rsc_status check_not_destroyed(rsc_rt *rt, rsc_event generation)
 {
@@ -154,7 +165,7 @@ rsc_status rsc_rt_barrier_arrive(rsc_rt *rt, struct rsc_rt_barrier barrier, uint
     struct deferred_arrival *deferred = malloc(sizeof *deferred + value.size);
     if (!deferred)
         return RSC_ERR_NO_MEMORY;
-    *deferred = (struct deferred_arrival){.waiter.fire = on_precondition,
+    *deferred = (struct deferred_arrival){.waiter.type = &deferred_type,
                                           .adjustment = adjustment,
                                           .precondition = after,
                                           .operation = rsci_current_task(),

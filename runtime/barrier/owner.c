@@ -14,7 +14,7 @@ struct rsci_open_generation {
     struct rsci_buffer landed; /* numbers of changes */
     struct rsci_list set_aside;
     uint32_t nodes;
-    uint8_t *arrived; /* a bit for each node; lies behind the value */
+    uint8_t *arrived; /* how often each node has, up to 255; lies behind the value */
     alignas(max_align_t) char value[];
 };
 
@@ -44,7 +44,7 @@ static struct rsci_open_generation *open_generation(rsc_rt *rt, struct rsci_barr
     struct rsci_open_generation *open = rsci_map_get(&owner->open, number);
     if (open)
         return open;
-    open = rsci_must_have(rt, calloc(1, sizeof *open + barrier->value_bytes + rt->nodes / 8 + 1));
+    open = rsci_must_have(rt, calloc(1, sizeof *open + barrier->value_bytes + rt->nodes));
     open->missing = owner->arrivals;
     open->nodes = rt->nodes;
     open->arrived = (uint8_t *)open->value + barrier->value_bytes;
@@ -65,9 +65,9 @@ static void free_generation(void *value)
     free(open);
 }
 
-static bool has_arrived(const struct rsci_open_generation *open, uint32_t node)
+static uint32_t arrivals_from(const struct rsci_open_generation *open, uint32_t node)
 {
-    return open && open->arrived[node / 8] >> node % 8 & 1;
+    return open ? open->arrived[node] : 0;
 }
 
 static bool has_landed(const struct rsci_open_generation *open, uint64_t change)
@@ -100,7 +100,8 @@ static rsc_status apply(rsc_rt *rt, struct rsci_barrier *barrier, struct rsci_op
     if (adjustment->number)
         return RSC_OK;
     open->poisoned |= adjustment->poisoned;
-    open->arrived[source / 8] |= (uint8_t)(1U << source % 8);
+    open->arrived[source] =
+        (uint8_t)RSCI_MIN(open->arrived[source] - (int64_t)adjustment->delta, UINT8_MAX);
     rsc_probe_merge(barrier->probe, &open->merged, &adjustment->arrival);
     if (value.size > 0 && !adjustment->poisoned)
         barrier->owner->reduce(open->value, value.data);
@@ -149,6 +150,7 @@ static void trigger_complete(rsc_rt *rt, struct rsci_barrier *barrier, struct rs
         rsci_map_remove(&owner->open, barrier->reached + 1);
         triggered_ns = rsc_probe_trigger(barrier->probe, &next->merged, next->poisoned);
         rsci_barrier_reach_locked(rt, barrier, next->poisoned, next->value, due);
+        rsci_counter_add(&rt->barriers.triggered, 1);
         free_generation(owner->latest);
         owner->latest = next;
     }
@@ -200,12 +202,43 @@ static void report_unfinished(const struct rsci_barrier *barrier,
 {
     struct rsci_buffer absent = {0};
     for (uint32_t node = 0; node < open->nodes; node++) {
-        if (has_arrived(barrier->owner->latest, node) && !has_arrived(open, node))
+        if (arrivals_from(open, node) < arrivals_from(barrier->owner->latest, node))
             rsci_buffer_append(&absent, &node, sizeof node);
     }
     rsc_probe_unfinished(barrier->probe, (uint64_t)open->missing,
                          RSCI_BUFFER_ITEMS(&absent, uint32_t),
                          (uint32_t)RSCI_BUFFER_COUNT(&absent, uint32_t));
+    rsci_buffer_fini(&absent);
+}
+
+/* Before the first generation there is only the guess that all nodes have an equal share. */
+static uint32_t usual_arrivals(const rsc_rt *rt, const struct rsci_barrier_owner *owner,
+                               uint32_t node)
+{
+    if (owner->latest)
+        return arrivals_from(owner->latest, node);
+    return owner->arrivals % rt->nodes == 0 ? RSCI_MIN(owner->arrivals / rt->nodes, UINT8_MAX) : 0;
+}
+
+void rsci_owner_list_locked(const rsc_rt *rt, const struct rsci_barrier *barrier,
+                            rsc_census *census)
+{
+    const struct rsci_barrier_owner *owner = barrier->owner;
+    uint32_t number = barrier->reached + 1;
+    const struct rsci_open_generation *open = rsci_map_get(&owner->open, number);
+    if (rsci_list_empty(&barrier->waiters) && !rsci_broadcast_is_awaited_locked(barrier))
+        return;
+    struct rsci_buffer absent = {0};
+    for (uint64_t node = 0; node < rt->nodes; node++) {
+        if (arrivals_from(open, (uint32_t)node) < usual_arrivals(rt, owner, (uint32_t)node))
+            rsci_buffer_append(&absent, &node, sizeof node);
+    }
+    rsc_census_add(census,
+                   &RSC_ENTRY(.type = RSC_ENTRY_GENERATION, .gives = barrier->id + number,
+                              .count = open ? (uint64_t)open->missing : owner->arrivals,
+                              .barrier = barrier->id, .generation = number,
+                              .related = RSCI_BUFFER_ITEMS(&absent, uint64_t),
+                              .related_count = (uint32_t)RSCI_BUFFER_COUNT(&absent, uint64_t)));
     rsci_buffer_fini(&absent);
 }
 

@@ -31,6 +31,9 @@ void rsci_owner_create_locked(rsc_rt *rt, struct rsci_barrier *barrier, uint32_t
                               rsc_rt_reduce_fn reduce, struct rsc_bytes initial);
 /* Tells the probe of an open generation that has only some of its arrivals. */
 void rsci_owner_free_locked(struct rsci_barrier *barrier);
+/* Lists the next generation, if any node waits for it. */
+void rsci_owner_list_locked(const rsc_rt *rt, const struct rsci_barrier *barrier,
+                            rsc_census *census);
 
 /* Both say what is wrong, since the caller may be on another node. */
 rsc_status rsci_owner_adjust(rsc_rt *rt, uint32_t source, const struct rsci_adjustment *adjustment,

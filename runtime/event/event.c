@@ -5,13 +5,24 @@
 
 #include "runtime/event/slot.h"
 
+enum {
+    SLOTS_LISTED_AT_ONCE = 1024 /* under the shard's lock */
+};
+
+/* The role says which. */
+union about {
+    struct rsci_op_whereabouts whereabouts;
+    struct rsci_event_origin origin;
+    uint32_t peer;
+    struct rsci_event_slot *next_free;
+};
+
 struct rsci_event_slot {
     struct rsci_event_past past;
     rsci_counter issued; /* the latest generation handed out; read without the lock to check one */
     uint32_t index;
     enum rsci_event_role role;
-    struct rsci_op_whereabouts whereabouts;
-    struct rsci_event_slot *next_free;
+    union about about;
 };
 
 static RSCI_THREAD_LOCAL uint32_t thread_number; /* from 1 */
@@ -44,7 +55,7 @@ static rsc_status take_slot_locked(struct rsci_event_shard *shard, uint32_t shar
 {
     *slot = shard->first_free;
     if (*slot) {
-        shard->first_free = (*slot)->next_free;
+        shard->first_free = (*slot)->about.next_free;
         return RSC_OK;
     }
     uint32_t index = shard->slot_count * RSCI_EVENT_SHARDS + shard_number;
@@ -61,8 +72,7 @@ static rsc_status take_slot_locked(struct rsci_event_shard *shard, uint32_t shar
     return RSC_OK;
 }
 
-static rsc_status create(rsc_rt *rt, enum rsci_event_role role,
-                         struct rsci_op_whereabouts whereabouts, rsc_event *event)
+static rsc_status create(rsc_rt *rt, enum rsci_event_role role, union about about, rsc_event *event)
 {
     if (RSCI_UNLIKELY(thread_number == 0))
         thread_number = (uint32_t)rsci_counter_add_shared(&rt->events.threads_seen, 1) + 1;
@@ -74,22 +84,32 @@ static rsc_status create(rsc_rt *rt, enum rsci_event_role role,
     if (status == RSC_OK) {
         rsci_counter_set(&slot->issued, slot->past.triggered + 1);
         slot->role = role;
-        slot->whereabouts = whereabouts;
+        slot->about = about;
         *event = rsci_event_id(rt->node, slot->index, slot->past.triggered + 1);
     }
     pthread_mutex_unlock(&shard->lock);
     return status;
 }
 
-rsc_status rsci_event_create(rsc_rt *rt, enum rsci_event_role role, rsc_event *event)
+rsc_status rsci_event_create(rsc_rt *rt, rsc_event *event)
 {
-    return create(rt, role, (struct rsci_op_whereabouts){0}, event);
+    return create(rt, RSCI_INTERNAL_EVENT, (union about){0}, event);
+}
+
+rsc_status rsci_event_create_user(rsc_rt *rt, struct rsci_event_origin origin, rsc_event *event)
+{
+    return create(rt, RSCI_USER_EVENT, (union about){.origin = origin}, event);
+}
+
+rsc_status rsci_event_create_room(rsc_rt *rt, uint32_t peer, rsc_event *event)
+{
+    return create(rt, RSCI_ROOM_EVENT, (union about){.peer = peer}, event);
 }
 
 rsc_status rsci_event_create_finish(rsc_rt *rt, struct rsci_op_whereabouts whereabouts,
                                     rsc_event *event)
 {
-    return create(rt, RSCI_FINISH_EVENT, whereabouts, event);
+    return create(rt, RSCI_FINISH_EVENT, (union about){.whereabouts = whereabouts}, event);
 }
 
 void rsci_past_advance_locked(struct rsci_event_past *past, uint32_t generation,
@@ -110,11 +130,11 @@ void rsci_event_trigger(rsc_rt *rt, rsc_event event, enum rsci_outcome outcome)
     struct rsci_list due;
     rsci_list_init(&due);
     pthread_mutex_lock(&shard->lock);
-    slot->whereabouts = (struct rsci_op_whereabouts){.node = rt->node};
+    slot->about.whereabouts = (struct rsci_op_whereabouts){.node = rt->node};
     if (outcome != RSCI_ABANDONED)
         rsci_past_advance_locked(&slot->past, rsci_generation_of(event), outcome, &due);
     if (outcome == RSCI_TRIGGERED && slot->past.triggered < RSCI_MAX_GENERATION) {
-        slot->next_free = shard->first_free;
+        slot->about.next_free = shard->first_free;
         shard->first_free = slot;
     }
     pthread_mutex_unlock(&shard->lock);
@@ -174,7 +194,7 @@ void rsci_event_then(rsc_rt *rt, rsc_event event, struct rsci_waiter *waiter)
     if (outcome == RSCI_PENDING)
         return;
     waiter->outcome = outcome;
-    waiter->fire(rt, waiter);
+    waiter->type->fire(rt, waiter);
 }
 
 rsc_status rsci_outcome_status(enum rsci_outcome outcome)
@@ -213,7 +233,7 @@ rsc_status rsci_event_find_op(rsc_rt *rt, rsc_event finish, struct rsci_op_where
                         : slot->role != RSCI_FINISH_EVENT                  ? RSC_ERR_HANDLE
                                                                            : RSC_OK;
     if (status == RSC_OK) {
-        *whereabouts = slot->whereabouts;
+        *whereabouts = slot->about.whereabouts;
         if (whereabouts->op)
             rsci_op_hold(whereabouts->op);
     }
@@ -236,4 +256,49 @@ void rsci_events_abandon(rsc_rt *rt)
         pthread_mutex_unlock(&shard->lock);
     }
     rsci_waiters_fire(rt, &due);
+}
+
+/* An event that nothing waits for explains nothing. Another node waits through a subscriber. */
+static void list_slot_locked(const rsc_rt *rt, struct rsci_event_slot *slot, rsc_census *census)
+{
+    if (rsci_list_empty(&slot->past.waiters))
+        return;
+    const union about *about = &slot->about;
+    rsc_event event = rsci_event_id(rt->node, slot->index, slot->past.triggered + 1);
+    rsci_waiters_take_census(&slot->past.waiters, rsci_without_generation(event), census);
+    if (slot->role == RSCI_USER_EVENT)
+        rsc_census_add(census, &RSC_ENTRY(.type = RSC_ENTRY_USER_EVENT, .gives = event,
+                                          .place = about->origin.place, .maker = about->origin.task,
+                                          .kind = about->origin.kind));
+    else if (slot->role == RSCI_ROOM_EVENT)
+        rsc_census_add(census,
+                       &RSC_ENTRY(.type = RSC_ENTRY_ROOM, .gives = event, .peer = about->peer));
+    else if (slot->role == RSCI_FINISH_EVENT && about->whereabouts.op)
+        rsci_op_list_if_active(about->whereabouts.op, census);
+    else if (slot->role == RSCI_FINISH_EVENT)
+        rsc_census_add(census, &RSC_ENTRY(.type = RSC_ENTRY_SENT, .gives = event,
+                                          .peer = about->whereabouts.node));
+}
+
+static void list_shard(const rsc_rt *rt, struct rsci_event_shard *shard,
+                       const struct rsci_census_taker *taker)
+{
+    uint32_t index = 0;
+    for (bool more = true; more && rsci_census_lock(taker, &shard->lock, "events");) {
+        if (index == 0)
+            rsci_remote_events_take_census_locked(shard, taker->census);
+        uint32_t end = RSCI_MIN(index + SLOTS_LISTED_AT_ONCE, shard->slot_count);
+        for (; index < end; index++)
+            list_slot_locked(rt, rsci_series_at(&shard->slots, index), taker->census);
+        more = index < shard->slot_count && !rsci_census_is_late(taker);
+        if (!more)
+            rsc_census_skip(taker->census, shard->slot_count - index);
+        pthread_mutex_unlock(&shard->lock);
+    }
+}
+
+void rsci_events_take_census(rsc_rt *rt, const struct rsci_census_taker *taker)
+{
+    for (size_t i = 0; i < RSCI_EVENT_SHARDS; i++)
+        list_shard(rt, &rt->events.shards[i], taker);
 }

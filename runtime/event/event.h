@@ -21,6 +21,7 @@ enum rsci_event_role {
     RSCI_INTERNAL_EVENT,
     RSCI_USER_EVENT, /* that nobody has triggered yet */
     RSCI_FINISH_EVENT,
+    RSCI_ROOM_EVENT, /* there is room for messages to a node again */
 };
 
 /* Each thread makes its events in one shard, so that threads seldom meet on a lock. */
@@ -49,10 +50,20 @@ struct rsci_op_whereabouts {
     struct rsci_op *op; /* if the node is this one */
 };
 
+/* Who made a user event. */
+struct rsci_event_origin {
+    const void *place;
+    rsc_event task; /* none for one of the program's threads */
+    rsc_kind kind;
+};
+
 void rsci_events_init(struct rsci_events *events);
 void rsci_events_fini(struct rsci_events *events);
 
-RSC_CHECKED rsc_status rsci_event_create(rsc_rt *rt, enum rsci_event_role role, rsc_event *event);
+RSC_CHECKED rsc_status rsci_event_create(rsc_rt *rt, rsc_event *event);
+RSC_CHECKED rsc_status rsci_event_create_user(rsc_rt *rt, struct rsci_event_origin origin,
+                                              rsc_event *event);
+RSC_CHECKED rsc_status rsci_event_create_room(rsc_rt *rt, uint32_t peer, rsc_event *event);
 /* Writes *event before the operation can be found. */
 RSC_CHECKED rsc_status rsci_event_create_finish(rsc_rt *rt, struct rsci_op_whereabouts whereabouts,
                                                 rsc_event *event);
@@ -67,6 +78,8 @@ RSC_CHECKED rsc_status rsci_event_check(rsc_rt *rt, rsc_event event);
 enum rsci_outcome rsci_event_await(rsc_rt *rt, rsc_event event, struct rsci_waiter *waiter);
 /* The same, but fires the waiter at once if the outcome is known. */
 void rsci_event_then(rsc_rt *rt, rsc_event event, struct rsci_waiter *waiter);
+/* As rsc_rt_wait(), for a call that the program made at `place`. */
+RSC_CHECKED rsc_status rsci_event_wait(rsc_rt *rt, rsc_event event, const void *place);
 /* RSC_OK, RSC_ERR_POISONED, RSC_ERR_NOT_YET or RSC_ERR_SHUTDOWN. */
 rsc_status rsci_outcome_status(enum rsci_outcome outcome);
 
@@ -79,6 +92,8 @@ RSC_CHECKED rsc_status rsci_event_find_op(rsc_rt *rt, rsc_event finish,
 
 /* Fires every waiter as abandoned. The runtime must be in that phase, so that no more are kept. */
 void rsci_events_abandon(rsc_rt *rt);
+
+void rsci_events_take_census(rsc_rt *rt, const struct rsci_census_taker *taker);
 
 void rsci_event_on_subscribe(void *context, const struct rsci_message *message);
 void rsci_event_on_update(void *context, const struct rsci_message *message);

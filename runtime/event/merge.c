@@ -29,6 +29,16 @@ static void on_input(rsc_rt *rt, struct rsci_waiter *waiter)
     free(merger);
 }
 
+static void list_input(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
+{
+    const struct merger *merger = RSCI_CONTAINER(waiter, struct input, waiter)->merger;
+    if (!atomic_load_explicit(&merger->decided, memory_order_relaxed))
+        rsc_census_add(
+            census, &RSC_ENTRY(.type = RSC_ENTRY_MERGE, .awaits = awaited, .gives = merger->event));
+}
+
+static const struct rsci_waiter_type input_type = {on_input, list_input};
+
 rsc_status rsc_rt_merge(rsc_rt *rt, const rsc_event *events, uint32_t count, rsc_event *merged)
 {
     RSCI_REQUIRE_STARTED(rt);
@@ -41,8 +51,7 @@ rsc_status rsc_rt_merge(rsc_rt *rt, const rsc_event *events, uint32_t count, rsc
     }
     rsc_event event;
     struct merger *merger = malloc(sizeof *merger + count * sizeof *merger->inputs);
-    rsc_status status =
-        merger ? rsci_event_create(rt, RSCI_INTERNAL_EVENT, &event) : RSC_ERR_NO_MEMORY;
+    rsc_status status = merger ? rsci_event_create(rt, &event) : RSC_ERR_NO_MEMORY;
     if (status != RSC_OK) {
         free(merger);
         return status;
@@ -51,7 +60,7 @@ rsc_status rsc_rt_merge(rsc_rt *rt, const rsc_event *events, uint32_t count, rsc
     atomic_init(&merger->waiting, count);
     atomic_init(&merger->decided, false);
     for (uint32_t i = 0; i < count; i++) {
-        merger->inputs[i] = (struct input){.waiter.fire = on_input, .merger = merger};
+        merger->inputs[i] = (struct input){.waiter.type = &input_type, .merger = merger};
         rsci_event_then(rt, events[i], &merger->inputs[i].waiter);
     }
     *merged = event;

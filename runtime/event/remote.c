@@ -10,6 +10,7 @@ enum {
 };
 
 struct copy {
+    uint64_t id;
     struct rsci_event_past past;
     uint32_t subscribed; /* the generation that was last asked about */
     uint32_t refused;    /* the one that last turned out not to exist */
@@ -27,8 +28,9 @@ static struct copy *copy_of_locked(rsc_rt *rt, struct rsci_event_shard *shard, r
     if (copy)
         return copy;
     copy = rsci_must_have(rt, calloc(1, sizeof *copy));
+    copy->id = rsci_without_generation(event);
     rsci_list_init(&copy->past.waiters);
-    rsci_must_put(rt, &shard->copies, rsci_without_generation(event), copy);
+    rsci_must_put(rt, &shard->copies, copy->id, copy);
     return copy;
 }
 
@@ -60,6 +62,8 @@ static void update_subscriber(rsc_rt *rt, struct rsci_waiter *waiter)
     free(subscriber);
 }
 
+static const struct rsci_waiter_type subscriber_type = {update_subscriber, NULL};
+
 void rsci_event_on_subscribe(void *context, const struct rsci_message *message)
 {
     rsc_rt *rt = context;
@@ -70,7 +74,7 @@ void rsci_event_on_subscribe(void *context, const struct rsci_message *message)
     }
     struct subscriber *subscriber = rsci_must_have(rt, malloc(sizeof *subscriber));
     *subscriber = (struct subscriber){
-        .waiter.fire = update_subscriber, .event = event, .node = message->source};
+        .waiter.type = &subscriber_type, .event = event, .node = message->source};
     rsci_event_then(rt, event, &subscriber->waiter);
 }
 
@@ -109,4 +113,11 @@ void rsci_remote_events_abandon_locked(struct rsci_event_shard *shard, struct rs
     size_t cursor = 0;
     for (struct copy *copy; (copy = rsci_map_next(&shard->copies, &cursor));)
         rsci_waiters_release(&copy->past.waiters, RSCI_MAX_GENERATION, RSCI_ABANDONED, due);
+}
+
+void rsci_remote_events_take_census_locked(struct rsci_event_shard *shard, rsc_census *census)
+{
+    size_t cursor = 0;
+    for (struct copy *copy; (copy = rsci_map_next(&shard->copies, &cursor));)
+        rsci_waiters_take_census(&copy->past.waiters, copy->id, census);
 }

@@ -24,5 +24,6 @@ void rsci_past_advance_locked(struct rsci_event_past *past, uint32_t generation,
 
 enum rsci_outcome rsci_remote_event_await(rsc_rt *rt, rsc_event event, struct rsci_waiter *waiter);
 void rsci_remote_events_abandon_locked(struct rsci_event_shard *shard, struct rsci_list *due);
+void rsci_remote_events_take_census_locked(struct rsci_event_shard *shard, rsc_census *census);
 
 #endif

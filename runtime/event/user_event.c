@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/messages.h"
+#include "runtime/operation/task.h"
 #include "runtime/state.h"
 
 struct deferred_trigger {
@@ -14,7 +15,9 @@ rsc_status rsc_rt_user_event_create(rsc_rt *rt, rsc_event *event)
 {
     RSCI_REQUIRE_STARTED(rt);
     RSCI_REQUIRE(event != NULL);
-    return rsci_event_create(rt, RSCI_USER_EVENT, event);
+    struct rsci_event_origin origin = {__builtin_return_address(0), rsci_current_task(),
+                                       rsci_current_task_kind()};
+    return rsci_event_create_user(rt, origin, event);
 }
 
 /* Another node's event is claimed there, when the trigger arrives. */
@@ -42,6 +45,15 @@ static void trigger_deferred(rsc_rt *rt, struct rsci_waiter *waiter)
     free(deferred);
 }
 
+static void list_deferred(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
+{
+    rsc_event event = RSCI_CONTAINER(waiter, struct deferred_trigger, waiter)->event;
+    rsc_census_add(census,
+                   &RSC_ENTRY(.type = RSC_ENTRY_TRIGGER, .awaits = awaited, .gives = event));
+}
+
+static const struct rsci_waiter_type deferred_type = {trigger_deferred, list_deferred};
+
 rsc_status rsc_rt_trigger(rsc_rt *rt, rsc_event user_event, rsc_event after)
 {
     RSCI_REQUIRE_STARTED(rt);
@@ -52,7 +64,7 @@ rsc_status rsc_rt_trigger(rsc_rt *rt, rsc_event user_event, rsc_event after)
         free(deferred);
         return status;
     }
-    *deferred = (struct deferred_trigger){.waiter.fire = trigger_deferred, .event = user_event};
+    *deferred = (struct deferred_trigger){.waiter.type = &deferred_type, .event = user_event};
     rsci_event_then(rt, after, &deferred->waiter);
     return RSC_OK;
 }

@@ -2,9 +2,9 @@
 
 #include "runtime/state.h"
 
-/* Counted over a whole cascade, so this also bounds the depth of the stack. */
 enum {
-    MOST_FIRED_INLINE = 16
+    MOST_FIRED_INLINE = 16, /* over a whole cascade, so this also bounds the depth of the stack */
+    MOST_LISTED = 4096      /* of one list, whose lock is held meanwhile */
 };
 
 static RSCI_THREAD_LOCAL unsigned cascade_depth;
@@ -34,6 +34,23 @@ void rsci_waiters_release(struct rsci_list *list, uint32_t last, enum rsci_outco
     }
 }
 
+/* From both ends, since what blocks often comes after a crowd of deferred operations. */
+void rsci_waiters_take_census(const struct rsci_list *list, uint64_t id, rsc_census *census)
+{
+    const struct rsci_list *first = list;
+    const struct rsci_list *last = list;
+    for (unsigned listed = 0; first->next != last; listed++) {
+        if (listed == MOST_LISTED) {
+            rsc_census_skip(census, 1);
+            return;
+        }
+        const struct rsci_list *link = listed % 2 ? (last = last->previous) : (first = first->next);
+        const struct rsci_waiter *waiter = RSCI_CONTAINER(link, struct rsci_waiter, link);
+        if (waiter->type->list)
+            waiter->type->list(waiter, id + waiter->generation, census);
+    }
+}
+
 static void defer(rsc_rt *rt, struct rsci_list *due)
 {
     rsc_moment moment = rsci_cause_mark(rt->profiler);
@@ -56,7 +73,7 @@ void rsci_waiters_fire(rsc_rt *rt, struct rsci_list *due)
     for (struct rsci_waiter *waiter; cascade_fired < MOST_FIRED_INLINE &&
                                      (waiter = RSCI_LIST_POP(due, struct rsci_waiter, link));) {
         cascade_fired++;
-        waiter->fire(rt, waiter);
+        waiter->type->fire(rt, waiter);
     }
     cascade_depth--;
     if (!rsci_list_empty(due))
@@ -75,7 +92,7 @@ static unsigned fire_deferred(struct rsci_work *work, const struct rsci_slice *s
         struct rsc_stretch queued = {
             .since = waiter->deferred, .stage = RSC_STAGE_WORKER_QUEUE, .kind = work->kind};
         rsci_cause_enter(rsci_cause_pass(rt->profiler, queued), RSC_STAGE_TRIGGER, work->kind, 0);
-        waiter->fire(rt, waiter);
+        waiter->type->fire(rt, waiter);
         if (rsci_slice_expired(slice))
             return RSCI_WORK_MOVED | RSCI_WORK_AGAIN;
     }

@@ -15,9 +15,16 @@ enum rsci_outcome {
     RSCI_ABANDONED, /* the job is ending: clean up, and set nothing off */
 };
 
+struct rsci_waiter;
+struct rsci_waiter_type {
+    void (*fire)(rsc_rt *rt, struct rsci_waiter *waiter);
+    /* Under the lock of the list that it is in. NULL if it only stands for another node's. */
+    void (*list)(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census);
+};
+
 /* It is fired exactly once, with no lock held, and then belongs to its owner again. */
 struct rsci_waiter {
-    void (*fire)(rsc_rt *rt, struct rsci_waiter *waiter);
+    const struct rsci_waiter_type *type;
     enum rsci_outcome outcome;
     uint32_t generation;
     rsc_moment deferred; /* when it was left to a worker */
@@ -40,6 +47,8 @@ void rsci_waiters_add(struct rsci_list *list, struct rsci_waiter *waiter, uint32
 /* Moves the waiters for generations up to `last` over to `due`, with that outcome. */
 void rsci_waiters_release(struct rsci_list *list, uint32_t last, enum rsci_outcome outcome,
                           struct rsci_list *due);
+/* Lists those of a slot or barrier, whose id has no generation. */
+void rsci_waiters_take_census(const struct rsci_list *list, uint64_t id, rsc_census *census);
 /* Empties the list. The first few are fired at once, and the rest by a background worker. */
 void rsci_waiters_fire(rsc_rt *rt, struct rsci_list *due);
 

@@ -182,3 +182,13 @@ void rsci_op_on_cancel(void *context, const struct rsci_message *message)
     rsc_event finish = ((const struct rsci_event_news *)message->args)->event;
     cancel(context, finish, message->source == rsci_event_node(finish));
 }
+
+void rsci_operations_take_census(rsc_rt *rt, const struct rsci_census_taker *taker)
+{
+    if (!rsci_census_lock(taker, &rt->operations.lock, "operations"))
+        return;
+    size_t cursor = 0;
+    for (const struct rsci_op *op; (op = rsci_map_next(&rt->operations.visitors, &cursor));)
+        rsci_op_list_if_active(op, taker->census);
+    pthread_mutex_unlock(&rt->operations.lock);
+}

@@ -14,6 +14,7 @@
 
 #include "runtime/event/event.h"
 #include "runtime/processor/ready_queue.h"
+#include "runtime/turnover.h"
 
 enum rsci_op_type {
     RSCI_OP_TASK,
@@ -86,6 +87,7 @@ struct rsci_operations {
     rsc_kind local_copy;
     rsc_kind remote_copy;
     rsc_kind filling;
+    struct rsci_turnover transfers; /* the application's operations, other than tasks */
 
     pthread_mutex_t lock;
     struct rsci_map visitors; /* launched by other nodes, by finish event */
@@ -114,6 +116,14 @@ void rsci_op_finish_allocation(struct rsci_op *op, struct rsci_instance *instanc
 struct rsci_op *rsci_op_find(rsc_rt *rt, rsc_event finish);
 void rsci_op_hold(struct rsci_op *op);
 void rsci_op_drop(struct rsci_op *op);
+
+/* For a running task, whose waiter speaks for it while it is blocked. */
+void rsci_op_set_blocked(struct rsci_op *op, bool blocked);
+/* Adds what the operation is, and gives, to an entry that says what it is doing. */
+void rsci_op_list(const struct rsci_op *op, struct rsc_entry entry, rsc_census *census);
+void rsci_op_list_if_active(const struct rsci_op *op, rsc_census *census);
+/* Lists the visitors that are ready or running. */
+void rsci_operations_take_census(rsc_rt *rt, const struct rsci_census_taker *taker);
 
 void rsci_op_on_request(void *context, const struct rsci_message *message);
 void rsci_op_on_done(void *context, const struct rsci_message *message);

@@ -15,7 +15,13 @@ enum {
     WAITING,
     READY,
     RUNNING,
+    BLOCKED,
     DONE
+};
+
+enum {
+    ARGUMENT_WORDS_SEARCHED = 64,
+    MOST_EVENTS_RELATED = 8
 };
 
 /* What each type does once it is ready. These take over the flowing reference. */
@@ -102,6 +108,15 @@ static void on_precondition(rsc_rt *rt, struct rsci_waiter *waiter)
     rsci_op_drop(op);
 }
 
+static void list_deferred(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
+{
+    const struct rsci_op *op = RSCI_CONTAINER(waiter, struct rsci_op, precondition);
+    if (atomic_load_explicit(&op->state, memory_order_relaxed) == WAITING)
+        rsci_op_list(op, RSC_ENTRY(.type = RSC_ENTRY_DEFERRED, .awaits = awaited), census);
+}
+
+static const struct rsci_waiter_type precondition_type = {on_precondition, list_deferred};
+
 struct rsci_op *rsci_op_create(rsc_rt *rt, const struct rsci_op_request *request, const void *extra,
                                rsc_op_profile *profile)
 {
@@ -115,7 +130,7 @@ struct rsci_op *rsci_op_create(rsc_rt *rt, const struct rsci_op_request *request
                                              : rt->operations.kinds[request->type];
     op->profile = profile;
     op->request = *request;
-    op->precondition.fire = on_precondition;
+    op->precondition.type = &precondition_type;
     if (request->extra_bytes > 0)
         memcpy(op->extra, extra, request->extra_bytes);
     return op;
@@ -158,24 +173,34 @@ void rsci_op_admit(struct rsci_op *op)
         on_precondition(op->rt, &op->precondition);
 }
 
+/* Processors count their own tasks, without a locked instruction. */
+static void count_transfer(const struct rsci_op *op, rsci_counter *counter)
+{
+    if (op->request.type != RSCI_OP_TASK && !op->request.follows_response)
+        rsci_counter_add_shared(counter, 1);
+}
+
 bool rsci_op_start(struct rsci_op *op, rsc_processor processor)
 {
     if (!move(op, READY, RUNNING)) {
         rsci_op_drop(op);
         return false;
     }
+    count_transfer(op, &op->rt->operations.transfers.begun);
     rsc_probe_op_start(op->profile, processor);
     return true;
 }
 
 void rsci_op_finish(struct rsci_op *op, rsc_recorder *recorder, int32_t error_code)
 {
+    count_transfer(op, &op->rt->operations.transfers.ended);
     complete(op, recorder, error_code ? RSC_OP_FAILED : RSC_OP_SUCCEEDED, error_code);
     rsci_op_drop(op);
 }
 
 void rsci_op_finish_allocation(struct rsci_op *op, struct rsci_instance *instance)
 {
+    count_transfer(op, &op->rt->operations.transfers.ended);
     rsci_instance_adopt_profile(op->rt, instance, rsc_probe_instance_made(op->profile, NULL));
     announce(op, RSC_OP_SUCCEEDED);
     rsci_op_drop(op);
@@ -193,4 +218,37 @@ void rsci_op_cancel(struct rsci_op *op)
             complete(op, NULL, RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
         return;
     }
+}
+
+void rsci_op_set_blocked(struct rsci_op *op, bool blocked)
+{
+    /* Once a task has started, only its own thread and the one that wakes it change its state. */
+    atomic_store_explicit(&op->state, blocked ? BLOCKED : RUNNING, memory_order_relaxed);
+}
+
+/* Nothing says who is to trigger a user event, but that task has most often been handed it. A word
+ * that only looks like an event does no harm, since no waiter names it. */
+void rsci_op_list(const struct rsci_op *op, struct rsc_entry entry, rsc_census *census)
+{
+    uint64_t events[MOST_EVENTS_RELATED];
+    size_t words = op->request.type == RSCI_OP_TASK ? op->request.extra_bytes / sizeof *events : 0;
+    words = RSCI_MIN(words, ARGUMENT_WORDS_SEARCHED);
+    for (size_t i = 0; i < words && entry.related_count < MOST_EVENTS_RELATED; i++) {
+        rsc_event word;
+        memcpy(&word, op->extra + i * sizeof word, sizeof word);
+        if (rsci_is_plain_event(word) && rsci_event_node(word) < op->rt->nodes)
+            events[entry.related_count++] = word;
+    }
+    entry.related = events;
+    entry.gives = op->request.finish;
+    entry.kind = op->kind;
+    rsc_census_add(census, &entry);
+}
+
+void rsci_op_list_if_active(const struct rsci_op *op, rsc_census *census)
+{
+    uint32_t state = atomic_load_explicit(&op->state, memory_order_relaxed);
+    if (state == READY || state == RUNNING)
+        rsci_op_list(op, RSC_ENTRY(.type = state == READY ? RSC_ENTRY_READY : RSC_ENTRY_RUNNING),
+                     census);
 }

@@ -10,6 +10,11 @@ rsc_event rsci_current_task(void)
     return this_task ? this_task->request.finish : RSC_NO_EVENT;
 }
 
+rsc_kind rsci_current_task_kind(void)
+{
+    return this_task ? this_task->kind : RSC_NO_KIND;
+}
+
 bool rsci_current_task_follows_response(void)
 {
     return this_task && this_task->request.follows_response;
@@ -80,6 +85,7 @@ void rsci_task_run(struct rsci_op *op, struct rsci_processor *processor)
     rsc_probe_end(recorder, true);
     processor->freed = rsci_cause_finish(op->rt->profiler, !request->follows_response);
     this_task = NULL;
+    rsci_counter_add(&processor->completed, !request->follows_response);
     if (RSCI_UNLIKELY(request->is_response))
         rsc_profiler_consumed(op->rt->profiler, task.args);
     rsci_op_finish(op, recorder, error_code);

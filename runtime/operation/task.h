@@ -15,6 +15,7 @@ void rsci_task_dispatch(struct rsci_op *op);
 void rsci_task_run(struct rsci_op *op, struct rsci_processor *processor);
 /* The finish event of the task that the calling thread is inside, or RSC_NO_EVENT. */
 rsc_event rsci_current_task(void);
+rsc_kind rsci_current_task_kind(void);
 bool rsci_current_task_follows_response(void);
 
 #endif

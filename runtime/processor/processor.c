@@ -138,11 +138,22 @@ static void on_unblocked(rsc_rt *rt, struct rsci_waiter *waiter)
 {
     (void)rt;
     struct rsci_runner *runner = RSCI_CONTAINER(waiter, struct rsci_runner, waiter);
+    rsci_op_set_blocked(runner->op, false);
     rsc_probe_op_unblock(runner->op->profile);
     runner->resumption =
         (struct rsci_ready){.priority = runner->op->ready.priority, .resumes = true};
     rsci_processor_enqueue(runner->processor, &runner->resumption);
 }
+
+static void list_blocked(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
+{
+    const struct rsci_runner *runner = RSCI_CONTAINER(waiter, struct rsci_runner, waiter);
+    rsci_op_list(runner->op,
+                 RSC_ENTRY(.type = RSC_ENTRY_TASK, .awaits = awaited, .place = runner->place),
+                 census);
+}
+
+static const struct rsci_waiter_type blocked_type = {on_unblocked, list_blocked};
 
 /* For the holder, or before there is one: nobody else changes the spares meanwhile. */
 static rsc_status ensure_spare(struct rsci_processor *processor)
@@ -153,7 +164,7 @@ static rsc_status ensure_spare(struct rsci_processor *processor)
     if (!runner)
         return RSC_ERR_NO_MEMORY;
     runner->processor = processor;
-    runner->waiter.fire = on_unblocked;
+    runner->waiter.type = &blocked_type;
     sem_init(&runner->turn, 0, 0);
     rsc_status status = rsci_thread_start(processor->name, processor->rt->options.stack_bytes,
                                           run_tasks, runner, &runner->thread);
@@ -169,19 +180,24 @@ static rsc_status ensure_spare(struct rsci_processor *processor)
     return RSC_OK;
 }
 
-rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event)
+rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event, const void *place)
 {
     struct rsci_processor *processor = runner->processor;
     RSCI_TRY(ensure_spare(processor));
     uint64_t paused = rsc_probe_pause(processor->recorder);
     rsc_probe_op_block(runner->op->profile, event);
     rsc_moment blocked = processor->freed = rsci_cause_mark(processor->rt->profiler);
+    bool counts = !runner->op->request.follows_response;
+    rsci_counter_add(&processor->waits.begun, counts);
+    runner->place = place;
+    rsci_op_set_blocked(runner->op, true);
     rsci_event_then(processor->rt, event, &runner->waiter);
     pthread_mutex_lock(&processor->lock);
     let_go_and_unlock(processor);
 
     await_turn(runner);
     take_hold(processor);
+    rsci_counter_add(&processor->waits.ended, counts);
     rsci_processor_enter(processor, runner->op, &runner->resumption, blocked);
     rsc_probe_op_resume(runner->op->profile, processor->recorder);
     rsc_probe_resume(processor->recorder, runner->op->kind, paused);

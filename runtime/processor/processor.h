@@ -15,14 +15,17 @@
 #include "base/thread.h"
 #include "runtime/event/waiter.h"
 #include "runtime/processor/ready_queue.h"
+#include "runtime/turnover.h"
 
 struct rsci_processor {
     rsc_rt *rt;
     rsc_processor id;
     char name[16];
     rsc_recorder *recorder;
-    bool asleep;      /* the holder's: what the recorder was last told */
-    rsc_moment freed; /* the holder's: when a task last left it */
+    bool asleep;                /* the holder's: what the recorder was last told */
+    rsc_moment freed;           /* the holder's: when a task last left it */
+    rsci_counter completed;     /* the holder's: the application's tasks */
+    struct rsci_turnover waits; /* the holder's: of the same */
 
     pthread_mutex_t lock;
     struct rsci_ready_queue ready;
@@ -39,6 +42,7 @@ struct rsci_runner {
     sem_t turn;         /* posted when it has been made the holder, or is to stop */
     struct rsci_op *op; /* the task that it is running */
     struct rsci_waiter waiter;
+    const void *place; /* where that blocked */
     struct rsci_ready resumption;
     struct rsci_runner *next_spare;
     struct rsci_runner *next;
@@ -58,6 +62,7 @@ void rsci_processor_enter(const struct rsci_processor *processor, const struct r
 /* NULL unless the calling thread is one. */
 struct rsci_runner *rsci_current_runner(void);
 /* Waits for the event, with the processor free meanwhile. Returns as rsc_rt_wait() does. */
-RSC_CHECKED rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event);
+RSC_CHECKED rsc_status rsci_runner_block(struct rsci_runner *runner, rsc_event event,
+                                         const void *place);
 
 #endif

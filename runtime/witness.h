@@ -1,0 +1,29 @@
+/* What the runtime tells the profiler's monitor of its progress, and of what is waiting. */
+#ifndef RUNTIME_WITNESS_H
+#define RUNTIME_WITNESS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include <rscope/host.h>
+
+struct rsci_witness {
+    /* The monitor starts before the processors and outlasts them, so it looks only while the
+     * witness is open, and under this lock, which nothing else takes but opening and closing. */
+    pthread_mutex_t lock;
+    bool is_open;
+
+    struct rsc_progress told; /* the monitor's: what it heard last */
+    clockid_t program_clock;  /* of the thread that created the runtime */
+    _Atomic bool in_shutdown; /* relaxed: it publishes nothing */
+};
+
+void rsci_witness_init(struct rsci_witness *witness);
+void rsci_witness_fini(struct rsci_witness *witness);
+void rsci_witness_set_open(struct rsci_witness *witness, bool is_open);
+
+/* Operations of struct rsc_host. */
+void rsci_witness_tell_progress(void *context, struct rsc_progress *progress);
+void rsci_witness_take_census(void *context, rsc_census *census);
+
+#endif
