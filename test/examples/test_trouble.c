@@ -1,9 +1,9 @@
 /* Each planted problem, in a real job. `make accuracy` runs them often, and at every size. */
 #include <sched.h>
+#include <signal.h>
 
 #include "test/examples/output.h"
-#include "test/job/job.h"
-#include "test/tools/stage.h"
+#include "test/job/asking.h"
 
 #define TROUBLE built_path("examples/trouble")
 #define LOGS "logs"
@@ -86,6 +86,35 @@ START_TEST(a_throttled_link_is_told_from_a_slow_receiver)
 }
 END_TEST
 
+static const struct {
+    const char *scenario;
+    const char *verdict;
+    const char *nodes;
+    const char *part;
+} endless[] = {
+    {"deadlock", "deadlock", "[0, 2, 3]", "form a cycle"},
+    {"missing-arrival", "deadlock", "[2]", "lacks 1 arrival; node 2 arrived last time but not now"},
+    {"livelock", "livelock", "[0, 2, 3]", "messages"},
+    {"crawl", "slow", "[]", "complete a second"},
+};
+
+START_TEST(why_explains_an_endless_job_alive_and_killed)
+{
+    struct command job = command_start(WORDS(source_path("scripts/on-loopback"), "-n", "4", TROUBLE,
+                                             endless[_i].scenario, "--node", "2", ASKED_FLAGS));
+    json_t *why = await_verdict(endless[_i].verdict, endless[_i].part);
+    assert_json_at(why, "nodes", endless[_i].nodes);
+    for (unsigned node = 0; node < 4; node++)
+        signal_logged_node(node, SIGKILL);
+    command_finish(job);
+    why = forged_json("why", ASKED_LOGS);
+    ck_assert_str_eq(text_at(why, "verdict"), endless[_i].verdict);
+    ck_assert_contains(text_at(why, "text"), endless[_i].part);
+    assert_json_at(why, "nodes", endless[_i].nodes);
+    assert_json_at(why, "source", "'logs'");
+}
+END_TEST
+
 START_TEST(bad_usage_lists_the_scenarios)
 {
     const char *const words[][3] = {{"healty", "--node", "1"},
@@ -104,6 +133,8 @@ SUITE(trouble)
     tcase_add_loop_test(trouble, the_report_finds_the_planted_problem, 0,
                         sizeof planted / sizeof *planted);
     tcase_add_loop_test(trouble, counts_and_bytes_are_exact_at_every_level, 0, 4);
+    tcase_add_loop_test(trouble, why_explains_an_endless_job_alive_and_killed, 0,
+                        RSCI_COUNT_OF(endless));
     tcase_add_loop_test(trouble, bad_usage_lists_the_scenarios, 0, 4);
     if (may_unshare(CLONE_NEWUSER | CLONE_NEWNET, "a slow link"))
         tcase_add_test(trouble, a_throttled_link_is_told_from_a_slow_receiver);
