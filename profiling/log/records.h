@@ -187,13 +187,15 @@ enum rsci_set_change {
  * node's, and stand still while their domain is off; no other field depends on a level. The optional
  * ones are those of struct rsc_progress. `running` counts the tasks on processors, and transfers.
  * Nothing has completed for stalled_ns, and nothing at all has moved for still_ns. rhythm_ns is the
- * shorter of the last two long pauses between completions, or 0 if these have come steadily since. */
+ * shorter of the last two long pauses between completions, or 0 if these have come steadily since.
+ * census_at is the time of the watchdog's census, if one holds. */
 #define RSCI_FIELDS_PULSE(F) \
     F(NUMBER, unix_ns) F(NUMBER, processor_busy_ns) F(NUMBER, processor_wall_ns) \
     F(NUMBER, worker_busy_ns) F(NUMBER, worker_wall_ns) F(NUMBER, ready_tasks) \
     F(OPTIONAL, operations) F(OPTIONAL, generations) F(OPTIONAL, messages) F(OPTIONAL, work_items) \
     F(OPTIONAL, program_cpu_ns) F(NUMBER, running) F(OPTIONAL, working) F(OPTIONAL, in_flight) \
-    F(OPTIONAL, blocked) F(NUMBER, stalled_ns) F(NUMBER, still_ns) F(NUMBER, rhythm_ns)
+    F(OPTIONAL, blocked) F(NUMBER, stalled_ns) F(NUMBER, still_ns) F(NUMBER, rhythm_ns) \
+    F(TIME, census_at)
 
 /* Its entries are those with the same time. It holds until anything more completes than the
  * `completed` operations and generations. */

@@ -110,6 +110,7 @@ struct rsci_pulse_record rsci_pulse_take(rsc_profiler *profiler)
         .stalled_ns = now - vitals->completed_at,
         .still_ns = now - vitals->moved_at,
         .rhythm_ns = RSCI_MIN(vitals->pauses_ns[0], vitals->pauses_ns[1]),
+        .census_at = profiler->watchdog.census_at,
     };
     add_threads(profiler, &pulse);
     if (is_first || pulse.time - vitals->newer.time >= RSCI_RATE_WINDOW_NS) {

@@ -17,7 +17,7 @@ struct rsci_watchdog {
     struct rsci_vitals vitals;
 
     /* Of the census in the log. */
-    bool has_census; /* and nothing has completed since */
+    int64_t census_at; /* absent once anything more has completed */
     uint64_t completed;
     uint64_t digest;
     uint64_t edition;

@@ -84,12 +84,14 @@ START_TEST(a_stall_is_logged_once_and_again_when_it_changes)
     sim_run(59 * RSCI_SECOND);
     awaited = 2;
     sim_run(60 * RSCI_SECOND);
+    int64_t census_at = pulse().census_at;
     ck_assert_uint_eq(censuses_logged(), 2);
     const struct rsci_census_record *first = &logged_at(RSCI_RECORD_CENSUS, 0)->census;
     const struct rsci_census_record *second = &logged_at(RSCI_RECORD_CENSUS, 1)->census;
     ck_assert_int_eq(first->time / RSCI_SECOND, 11);
     ck_assert_int_eq(second->time / RSCI_SECOND, 60);
     ck_assert_uint_eq(second->completed, 7);
+    ck_assert_int_eq(census_at, second->time);
     const struct rsci_entry_record *entry = &logged_at(RSCI_RECORD_ENTRY, -1)->entry;
     ck_assert_int_eq(entry->time, second->time);
     ck_assert_uint_eq(entry->gives, 2);

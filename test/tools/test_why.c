@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "test/tools/stage.h"
 #include "tools/view/why.h"
+#include "tools/why/skim.h"
 
 #define NOW (100 * RSCI_SECOND)
 #define WINDOW (4 * RSCI_SECOND)
@@ -309,6 +310,47 @@ START_TEST(a_huge_cycle_with_hostile_names_fits_a_screen)
 }
 END_TEST
 
+/* Ten minutes of pulses, with the census in their midst. */
+static void save_long_log(uint32_t node, uint32_t nodes, int64_t end)
+{
+    const int64_t period_ns = 100 * RSCI_MS;
+    forge = forge_begin(FORGED_RUN, node, nodes, RSC_LEVEL_BINNED);
+    for (int64_t time = 0; time <= end; time += period_ns) {
+        FORGE(&forge, PULSE, pulse, .time = time, .unix_ns = (uint64_t)time, .blocked = 1,
+              .messages = time / RSCI_MS, .stalled_ns = (uint64_t)time,
+              .census_at = time > NOW ? NOW : RSCI_ABSENT);
+        if (time == NOW) {
+            entries = 0;
+            ENTRY(THREAD, .awaits = EVENT + node);
+            forge_chunk(&forge);
+            ENTRY(USER_EVENT, .gives = EVENT + node);
+            FORGE(&forge, CENSUS, census, .time = NOW, .entries = entries);
+        }
+        forge_chunk(&forge);
+    }
+    char name[64];
+    snprintf(name, sizeof name, "%016" PRIx64 "-%" PRIu32 RSCI_LOG_SUFFIX, (uint64_t)FORGED_RUN,
+             node);
+    forge_file(name, forge.file.data, forge.file.size - 1); /* killed in the middle of a chunk */
+    rsci_buffer_fini(&forge.file);
+    rsci_batch_fini(&forge.batch);
+}
+
+START_TEST(long_logs_are_skimmed_to_the_same_verdict)
+{
+    const int64_t end = 600 * RSCI_SECOND;
+    for (uint32_t node = 0; node < 4; node++)
+        save_long_log(node, 4, _i && node == 2 ? end - 5 * RSCI_SECOND : end);
+    ck_assert(rsci_skim(FORGED_LOGS, FORGED_RUN, 2 * RSCI_MIB, &logs));
+    ck_assert_uint_lt(logs.size, 4 * RSCI_KIB);
+    json_t *why = forged_json("why", FORGED_LOGS);
+    assert_verdict(why, _i ? "node-silent" : "livelock", _i ? "[2]" : "[0, 1, 2, 3]");
+    assert_json_at(why, "rates.messages", _i ? "3000.0" : "4000.0");
+    assert_json_at(why, "chains.3.steps.1.event", "'0x103'");
+    assert_json_at(why, "left_out", "0");
+}
+END_TEST
+
 static uint64_t any_figure(uint64_t *dice)
 {
     uint64_t roll = rsci_hash_number(++*dice);
@@ -355,5 +397,6 @@ SUITE(why)
     tcase_add_test(chains, makers_that_wait_for_each_other_are_a_cycle);
     tcase_add_test(chains, a_maker_that_waits_for_its_own_events_is_no_cycle);
     tcase_add_test(chains, a_huge_cycle_with_hostile_names_fits_a_screen);
+    tcase_add_loop_test(chains, long_logs_are_skimmed_to_the_same_verdict, 0, 2);
     tcase_add_loop_test(chains, any_entries_at_all_get_an_answer_on_one_screen, 0, 12);
 }

@@ -6,9 +6,11 @@
 #include "base/counter.h"
 #include "base/status.h"
 #include "base/thread.h"
+#include "tools/why/skim.h"
 
 #define BUDGET_NS (4400 * RSCI_MS)
 #define PAUSE_NS (400 * RSCI_MS)
+#define SKIMMED_FROM_BYTES (2 * RSCI_MIB)
 /* Logs that have not grown for this long have no writer. */
 #define NO_GROWTH_NS (1500 * RSCI_MS)
 /* The job's wall clock and ours may differ, so the age of a pulse proves its end only if it is
@@ -32,27 +34,38 @@ void rsci_inquiry_fini(struct rsci_inquiry *inquiry)
         rsci_verdict_fini(&inquiry->verdict);
     if (inquiry->has_run)
         rsci_run_fini(&inquiry->run);
-    if (inquiry->has_sweep)
-        rsci_memory_log_fini(&inquiry->sweep);
-    inquiry->has_verdict = inquiry->has_run = inquiry->has_sweep = false;
+    if (inquiry->has_chunks)
+        rsci_memory_log_fini(&inquiry->chunks);
+    inquiry->has_verdict = inquiry->has_run = inquiry->has_chunks = false;
 }
 
+static void hold_chunks(struct rsci_inquiry *inquiry, bool are_there, struct rsci_buffer *chunks)
+{
+    inquiry->has_chunks = are_there;
+    if (are_there)
+        rsci_memory_log_init(&inquiry->chunks, rsci_buffer_bytes(chunks));
+    rsci_buffer_fini(chunks);
+}
+
+/* Once a sweep has failed, there is no time to try another. */
 static void sweep(struct rsci_inquiry *inquiry, bool with_stacks)
 {
     struct rsci_buffer chunks = {0};
-    inquiry->has_sweep = rsci_contact_sweep(&inquiry->contact, with_stacks, &chunks);
-    if (inquiry->has_sweep)
-        rsci_memory_log_init(&inquiry->sweep, rsci_buffer_bytes(&chunks));
-    rsci_buffer_fini(&chunks);
+    hold_chunks(inquiry, rsci_contact_sweep(&inquiry->contact, with_stacks, &chunks), &chunks);
+    if (!inquiry->has_chunks)
+        inquiry->source = RSCI_FROM_LOGS;
 }
 
 static rsc_status judge(struct rsci_inquiry *inquiry, const char *logs)
 {
-    const char *path = inquiry->has_sweep ? inquiry->sweep.path : logs;
+    struct rsci_buffer chunks = {0};
+    if (inquiry->source == RSCI_FROM_LOGS)
+        hold_chunks(inquiry, rsci_skim(logs, inquiry->contact.run_id, SKIMMED_FROM_BYTES, &chunks),
+                    &chunks);
     inquiry->has_run = true;
-    RSCI_TRY(rsci_run_init(&inquiry->run, path, inquiry->contact.run));
-    rsci_verdict_init(&inquiry->verdict, &inquiry->run,
-                      inquiry->has_sweep ? RSCI_FROM_SWEEP : RSCI_FROM_LOGS);
+    RSCI_TRY(rsci_run_init(&inquiry->run, inquiry->has_chunks ? inquiry->chunks.path : logs,
+                           inquiry->contact.run));
+    rsci_verdict_init(&inquiry->verdict, &inquiry->run, inquiry->source);
     inquiry->has_verdict = true;
     return RSC_OK;
 }
@@ -102,12 +115,12 @@ rsc_status rsci_inquiry_init(struct rsci_inquiry *inquiry, const char *path, con
     int64_t deadline = rsci_monotonic_ns() + BUDGET_NS;
     RSCI_TRY(rsci_contact_init(&inquiry->contact, path, wanted));
     struct watch watch = {0};
-    for (bool may_sweep = true;; may_sweep = inquiry->has_sweep) {
+    for (inquiry->source = RSCI_FROM_SWEEP;;) {
         rsci_inquiry_fini(inquiry);
         int64_t began = rsci_monotonic_ns();
-        if (may_sweep)
+        if (inquiry->source == RSCI_FROM_SWEEP)
             sweep(inquiry, with_stacks);
-        if (!inquiry->has_sweep)
+        if (inquiry->source == RSCI_FROM_LOGS)
             began = rsci_monotonic_ns();
         RSCI_TRY(judge(inquiry, path));
         int64_t now = rsci_monotonic_ns();

@@ -12,8 +12,9 @@ struct rsci_inquiry {
     struct rsci_run run;
     struct rsci_verdict verdict;
 
-    struct rsci_memory_log sweep;
-    bool has_sweep;
+    enum rsci_source source;
+    struct rsci_memory_log chunks; /* of a sweep, or skimmed from the logs */
+    bool has_chunks;
     bool has_run;
     bool has_verdict;
 };

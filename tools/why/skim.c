@@ -1,0 +1,223 @@
+#include "tools/why/skim.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "profiling/log/batch.h"
+#include "profiling/stall/pulse.h"
+#include "tools/load/catalog.h"
+#include "tools/load/figures.h"
+#include "tools/load/log_file.h"
+#include "tools/load/memory.h"
+
+#define PULSE_PERIOD_NS (500 * RSCI_MS)
+#define WALKED_BYTES (16 * RSCI_KIB) /* under which it is quicker to go from header to header */
+
+enum {
+    MOST_CHUNKS_TRIED = 64 /* for one record */
+};
+
+struct named_file {
+    char *path;
+    uint32_t node;
+};
+
+struct skim {
+    uint64_t run_id;
+    struct rsci_buffer *chunks;
+    struct rsci_chunk_packer packer;
+    struct rsci_batch batch;
+    uint64_t first_unix_ns;
+    bool has_run;
+
+    /* Of the node in hand. */
+    uint32_t node;
+    struct rsci_pulse_record last;
+    uint64_t pulses;
+    int64_t census_read_at;
+};
+
+static void note_record(void *context, const struct rsci_record *record)
+{
+    struct skim *skim = context;
+    if (record->type == RSCI_RECORD_PULSE) {
+        if (skim->pulses++ == 0 || record->time > skim->last.time)
+            skim->last = record->pulse;
+    } else if (record->type == RSCI_RECORD_CENSUS) {
+        skim->census_read_at = RSCI_MAX(skim->census_read_at, record->time);
+    } else if (record->type == RSCI_RECORD_RUN) {
+        skim->has_run = true;
+    } else if (record->type != RSCI_RECORD_ENTRY &&
+               (record->type != RSCI_RECORD_AUDIT || !record->audit.final)) {
+        return;
+    }
+    if (record->type != RSCI_RECORD_ENTRY || !rsci_batch_full(&skim->batch))
+        rsci_batch_add(&skim->batch, record->type, record->cells);
+}
+
+static void decode(struct skim *skim, const struct rsci_log_file *file)
+{
+    uint64_t unknown = 0;
+    if (file->header.run_id == skim->run_id && file->header.node == skim->node)
+        rsci_log_file_decode(file, file->offset, note_record, skim, &unknown);
+}
+
+/* Moves to the first chunk at or after the offset, as if one with no body had ended there. */
+static bool move_to(struct rsci_log_file *file, uint64_t offset)
+{
+    file->found_any = offset >= sizeof file->header;
+    file->offset = file->found_any ? offset - sizeof file->header : 0;
+    file->header.stored_bytes = 0;
+    return rsci_log_file_next(file, NULL);
+}
+
+/* Moves to the first chunk that reaches the time. If none does, it gives false at the last. */
+static bool seek(struct rsci_log_file *file, int64_t time)
+{
+    uint64_t low = 0;
+    for (uint64_t high = file->size; low + WALKED_BYTES < high;) {
+        uint64_t middle = low + (high - low) / 2;
+        if (move_to(file, middle) && file->header.latest < time)
+            low = file->offset;
+        else
+            high = middle;
+    }
+    bool found = move_to(file, low);
+    while (found && file->header.latest < time)
+        found = rsci_log_file_next(file, NULL);
+    return found;
+}
+
+static void read_end(struct skim *skim, struct rsci_log_file *file)
+{
+    if (!move_to(file, 0))
+        return;
+    if (!skim->has_run)
+        decode(skim, file);
+    seek(file, INT64_MAX);
+    int64_t end = rsci_bounded_time(file->header.latest);
+    uint64_t pulses = skim->pulses;
+    decode(skim, file);
+    bool more = skim->pulses == pulses && seek(file, end - 2 * PULSE_PERIOD_NS);
+    for (; more; more = rsci_log_file_next(file, NULL))
+        decode(skim, file);
+}
+
+static void read_earlier(struct skim *skim, struct rsci_log_file *file)
+{
+    uint64_t pulses = skim->pulses;
+    /* A summary may have nothing as late, and then its last chunk will do. */
+    seek(file, rsci_bounded_time(skim->last.time) - RSCI_RATE_WINDOW_NS - PULSE_PERIOD_NS);
+    bool more = file->found_any;
+    for (int i = 0; more && skim->pulses == pulses && i < MOST_CHUNKS_TRIED; i++) {
+        decode(skim, file);
+        more = rsci_log_file_next(file, NULL);
+    }
+}
+
+static void read_census(struct skim *skim, struct rsci_log_file *file)
+{
+    int64_t time = skim->last.census_at;
+    bool more = time != RSCI_ABSENT && seek(file, time);
+    for (int i = 0; more && file->header.earliest <= time && i < MOST_CHUNKS_TRIED; i++) {
+        decode(skim, file);
+        more = skim->census_read_at < time && rsci_log_file_next(file, NULL);
+    }
+}
+
+static void end_node(struct skim *skim)
+{
+    if (skim->pulses > 0) {
+        if (skim->first_unix_ns == 0)
+            skim->first_unix_ns = skim->last.unix_ns;
+        uint64_t offset_ns = skim->last.unix_ns - skim->first_unix_ns - (uint64_t)skim->last.time;
+        struct rsci_clock_record clock = {.offset_ns = (int64_t)offset_ns, .error_ns = RSCI_ABSENT};
+        rsci_batch_add(&skim->batch, RSCI_RECORD_CLOCK, &clock);
+    }
+    struct rsci_chunk_header header = {.run_id = skim->run_id, .node = skim->node};
+    struct rsci_buffer body = {0};
+    struct rsci_buffer chunk = {0};
+    if (rsci_batch_seal(&skim->batch, &header, &body) == RSC_OK && header.records > 0 &&
+        rsci_chunk_pack(&skim->packer, header, rsci_buffer_bytes(&body), &chunk) == RSC_OK)
+        memcpy(rsci_array_add(skim->chunks, chunk.size), chunk.data, chunk.size);
+    rsci_buffer_fini(&body);
+    rsci_buffer_fini(&chunk);
+}
+
+/* A node's last pulse, which says where the rest is, may be in any of its files. */
+static void skim_node(struct skim *skim, const struct named_file *files, size_t count)
+{
+    void (*const passes[])(struct skim *, struct rsci_log_file *) = {read_end, read_census,
+                                                                     read_earlier};
+    struct rsci_log_file file = {0};
+    skim->node = files->node;
+    skim->pulses = 0;
+    skim->census_read_at = RSCI_ABSENT;
+    for (size_t pass = 0; pass < RSCI_COUNT_OF(passes) && (pass == 0 || skim->pulses > 0); pass++) {
+        for (size_t i = 0; i < count; i++) {
+            bool has_census =
+                passes[pass] == read_census && skim->census_read_at >= skim->last.census_at;
+            if (!has_census && rsci_log_file_switch(&file, files[i].path))
+                passes[pass](skim, &file);
+        }
+    }
+    rsci_log_file_close(&file);
+    end_node(skim);
+}
+
+static int by_node(const void *left, const void *right)
+{
+    uint32_t a = ((const struct named_file *)left)->node;
+    uint32_t b = ((const struct named_file *)right)->node;
+    return (a > b) - (a < b);
+}
+
+/* Returns their size. */
+static uint64_t list_files(const char *path, uint64_t run_id, struct rsci_buffer *files)
+{
+    char prefix[RSCI_RUN_ID_DIGITS + sizeof "-"];
+    snprintf(prefix, sizeof prefix, RSCI_RUN_ID_FORMAT "-", run_id);
+    uint64_t bytes = 0;
+    DIR *directory = opendir(path);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        struct stat facts;
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
+            fstatat(dirfd(directory), entry->d_name, &facts, 0) != 0)
+            continue;
+        struct named_file *file = rsci_array_add(files, sizeof *file);
+        file->node = (uint32_t)strtoul(entry->d_name + strlen(prefix), NULL, 10);
+        if (asprintf(&file->path, "%s/%s", path, entry->d_name) < 0)
+            rsci_out_of_memory();
+        rsci_accumulate(&bytes, (uint64_t)facts.st_size);
+    }
+    if (directory)
+        closedir(directory);
+    return bytes;
+}
+
+bool rsci_skim(const char *directory, uint64_t run_id, uint64_t least_bytes,
+               struct rsci_buffer *chunks)
+{
+    struct rsci_buffer listing = {0};
+    bool is_large = list_files(directory, run_id, &listing) >= least_bytes && listing.size > 0;
+    struct named_file *files = RSCI_BUFFER_ITEMS(&listing, struct named_file);
+    size_t count = RSCI_BUFFER_COUNT(&listing, struct named_file);
+    struct skim skim = {.run_id = run_id, .chunks = chunks};
+    rsci_buffer_clear(chunks);
+    if (is_large)
+        qsort(files, count, sizeof *files, by_node);
+    for (size_t first = 0, end = 0; is_large && first < count; first = end) {
+        while (end < count && files[end].node == files[first].node)
+            end++;
+        skim_node(&skim, files + first, end - first);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(files[i].path);
+    rsci_buffer_fini(&listing);
+    rsci_batch_fini(&skim.batch);
+    rsci_chunk_packer_fini(&skim.packer);
+    return skim.has_run;
+}
