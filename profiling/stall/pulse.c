@@ -10,6 +10,7 @@
 /* Over less than this, one wake-up would pass for computing. */
 #define SHORTEST_CPU_SAMPLE_NS (50 * RSCI_MS)
 
+/* NOLINTNEXTLINE(misc-redundant-expression) */
 _Static_assert(RSC_UNTOLD == RSCI_ABSENT, "what the host does not tell goes into the log as it is");
 
 /* The probes count only while their domain is on. */

@@ -211,7 +211,7 @@ static void count_waiters(struct rsci_wait_chain *chain, const struct waiter *wa
             chain->blocked++;
             rsci_node_list_add(&chain->waiters, vertex->entry->node);
         }
-        for (size_t next = vertex->visit; next > 0; next = waiters[next - 1].next)
+        for (size_t next = vertex->visit; waiters && next > 0; next = waiters[next - 1].next)
             reach(&reached, waiters[next - 1].vertex);
     }
     rsci_node_list_sort(&chain->waiters);

@@ -100,12 +100,16 @@ static bool weigh(struct watch *watch, struct rsci_verdict *verdict, int64_t loo
         return true;
     if (from_logs && !watch->has_grown)
         return false;
-    if (verdict->reason == RSCI_REASON_SILENT)
-        return before.looks > 0 && before.reason == RSCI_REASON_SILENT;
-    /* A job that runs must be seen to complete something while we watch. In a log, that may be the
-     * last thing that a node did before it was stopped, so only time will tell. */
-    return rsci_verdict_is_firm(verdict) ||
-           (!from_logs && before.looks > 0 && watch->completed > before.completed);
+    switch (rsci_verdict_sureness(verdict)) {
+    case RSCI_SURE_AT_ONCE:
+        return true;
+    case RSCI_SURE_IF_REPEATED:
+        return before.looks > 0 && before.reason == verdict->reason;
+    default:
+        /* In the logs a node that has just been stopped does not show yet, so only time will tell.
+         */
+        return !from_logs && before.looks > 0 && watch->completed > before.completed;
+    }
 }
 
 rsc_status rsci_inquiry_init(struct rsci_inquiry *inquiry, const char *path, const char *wanted,

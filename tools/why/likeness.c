@@ -74,10 +74,10 @@ static void add_node(struct rsci_table *groups, const struct rsci_hearing *heari
         .is_running = is_heard && !statement->has_census && statement->last.running > 0,
     };
     uint64_t hash = like.has_census ? collect_traits(hearing, chains, statement, &like.traits) : 0;
-    uint64_t flags =
-        (uint64_t)like.has_census << 2 | (uint64_t)like.is_absent << 1 | like.is_running;
-    struct rsci_like_nodes *group =
-        rsci_table_row(groups, RSCI_KEY(like.presence, flags, hash), sizeof *group);
+    const bool flags[] = {like.has_census, like.is_absent, like.is_running};
+    struct rsci_like_nodes *group = rsci_table_row(
+        groups, RSCI_KEY(like.presence, rsci_hash(RSCI_HASH_SEED, flags, sizeof flags), hash),
+        sizeof *group);
     if (group && group->count == 0)
         *group = like;
     else

@@ -17,10 +17,10 @@ enum {
     PAUSES_OF_GRACE = 2
 };
 
-#define AS_RULING(NAME, verdict, is_firm) {verdict, is_firm},
+#define AS_RULING(NAME, verdict, sureness) {verdict, RSCI_SURE_##sureness},
 static const struct {
     const char *name;
-    bool is_firm;
+    enum rsci_sureness sureness;
 } rulings[] = {RSCI_REASONS(AS_RULING)};
 
 /* A log ends a little before its job, which must get the verdict that it had while it lived. */
@@ -236,7 +236,7 @@ const char *rsci_verdict_name(const struct rsci_verdict *verdict)
     return rulings[verdict->reason].name;
 }
 
-bool rsci_verdict_is_firm(const struct rsci_verdict *verdict)
+enum rsci_sureness rsci_verdict_sureness(const struct rsci_verdict *verdict)
 {
-    return rulings[verdict->reason].is_firm;
+    return rulings[verdict->reason].sureness;
 }

@@ -8,27 +8,33 @@
 /* A job must have stood for this long to be called stuck. */
 #define RSCI_STUCK_NS ((uint64_t)(2500 * RSCI_MS))
 
-/* One that is not firm may be the first moments of something else. Those of a job that runs are
- * last. */
-#define RSCI_REASONS(X) /* NAME, verdict, is firm */ \
-    X(FINISHED, "finished", true)                    \
-    X(ENDED, "ended", true)                          \
-    X(SILENT, "node-silent", false)                  \
-    X(LOCK_HELD, "node-silent", true)                \
-    X(NO_PULSE, "unknown", false)                    \
-    X(UNTOLD, "unknown", true)                       \
-    X(DEADLOCK, "deadlock", true)                    \
-    X(LIVELOCK, "livelock", true)                    \
-    X(SLOW, "slow", false)                           \
-    X(COMPLETING, "running", false)                  \
-    X(LONG_TASK, "running", true)                    \
-    X(COMPUTING, "running", true)                    \
-    X(LONG_WORK, "running", true)                    \
-    X(DELAYED, "running", true)                      \
-    X(IDLE, "running", true)                         \
-    X(SETTLING, "running", false)
+/* When a reason can be relied on. A look may catch a brief task, or the first moments of a hang. */
+enum rsci_sureness {
+    RSCI_SURE_AT_ONCE,
+    RSCI_SURE_IF_REPEATED,
+    RSCI_SURE_IF_MORE_COMPLETES,
+};
 
-#define RSCI_AS_REASON(NAME, verdict, is_firm) RSCI_REASON_##NAME,
+/* Those of a job that runs are last. */
+#define RSCI_REASONS(X) /* NAME, verdict, sureness */ \
+    X(FINISHED, "finished", AT_ONCE)                  \
+    X(ENDED, "ended", AT_ONCE)                        \
+    X(SILENT, "node-silent", IF_REPEATED)             \
+    X(LOCK_HELD, "node-silent", IF_REPEATED)          \
+    X(NO_PULSE, "unknown", IF_MORE_COMPLETES)         \
+    X(UNTOLD, "unknown", AT_ONCE)                     \
+    X(DEADLOCK, "deadlock", AT_ONCE)                  \
+    X(LIVELOCK, "livelock", AT_ONCE)                  \
+    X(SLOW, "slow", IF_MORE_COMPLETES)                \
+    X(COMPLETING, "running", IF_MORE_COMPLETES)       \
+    X(LONG_TASK, "running", IF_REPEATED)              \
+    X(COMPUTING, "running", IF_REPEATED)              \
+    X(LONG_WORK, "running", IF_REPEATED)              \
+    X(DELAYED, "running", IF_REPEATED)                \
+    X(IDLE, "running", AT_ONCE)                       \
+    X(SETTLING, "running", IF_MORE_COMPLETES)
+
+#define RSCI_AS_REASON(NAME, verdict, sureness) RSCI_REASON_##NAME,
 enum rsci_reason {
     RSCI_REASONS(RSCI_AS_REASON)
 };
@@ -52,6 +58,6 @@ void rsci_verdict_note_end(struct rsci_verdict *verdict);
 void rsci_verdict_fini(struct rsci_verdict *verdict);
 
 const char *rsci_verdict_name(const struct rsci_verdict *verdict);
-bool rsci_verdict_is_firm(const struct rsci_verdict *verdict);
+enum rsci_sureness rsci_verdict_sureness(const struct rsci_verdict *verdict);
 
 #endif

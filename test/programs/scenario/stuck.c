@@ -36,13 +36,20 @@ TASK(follower)
     return 0;
 }
 
-/* Node 2 makes an event, for which all wait: node 0 also with more tasks than a census holds. */
+/* Node 2 makes an event, for which all wait: node 0 also with more tasks than a census holds.
+ * The responses to its subscription go on, and are no progress. */
 SCENARIO(forget_an_event)
 {
     rsc_event promise = RSC_NO_EVENT;
     if (me == 0) {
         OK(rsc_rt_spawn(rt, cpu_of(2), forgetful, RSC_NO_BYTES, NULL, NULL));
         FETCH(2, promise);
+        rsc_ticket ticket;
+        OK(rsc_ask(rsc_rt_profiler(rt),
+                   &RSC_REQUEST(RSC_MEASURE(RSC_WORKER_TIME), .subject = RSC_SUBJECT_JOB,
+                                .window = RSC_WINDOW_EVERY, .window_ns = 200 * MS,
+                                .processor = cpu_of(1), .task = follower),
+                   &ticket));
         for (int i = 0; i < MANY_TASKS; i++)
             OK(rsc_rt_spawn(rt, cpu_of(0), follower, RSC_NO_BYTES, &RSC_RT_LAUNCH(.after = promise),
                             NULL));
