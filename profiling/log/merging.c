@@ -129,3 +129,97 @@ void rsci_merge_barriers(struct rsci_recap *recap, size_t most_records)
     }
     rsci_map_fini(&recap->ended_barriers, NULL);
 }
+
+/* ---- Episodes ---- */
+
+enum {
+    NUMBERS_A_KIND = 3 /* in an episode's list: kind, messages, bytes */
+};
+
+struct kind_lists {
+    uint64_t kinds[1 + NUMBERS_A_KIND * RSC_MAX_KINDS];
+    uint64_t ages[1 + RSC_MAX_KINDS];
+};
+
+static void add_kinds(struct kind_lists *sum, const struct rsci_episode_record *part)
+{
+    for (size_t i = 0; i < part->kind_ages[0]; i++) {
+        const uint64_t *added = &part->kinds[1 + i * NUMBERS_A_KIND];
+        size_t place = 0;
+        while (place < sum->ages[0] && sum->kinds[1 + place * NUMBERS_A_KIND] != added[0])
+            place++;
+        uint64_t *triple = &sum->kinds[1 + place * NUMBERS_A_KIND];
+        if (place == sum->ages[0]) {
+            triple[1] = triple[2] = sum->ages[1 + place] = 0;
+            sum->kinds[0] = ++sum->ages[0] * NUMBERS_A_KIND;
+        }
+        triple[0] = added[0];
+        triple[1] += added[1];
+        triple[2] += added[2];
+        sum->ages[1 + place] = RSCI_MAX(sum->ages[1 + place], part->kind_ages[1 + i]);
+    }
+}
+
+static uint64_t length_of(const struct rsci_episode_record *episode)
+{
+    return episode->merged ? episode->merged_ns : (uint64_t)(episode->time - episode->start);
+}
+
+/* Replaces two rows with one and returns it, or NULL if memory ran out. */
+static struct rsci_latest_row *merge_episodes(struct rsci_latest *latest,
+                                              struct rsci_latest_row *earlier,
+                                              struct rsci_latest_row *later)
+{
+    const struct rsci_episode_record *a = &earlier->record.episode;
+    const struct rsci_episode_record *b = &later->record.episode;
+    struct kind_lists lists;
+    lists.kinds[0] = lists.ages[0] = 0;
+    add_kinds(&lists, a);
+    add_kinds(&lists, b);
+    struct rsci_record sum = {
+        RSCI_RECORD_EPISODE,
+        .episode = {.time = RSCI_MAX(a->time, b->time),
+                    .start = RSCI_MIN(a->start, b->start),
+                    .peer = a->peer,
+                    .peak_age_ns = RSCI_MAX(a->peak_age_ns, b->peak_age_ns),
+                    .peak_backlog_bytes = RSCI_MAX(a->peak_backlog_bytes, b->peak_backlog_bytes),
+                    .kinds = lists.kinds,
+                    .kind_ages = lists.ages,
+                    .merged = RSCI_MAX(a->merged, 1) + RSCI_MAX(b->merged, 1),
+                    .merged_ns = length_of(a) + length_of(b)}};
+    struct rsci_latest_row *not_replaced = a->start == sum.episode.start ? later : earlier;
+    if (!rsci_latest_put(latest, &sum))
+        return NULL;
+    rsci_latest_remove(latest, not_replaced);
+    return rsci_latest_find(latest, &sum);
+}
+
+/* False if memory ran out. */
+static bool add_to_sum(struct rsci_latest *latest, struct rsci_map *sum_of_peer,
+                       struct rsci_latest_row *row)
+{
+    uint64_t key = row->record.episode.peer + 1;
+    struct rsci_latest_row *sum = rsci_map_get(sum_of_peer, key);
+    sum = sum ? merge_episodes(latest, sum, row) : row;
+    return sum && rsci_map_put(sum_of_peer, key, sum) == RSC_OK;
+}
+
+void rsci_merge_episodes(struct rsci_recap *recap, size_t most_records)
+{
+    size_t rows = 0;
+    size_t single = 0;
+    RSCI_LATEST_EACH (row, &recap->latest, RSCI_RECORD_EPISODE) {
+        rows++;
+        single += !row->record.episode.merged && !row->record.episode.ongoing;
+    }
+    if (single <= most_records)
+        return;
+    struct rsci_map sum_of_peer = {0};
+    RSCI_LATEST_EACH (row, &recap->latest, RSCI_RECORD_EPISODE) {
+        bool is_last = --rows == 0; /* after it come the new sums, which may be replaced */
+        if ((!row->record.episode.ongoing && !add_to_sum(&recap->latest, &sum_of_peer, row)) ||
+            is_last)
+            break;
+    }
+    rsci_map_fini(&sum_of_peer, NULL);
+}

@@ -5,5 +5,6 @@
 #include "profiling/log/recap.h"
 
 void rsci_merge_barriers(struct rsci_recap *recap, size_t most_records);
+void rsci_merge_episodes(struct rsci_recap *recap, size_t most_records);
 
 #endif

@@ -60,4 +60,5 @@ void rsci_recap_note_ended_barriers(struct rsci_recap *recap, struct rsc_bytes h
 void rsci_recap_condense(struct rsci_recap *recap, size_t most_records)
 {
     rsci_merge_barriers(recap, most_records);
+    rsci_merge_episodes(recap, most_records);
 }

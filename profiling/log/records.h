@@ -138,10 +138,12 @@ enum {
 /* `time` is its end so far. A later record with the same peer and start replaces this one.
  * `kinds` holds triples: kind, messages, bytes. One that is withdrawn was a false alarm: the peer
  * had handled the messages, and only its acknowledgement was late. `kind_ages` has, for each triple,
- * the greatest age at which one of that kind was acknowledged, or 0. */
+ * the greatest age at which one of that kind was acknowledged, or 0. If `merged` is not 0, it
+ * is the sum of that many whose detail was removed, and they lasted merged_ns in all. */
 #define RSCI_FIELDS_EPISODE(F) \
     F(TIME, start) F(NUMBER, peer) F(NUMBER, ongoing) F(NUMBER, peak_age_ns) \
-    F(NUMBER, peak_backlog_bytes) F(LIST, kinds) F(NUMBER, withdrawn) F(LIST, kind_ages)
+    F(NUMBER, peak_backlog_bytes) F(LIST, kinds) F(NUMBER, withdrawn) F(LIST, kind_ages) \
+    F(NUMBER, merged) F(NUMBER, merged_ns)
 
 /* `measured` generations had a time on every arrival; a spread is from the first to the last. */
 #define RSCI_FIELDS_BARRIER(F) \

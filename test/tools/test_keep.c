@@ -182,6 +182,7 @@ START_TEST(old_episodes_are_merged_and_still_count)
 {
     act_both_ways(TRACE, receive_slowly);
     json_t *episodes = json_at(kept, "network.episodes");
+    ck_assert_uint_lt(json_array_size(episodes), STEPS);
     ck_assert_int_eq(sum_in(episodes, NULL, "count"), STEPS);
     ASSERT_ALIKE("network.congested", "findings.0.kind", "findings.0.node", "findings.0.cause",
                  "findings.0.what", "findings.0.cost_ns");

@@ -125,7 +125,7 @@ static int64_t start_of(const struct rsci_episode_record *record)
 uint64_t rsci_episode_ns(const struct rsci_episode_record *record)
 {
     uint64_t extent_ns = (uint64_t)(record->time - start_of(record));
-    return extent_ns;
+    return record->merged ? RSCI_MIN(record->merged_ns, extent_ns) : extent_ns;
 }
 
 static void add_episode(struct rsci_network_report *report, const struct rsci_totals *totals,
@@ -140,7 +140,7 @@ static void add_episode(struct rsci_network_report *report, const struct rsci_to
         .target = record->peer,
         .start = start_of(record),
         .end = record->time,
-        .count = 1,
+        .count = RSCI_MAX(record->merged, 1),
         .length_ns = rsci_episode_ns(record),
         .ongoing = record->ongoing != 0,
         .peak_age_ns = record->peak_age_ns,
