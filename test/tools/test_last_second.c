@@ -92,7 +92,7 @@ START_TEST(the_files_are_never_a_second_behind)
 
 START_TEST(interim_files_do_not_grow_and_forget_nothing)
 {
-    start("-prof=summary");
+    start("-prof=summary -prof:stall 1h");
     sim_run(520 * RSCI_SECOND); /* past a checkpoint, and far from the next */
     run_item(once, 1);
     uint64_t log_bytes = files_like(logged_path(0)).bytes;
