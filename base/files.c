@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,20 @@ bool rsci_replace_at(int directory, const char *name, struct rsc_bytes contents)
         return true;
     unlinkat(directory, draft, 0);
     return false;
+}
+
+bool rsci_read_thread_fact(pid_t thread, const char *fact, char *text, size_t room)
+{
+    char path[NAME_MAX];
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", thread, fact);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, text, room - 1);
+    close(fd);
+    text[RSCI_MAX(size, 0)] = 0;
+    text[strcspn(text, "\n")] = 0;
+    return size > 0;
 }
 
 DIR *rsci_private_directory_open(int parent, const char *path)

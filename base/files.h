@@ -3,6 +3,7 @@
 #define BASE_FILES_H
 
 #include <dirent.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 
@@ -15,6 +16,9 @@ bool rsci_read_own_at(int directory, const char *name, size_t most_bytes,
                       struct rsci_buffer *contents);
 /* A reader finds all of the old contents or all of the new. Only the owner may read them. */
 bool rsci_replace_at(int directory, const char *name, struct rsc_bytes contents);
+
+/* The first line of /proc/self/task/THREAD/FACT, without its end. */
+bool rsci_read_thread_fact(pid_t thread, const char *fact, char *text, size_t room);
 
 /* NULL unless it is a directory of this user's, which nobody else may use. */
 DIR *rsci_private_directory_open(int parent, const char *path);

@@ -1,0 +1,74 @@
+#include "profiling/stall/unwind.h"
+
+#include <elfutils/libdwfl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "profiling/record/stacks.h"
+
+/* To libdw the process has one thread, which is whichever was captured. */
+static pid_t next_thread(Dwfl *binaries, void *unwinder, void **thread)
+{
+    (void)binaries;
+    bool is_first = *thread == NULL;
+    *thread = unwinder;
+    return is_first ? getpid() : 0;
+}
+
+static bool read_word(Dwfl *binaries, Dwarf_Addr address, Dwarf_Word *word, void *unwinder)
+{
+    (void)binaries;
+    const struct rsci_capture *capture = ((const struct rsci_unwinder *)unwinder)->capture;
+    uint64_t offset = address - capture->sp;
+    if (offset >= capture->stack_bytes || capture->stack_bytes - offset < sizeof *word)
+        return false;
+    memcpy(word, capture->stack + offset, sizeof *word);
+    return true;
+}
+
+static bool set_if_known(Dwfl_Thread *thread, int number, Dwarf_Word value)
+{
+    return value == 0 || dwfl_thread_state_registers(thread, number, 1, &value);
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *unwinder)
+{
+    const struct rsci_capture *capture = ((const struct rsci_unwinder *)unwinder)->capture;
+    dwfl_thread_state_register_pc(thread, capture->pc);
+    return set_if_known(thread, RSCI_SP_REGISTER, capture->sp) &&
+           set_if_known(thread, RSCI_FP_REGISTER, capture->fp) &&
+           set_if_known(thread, RSCI_LINK_REGISTER, capture->link_register);
+}
+
+bool rsci_unwinder_init(struct rsci_unwinder *unwinder)
+{
+    static const Dwfl_Thread_Callbacks threads = {
+        .next_thread = next_thread, .memory_read = read_word, .set_initial_registers = set_registers};
+    *unwinder = (struct rsci_unwinder){0};
+    return rsci_own_binaries_list(&unwinder->binaries) &&
+           dwfl_attach_state(unwinder->binaries, NULL, getpid(), &threads, unwinder);
+}
+
+void rsci_unwinder_fini(struct rsci_unwinder *unwinder)
+{
+    dwfl_end(unwinder->binaries);
+}
+
+static int note_frame(Dwfl_Frame *frame, void *argument)
+{
+    struct rsci_unwound *unwound = argument;
+    Dwarf_Addr address;
+    bool is_exact;
+    if (unwound->count == RSCI_MOST_THREAD_FRAMES || !dwfl_frame_pc(frame, &address, &is_exact))
+        return DWARF_CB_ABORT;
+    unwound->addresses[unwound->count++] = address + is_exact;
+    return DWARF_CB_OK;
+}
+
+struct rsci_unwound rsci_unwind(struct rsci_unwinder *unwinder, const struct rsci_capture *capture)
+{
+    struct rsci_unwound unwound = {0};
+    unwinder->capture = capture;
+    unwound.is_whole = dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound) == 0;
+    return unwound;
+}
