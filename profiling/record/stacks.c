@@ -70,24 +70,29 @@ static int no_separate_debugging_file(Dwfl_Module *module, void **user, const ch
     return -1;
 }
 
-/* An address that is in none of the known binaries may be in one that has been loaded since. */
-static Dwfl_Module *module_of_locked(struct rsci_stacks *stacks, Dwarf_Addr address)
+bool rsci_own_binaries_list(Dwfl **binaries)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = no_separate_debugging_file};
+    if (!*binaries)
+        *binaries = dwfl_begin(&callbacks);
+    if (!*binaries)
+        return false;
+    dwfl_report_begin(*binaries);
+    dwfl_linux_proc_report(*binaries, getpid());
+    return dwfl_report_end(*binaries, NULL, NULL) == 0;
+}
+
+/* An address that is in none of the known binaries may be in one that has been loaded since. */
+static Dwfl_Module *module_of_locked(struct rsci_stacks *stacks, Dwarf_Addr address)
+{
     Dwarf_Addr end = 0;
     Dwfl_Module *module = stacks->symbols ? dwfl_addrmodule(stacks->symbols, address) : NULL;
     if (module && dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL) &&
         address < end)
         return module;
-    if (!stacks->symbols)
-        stacks->symbols = dwfl_begin(&callbacks);
-    if (!stacks->symbols)
-        return NULL;
-    dwfl_report_begin(stacks->symbols);
-    dwfl_linux_proc_report(stacks->symbols, getpid());
-    dwfl_report_end(stacks->symbols, NULL, NULL);
-    return dwfl_addrmodule(stacks->symbols, address);
+    return rsci_own_binaries_list(&stacks->symbols) ? dwfl_addrmodule(stacks->symbols, address)
+                                                    : NULL;
 }
 
 /* libdw finds a line only through .debug_aranges, which clang does not write. */

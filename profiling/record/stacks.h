@@ -21,6 +21,9 @@ struct rsci_stacks {
 void rsci_stacks_init(struct rsci_stacks *stacks);
 void rsci_stacks_fini(struct rsci_stacks *stacks);
 
+/* Makes or renews libdw's list of this process's binaries, which the caller ends. */
+bool rsci_own_binaries_list(struct Dwfl **binaries);
+
 /* RSC_ERR_UNSUPPORTED if libunwind cannot be loaded. */
 RSC_CHECKED rsc_status rsci_stacks_load(struct rsci_stacks *stacks);
 

@@ -67,7 +67,8 @@ static char *frames_of(struct inspection *inspection, pid_t thread)
     if (!text)
         return NULL;
     for (size_t i = 0; i < unwound.count; i++)
-        write_frame(text, rsci_stacks_try_name(&inspection->profiler->stacks, unwound.addresses[i]));
+        write_frame(text,
+                    rsci_stacks_try_name(&inspection->profiler->stacks, unwound.addresses[i]));
     if (!unwound.is_whole)
         fputs("...\n", text);
     fclose(text);
@@ -77,7 +78,8 @@ static char *frames_of(struct inspection *inspection, pid_t thread)
 static void add_each_thread(struct inspection *inspection, DIR *threads, struct rsci_sink sink)
 {
     char name[RSC_NAME_BYTES];
-    struct rsci_stack_record record = {.time = (int64_t)rsci_now(inspection->profiler), .name = name};
+    struct rsci_stack_record record = {.time = (int64_t)rsci_now(inspection->profiler),
+                                       .name = name};
     for (const char *number; (number = rsci_directory_next(threads));) {
         pid_t thread = (pid_t)strtol(number, NULL, 10);
         if (thread == gettid() || !rsci_read_thread_fact(thread, "comm", name, sizeof name) ||

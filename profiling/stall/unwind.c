@@ -42,8 +42,9 @@ static bool set_registers(Dwfl_Thread *thread, void *unwinder)
 
 bool rsci_unwinder_init(struct rsci_unwinder *unwinder)
 {
-    static const Dwfl_Thread_Callbacks threads = {
-        .next_thread = next_thread, .memory_read = read_word, .set_initial_registers = set_registers};
+    static const Dwfl_Thread_Callbacks threads = {.next_thread = next_thread,
+                                                  .memory_read = read_word,
+                                                  .set_initial_registers = set_registers};
     *unwinder = (struct rsci_unwinder){0};
     return rsci_own_binaries_list(&unwinder->binaries) &&
            dwfl_attach_state(unwinder->binaries, NULL, getpid(), &threads, unwinder);
@@ -69,6 +70,7 @@ struct rsci_unwound rsci_unwind(struct rsci_unwinder *unwinder, const struct rsc
 {
     struct rsci_unwound unwound = {0};
     unwinder->capture = capture;
-    unwound.is_whole = dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound) == 0;
+    unwound.is_whole =
+        dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound) == 0;
     return unwound;
 }
