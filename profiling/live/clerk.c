@@ -94,11 +94,20 @@ static bool serve_locked(rsc_profiler *profiler, struct rsc_bytes command,
     return true;
 }
 
+static void count_cpu_locked(struct rsci_clerk *clerk)
+{
+    uint64_t used_ns = (uint64_t)rsci_system_time_ns(CLOCK_THREAD_CPUTIME_ID);
+    rsci_counter_add_shared(&clerk->profiler->live.clerks_cpu_ns, used_ns - clerk->cpu_ns_counted);
+    clerk->cpu_ns_counted = used_ns;
+}
+
 bool rsci_clerk_serve(struct rsci_clerk *clerk, struct rsc_bytes command,
                       struct rsci_buffer *answer)
 {
     pthread_mutex_lock(&clerk->lock);
     bool served = clerk->profiler && serve_locked(clerk->profiler, command, answer);
+    if (served)
+        count_cpu_locked(clerk);
     pthread_mutex_unlock(&clerk->lock);
     return served;
 }

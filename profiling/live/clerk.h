@@ -11,8 +11,9 @@
 struct rsci_clerk {
     pthread_t thread;
     struct rsci_doorbell dismissal;
-    pthread_mutex_t lock;   /* held for as long as the profiler is in use */
-    rsc_profiler *profiler; /* NULL after the dismissal */
+    pthread_mutex_t lock;    /* held for as long as the profiler is in use */
+    rsc_profiler *profiler;  /* NULL after the dismissal */
+    uint64_t cpu_ns_counted; /* its thread's own */
 };
 
 /* These two give NULL after a warning. */

@@ -54,23 +54,6 @@ static void add_to_draft(void *context, enum rsci_record_type type, const void *
         end_chunk(draft);
 }
 
-static struct rsci_clock_record clock_now(const rsc_profiler *profiler)
-{
-    struct rsci_wall_reading now = rsci_clock_read_wall(&profiler->clock);
-    struct rsci_correction correction =
-        rsci_correction_at(rsci_job_clock_correction(&profiler->sync.job_clock), now.local);
-    struct rsc_time error = rsci_clock_error(profiler);
-    return (struct rsci_clock_record){
-        .time = now.local,
-        .offset_ns = correction.offset_ns,
-        .error_ns = error.present ? error.ns : RSCI_ABSENT,
-        .drift_ppq = correction.drift_ppq,
-        .slew_ns = correction.slew_ns,
-        .steps = profiler->sync.steps,
-        .unix_ns = (uint64_t)now.unix_ns,
-    };
-}
-
 static void add_basics(rsc_profiler *profiler, struct rsci_sink sink,
                        const enum rsc_level levels[RSCI_DOMAINS],
                        const struct rsci_pulse_record *pulse)
@@ -78,7 +61,7 @@ static void add_basics(rsc_profiler *profiler, struct rsci_sink sink,
     struct rsci_run_record run = rsci_preamble_run(profiler, levels);
     if (profiler->host.node > 0)
         run.command = NULL; /* it is long, and one copy will do */
-    struct rsci_clock_record clock = clock_now(profiler);
+    struct rsci_clock_record clock = rsci_clock_sync_glance(profiler);
     rsci_sink_add(sink, RSCI_RECORD_RUN, &run);
     rsci_sink_add(sink, RSCI_RECORD_CLOCK, &clock);
     rsci_sink_add(sink, RSCI_RECORD_PULSE, pulse);

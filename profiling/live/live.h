@@ -18,6 +18,7 @@ struct rsci_live {
     struct rsci_mail closing;
 
     struct rsci_mail dump_request;
+    rsci_counter clerks_cpu_ns;
 
     /* The monitor's own. */
     bool closed;

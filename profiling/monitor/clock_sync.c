@@ -56,21 +56,30 @@ static void note_error(struct rsci_clock_sync *sync, int64_t now, int64_t step_n
         RSCI_MAX(sync->worst_error_ns, error.ns + RSCI_MAX(strayed_ns, llabs(step_ns)));
 }
 
+struct rsci_clock_record rsci_clock_sync_glance(const rsc_profiler *profiler)
+{
+    struct rsci_wall_reading now = rsci_clock_read_wall(&profiler->clock);
+    struct rsci_correction correction =
+        rsci_correction_at(rsci_job_clock_correction(&profiler->sync.job_clock), now.local);
+    struct rsc_time error = rsci_clock_error(profiler);
+    return (struct rsci_clock_record){
+        .time = now.local,
+        .offset_ns = correction.offset_ns,
+        .error_ns = error.present ? error.ns : RSCI_ABSENT,
+        .drift_ppq = correction.drift_ppq,
+        .slew_ns = correction.slew_ns,
+        .steps = profiler->sync.steps,
+        .unix_ns = (uint64_t)now.unix_ns,
+    };
+}
+
 struct rsci_clock_record rsci_clock_sync_record(rsc_profiler *profiler)
 {
     struct rsci_clock_sync *sync = &profiler->sync;
-    struct rsci_wall_reading now = rsci_clock_read_wall(&profiler->clock);
-    note_error(sync, now.local, 0);
-    sync->recorded = rsci_correction_at(rsci_job_clock_correction(&sync->job_clock), now.local);
-    struct rsci_clock_record record = {
-        .time = now.local,
-        .offset_ns = sync->recorded.offset_ns,
-        .error_ns = sync->worst_error_ns,
-        .drift_ppq = sync->recorded.drift_ppq,
-        .slew_ns = sync->recorded.slew_ns,
-        .steps = sync->steps,
-        .unix_ns = (uint64_t)now.unix_ns,
-    };
+    struct rsci_clock_record record = rsci_clock_sync_glance(profiler);
+    note_error(sync, record.time, 0);
+    sync->recorded = rsci_correction_at(rsci_job_clock_correction(&sync->job_clock), record.time);
+    record.error_ns = sync->worst_error_ns;
     sync->worst_error_ns = RSCI_ABSENT;
     return record;
 }

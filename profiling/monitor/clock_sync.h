@@ -47,6 +47,8 @@ void rsci_clock_sync_check(rsc_profiler *profiler);
 
 /* Any thread. The bound now, with the drift that there may have been since the estimate. */
 struct rsc_time rsci_clock_error(const rsc_profiler *profiler);
+/* The monitor. The correction and its bound now, for a viewer. */
+struct rsci_clock_record rsci_clock_sync_glance(const rsc_profiler *profiler);
 /* The monitor. The correction now, with a bound for all the time since the last call. */
 struct rsci_clock_record rsci_clock_sync_record(rsc_profiler *profiler);
 

@@ -167,7 +167,7 @@ struct rsci_audit_record rsci_journal_audit(const rsc_profiler *profiler)
         .requests = rsci_counter_get(&profiler->ledger.requests),
         .responses = rsci_counter_get(&profiler->ledger.responses),
         .waived = rsci_counter_get(&profiler->ledger.waived),
-        .own_cpu_ns = profiler->monitor.cpu_ns,
+        .own_cpu_ns = profiler->monitor.cpu_ns + rsci_counter_get(&profiler->live.clerks_cpu_ns),
     };
     if (journal) {
         record.records_lost = journal->other_losses + rsci_writer_records_lost(journal->writer);

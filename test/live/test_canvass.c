@@ -228,6 +228,33 @@ START_TEST(a_node_that_wakes_follows_only_for_what_is_left)
 
 /* ---- Dumps ---- */
 
+static void list_nothing(void *context, rsc_census *census)
+{
+    (void)context, (void)census;
+}
+
+static void offer_a_census(struct rsc_host *host)
+{
+    host->take_census = list_nothing;
+}
+
+START_TEST(a_dump_reaches_every_log_once)
+{
+    sim_create((struct sim_plan){3, "-prof", offer_a_census});
+    sim.observe = count_message;
+    sim_run(0);
+    sim.nodes[1].stopped = true; /* so that it is called three times */
+    ck_assert_ok(rsc_dump(sim_profiler(2)));
+    sim_run(2 * RSCI_SECOND);
+    ck_assert_uint_eq(calls_to[1], 3);
+    sim.nodes[1].stopped = false;
+    sim_run(RSCI_SECOND);
+    for (uint32_t node = 0; node < 3; node++) {
+        logged_read(node);
+        ck_assert_uint_eq(logged_count(RSCI_RECORD_CENSUS), 1);
+    }
+}
+
 START_TEST(a_dump_needs_a_log)
 {
     start(1, NULL);
@@ -278,6 +305,7 @@ SUITE(canvass)
     tcase_add_test(contents, a_late_viewer_gets_all_names_and_totals_and_the_log_keeps_its_own);
     tcase_add_test(contents, the_status_shows_the_barriers_that_moved_last);
     tcase_add_test(contents, past_the_bound_the_least_urgent_keep_only_their_basics);
+    tcase_add_test(contents, a_dump_reaches_every_log_once);
     tcase_add_test(contents, a_dump_needs_a_log);
     TCase *steering = sim_add_case(suite, "steering");
     tcase_add_test(steering, levels_change_on_the_chosen_nodes_and_domains_only);
