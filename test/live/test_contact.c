@@ -24,7 +24,7 @@ static void assert_swept(enum rsci_way way)
     UNTIL(rsci_contact_init(&contact, FORGED_LOGS, NULL) == RSC_OK &&
           rsci_contact_sweep(&contact, false, &chunks) && contact.way == way);
     ck_assert_uint_eq(heard_read(&chunks)->catalog.run_id, LONE_RUN);
-    ck_assert_uint_eq(heard_count(0, RSCI_RECORD_PULSE), 1);
+    ck_assert_uint_eq(heard_count(0, RSCI_RECORD_CENSUS), 1);
 }
 
 static size_t count_files(const char *pattern)
