@@ -1,6 +1,7 @@
 #include "profiling/stall/unwind.h"
 
 #include <elfutils/libdwfl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -66,11 +67,33 @@ static int note_frame(Dwfl_Frame *frame, void *argument)
     return DWARF_CB_OK;
 }
 
+/* libdw also reports success where it lacked a register. A stack's true end is marked in the
+ * binary, by a return address that is "undefined": a rule with no operations, in the caller's
+ * array. */
+static bool is_outermost(Dwfl *binaries, Dwarf_Addr address)
+{
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *rules = dwfl_module_eh_cfi(dwfl_addrmodule(binaries, address), &bias);
+    Dwarf_Frame *frame;
+    if (!rules || dwarf_cfi_addrframe(rules, address - bias, &frame) != 0)
+        return false;
+    Dwarf_Op room[3];
+    Dwarf_Op *operations;
+    size_t count;
+    int return_address = dwarf_frame_info(frame, NULL, NULL, NULL);
+    bool is_undefined =
+        dwarf_frame_register(frame, return_address, room, &operations, &count) == 0 && count == 0 &&
+        operations == room;
+    free(frame);
+    return is_undefined;
+}
+
 struct rsci_unwound rsci_unwind(struct rsci_unwinder *unwinder, const struct rsci_capture *capture)
 {
     struct rsci_unwound unwound = {0};
     unwinder->capture = capture;
-    unwound.is_whole =
-        dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound) == 0;
+    dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound);
+    unwound.is_whole = unwound.count > 0 &&
+                       is_outermost(unwinder->binaries, unwound.addresses[unwound.count - 1] - 1);
     return unwound;
 }

@@ -1,21 +1,26 @@
 /* Threads in known places, in a host of one node. It ends when the file "stop" appears, and fails
  * if any of them was disturbed. */
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <rscope/host.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#define AFTER_THE_CALL() __asm__ volatile("") /* so that the caller keeps its frame */
 #define PLACE __attribute__((noinline)) static
 
 static atomic_bool stopping;
 static atomic_int disturbances;
-static sem_t release;
+static atomic_int released;
+static void *_Atomic last_frame;
 static int stop_pipe[2];
 
 static void disturbed_if(bool condition)
@@ -32,7 +37,7 @@ PLACE void spin(void)
 PLACE void *spinner(void *unused)
 {
     spin();
-    disturbed_if(false);
+    AFTER_THE_CALL();
     return unused;
 }
 
@@ -47,15 +52,26 @@ PLACE void *deaf_spinner(void *unused)
     return unused;
 }
 
+/* These two need their frame pointer, and syscall() does not save it. */
 PLACE void *poller(void *unused)
 {
-    disturbed_if(poll(&(struct pollfd){stop_pipe[0], POLLIN, 0}, 1, -1) != 1);
+    struct pollfd stop = {stop_pipe[0], POLLIN, 0};
+    atomic_store(&last_frame, __builtin_frame_address(0));
+    disturbed_if(syscall(SYS_ppoll, &stop, 1, NULL, NULL, 0) != 1);
     return unused;
+}
+
+PLACE void wait_for_release(void)
+{
+    atomic_store(&last_frame, __builtin_frame_address(0));
+    while (!atomic_load(&released))
+        disturbed_if(syscall(SYS_futex, &released, FUTEX_WAIT, 0, NULL) != 0 && errno == EINTR);
 }
 
 PLACE void *waiter(void *unused)
 {
-    disturbed_if(sem_wait(&release) != 0);
+    wait_for_release();
+    AFTER_THE_CALL();
     return unused;
 }
 
@@ -82,7 +98,6 @@ int main(int argc, char **argv)
     rsc_profiler *profiler = start_profiler(&argc, argv);
     void (*handler)(int) = argc > 1 && strcmp(argv[1], "handles") == 0 ? count_signal : SIG_DFL;
     signal(SIGPROF, handler);
-    sem_init(&release, 0, 0);
     disturbed_if(pipe(stop_pipe) != 0);
     void *(*const bodies[])(void *) = {spinner, deaf_spinner, poller, waiter, waiter};
     pthread_t threads[sizeof bodies / sizeof *bodies];
@@ -98,7 +113,9 @@ int main(int argc, char **argv)
     }
     rsc_profiler_destroy(profiler);
     atomic_store(&stopping, true);
-    disturbed_if(write(stop_pipe[1], "", 1) != 1 || sem_post(&release) || sem_post(&release));
+    disturbed_if(write(stop_pipe[1], "", 1) != 1);
+    atomic_store(&released, 1);
+    syscall(SYS_futex, &released, FUTEX_WAKE, INT_MAX);
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++)
         pthread_join(threads[i], NULL);
     disturbed_if(signal(SIGPROF, SIG_DFL) != handler);
