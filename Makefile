@@ -21,7 +21,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 BASE := $(call objects,$(call sources,base))
 CORE := $(call objects,$(call sources,profiling))
 RUNTIME := $(call objects,$(call sources,bgwork network runtime))
-TOOL := $(call objects,$(call sources,tools))
+PAGE := $(BUILD)/obj/tools/html/page
+TOOL := $(call objects,$(call sources,tools)) $(PAGE).o
 LIBRARIES := $(BUILD)/lib/librscope.so $(BUILD)/lib/librscope-rt.so
 EXAMPLES := $(patsubst examples/%/,$(BUILD)/examples/%,$(wildcard examples/*/))
 
@@ -53,17 +54,19 @@ USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 # ---- The product ----
 
-.PHONY: all setup setup-lint dependencies demo check lint sanitize bench accuracy format clean help
+.PHONY: all setup setup-lint dependencies demo check interop lint sanitize bench accuracy format clean help
 
 all: $(LIBRARIES) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
 
 setup: ## install the Debian packages that are missing
 	$(Q)scripts/install-packages $(PACKAGES)
 
-setup-lint: ## install those that lint needs as well
+setup-lint: ## install what lint needs as well
 	$(Q)scripts/install-packages $(PACKAGES) $(LINT_PACKAGES)
+	$(Q)scripts/node-tools --install
 
-dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS))
+dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS)) \
+                $(if $(filter interop%,$(MAKECMDGOALS)),setup)
 	$(Q)pkg-config --exists $(TOOL_NEEDS) $(RUNTIME_NEEDS) --print-errors --short-errors || \
 	    { echo "A dependency is missing. On Debian, 'make setup' installs it." >&2; exit 1; }
 
@@ -77,6 +80,14 @@ $(BUILD)/obj/%.o: %.cpp Makefile | dependencies
 	@mkdir -p $(@D)
 	$(Q)$(CXX) $(CXX_PREPROCESS) $(CXX_WARNINGS) $(SANITIZE) -pthread $(CPPFLAGS) $(CXXFLAGS) \
 	    -MMD -MP -c $< -o $@
+
+$(PAGE).c: scripts/bundle-page $(wildcard tools/html/page/*)
+	$(call say,BUNDLE,tools/html/page)
+	@mkdir -p $(@D)
+	$(Q)scripts/bundle-page >$@
+
+$(PAGE).o: $(PAGE).c tools/html/page_file.h Makefile | dependencies
+	$(Q)$(COMPILE) -c $< -o $@
 
 $(BUILD)/obj/base.a: $(BASE)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
@@ -116,7 +127,7 @@ demo: all ## run the stencil on 4 processes with -prof, and report on it
 # ---- Tests. Each test/DIR/test_*.c adds a suite to one program; test/programs/ holds the jobs that
 # the suites launch. ----
 
-TEST_OBJECTS := $(call objects,$(filter-out test/programs/%,$(call sources,test)))
+TEST_OBJECTS := $(call objects,$(filter-out test/programs/% test/interop/%,$(call sources,test)))
 TEST_PROGRAMS := $(patsubst test/programs/%/,$(BUILD)/test/%,$(wildcard test/programs/*/))
 
 $(BUILD)/test/suites: $(TEST_OBJECTS) $(call objects,examples/mapper/policy.c) \
@@ -162,6 +173,25 @@ accuracy: all ## count how often the report finds the trouble planted in RUNS (2
 	$(Q)scripts/install-packages jq
 	$(Q)scripts/accuracy $(BUILD) $(or $(RUNS),20) $(SEED)
 
+# ---- Other projects' real programs against ours. Each test/interop/NAME/ has a `setup`, which
+# installs what it needs outside the tree, and a `run`, which is given the build directory. ----
+
+INTEROP := $(patsubst test/interop/%/run,interop-%,$(wildcard test/interop/*/run))
+.PHONY: $(INTEROP)
+
+interop: $(INTEROP) ## test with other projects' programs, and install them; interop-NAME picks one
+
+# They take turns, since apt has one lock and their jobs need the cores.
+$(INTEROP): interop-%: all
+	$(Q)flock $(BUILD) sh -c 'test/interop/$*/setup && test/interop/$*/run $(abspath $(BUILD))'
+
+interop-browser: $(BUILD)/test/forge-runs
+
+$(BUILD)/test/forge-runs: $(call objects,test/interop/browser/forge_runs.c test/tools/forge.c \
+                              test/tools/sample_job.c test/tools/odd_jobs.c \
+                              $(call sources,test/support)) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
+
 # ---- Lint ----
 
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
@@ -182,15 +212,17 @@ $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 .PHONY: tidy
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 
-lint: | dependencies ## check format, include direction, scripts, warnings and clang-tidy
+lint: | dependencies ## check format, include direction, scripts, the page, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)scripts/check-layers
-	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link
+	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/*/setup test/interop/*/run
+	$(Q)scripts/node-tools scripts/lint-page
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-gcc CC=gcc WERROR=1 objects
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-clang CC=clang WERROR=1 objects tidy
 
-format: ## apply clang-format
+format: ## apply clang-format and prettier
 	$(Q)clang-format -i $(C_FILES)
+	$(Q)scripts/node-tools scripts/lint-page --write
 
 clean: ## remove everything built
 	rm -rf build

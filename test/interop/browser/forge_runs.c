@@ -1,0 +1,44 @@
+/* Leaves the runs whose figures the browser's tests know, each in a directory of $FORGED_RUNS. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "test/tools/odd_jobs.h"
+
+static void forge_sample(void)
+{
+    sample_job(4, RSC_LEVEL_BINNED);
+}
+
+static void forge_summary(void)
+{
+    sample_job(4, RSC_LEVEL_SUMMARY);
+}
+
+static void forge_vast(void)
+{
+    vast_job(8192);
+}
+
+static const struct {
+    const char *name;
+    void (*forge)(void);
+} runs[] = {{"sample", forge_sample},
+            {"summary", forge_summary},
+            {"partial", partial_job},
+            {"odd-names", odd_names_job},
+            {"vast", forge_vast}};
+
+START_TEST(run_is_forged)
+{
+    const char *directory = getenv("FORGED_RUNS");
+    ck_assert_msg(directory && chdir(directory) == 0, "FORGED_RUNS names no directory");
+    runs[_i].forge();
+    ck_assert_int_eq(rename(FORGED_LOGS, runs[_i].name), 0);
+}
+END_TEST
+
+SUITE(forge_runs)
+{
+    tcase_add_loop_test(add_case(suite, "runs"), run_is_forged, 0, RSCI_COUNT_OF(runs));
+}

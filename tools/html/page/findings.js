@@ -1,0 +1,67 @@
+// The findings, each with a way to its picture.
+import { choiceButton } from "./choices.js";
+import { element, fill, find, restOf } from "./dom.js";
+import { zoomTo } from "./view.js";
+import { valueWords } from "./words.js";
+
+/** @type {Record<string, string>} */
+const FIGURE_BY_KIND = {
+  "late-arrival": "barrier-lead",
+  congestion: "congested-in",
+  "bgwork-hog": "workers-busy",
+  "starved-progress": "congested-in",
+  descheduled: "processors-descheduled",
+};
+
+/**
+ * The key of the figure in which it shows best.
+ * @param {Finding | undefined} finding
+ */
+export function figureFor(finding) {
+  return FIGURE_BY_KIND[finding?.kind ?? ""] ?? "processors-busy";
+}
+
+/**
+ * @param {Finding} finding
+ * @param {boolean} isEffect
+ */
+function findingRow(finding, isEffect) {
+  const figure = figureFor(finding);
+  const node = String(finding.node ?? "");
+  return element(
+    isEffect ? "div.finding.effect" : "div.finding",
+    element("p.kind", isEffect ? `↳ ${finding.kind}` : finding.kind),
+    element("p.text", finding.text),
+    choiceButton({ ...zoomTo(finding), node, heat: figure, bars: figure, y: figure }, "Show"),
+    isEffect ? "" : element("p.evidence", finding.evidence),
+  );
+}
+
+/** @param {Data} data */
+export function showFindings(data) {
+  const { findings } = data;
+  const rows = findings.first.flatMap((finding) => [
+    findingRow(finding, false),
+    ...finding.explains.first.map((effect) => findingRow(effect, true)),
+    ...restOf(finding.explains, "p"),
+  ]);
+  const unjudged = Object.entries(data.domains).filter(([, { judged }]) => !judged);
+  const limit = element(
+    "p.note",
+    data.run.complete
+      ? `Not measured in full, so there may be more in: ${unjudged.map(([name]) => name).join(", ")}.`
+      : "This is judged from a part of the run, so there may be more.",
+  );
+  const nothing = element(
+    "p",
+    element("strong", "No findings. "),
+    `No trouble that was measured lasted for ${valueWords(data.least_share, "share")} of the run.`,
+  );
+  const section = find("#findings", HTMLElement);
+  section.className = rows.length > 0 ? "some" : unjudged.length > 0 ? "" : "none";
+  fill(section, [
+    ...(rows.length > 0 ? rows : [nothing]),
+    ...restOf(findings, "p"),
+    ...(unjudged.length > 0 ? [limit] : []),
+  ]);
+}
