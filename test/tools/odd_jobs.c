@@ -33,8 +33,10 @@ void partial_job(void)
     }
     const int64_t killed = 500 * RSCI_MS;
     struct forge forge = plain_node(1, 4, RSC_LEVEL_BINNED);
-    FORGE(&forge, THREAD_TIME, thread_time, killed, WORKER, killed / 10, 0, killed / 10 * 9);
-    FORGE(&forge, THREAD_TIME, thread_time, killed, PROCESSOR, killed / 5 * 4, 0, killed / 5);
+    FORGE(&forge, THREAD_TIME, thread_time, killed, WORKER, killed / 10, 0,
+          .asleep_ns = killed / 10 * 9);
+    FORGE(&forge, THREAD_TIME, thread_time, killed, PROCESSOR, killed / 5 * 4, 0,
+          .asleep_ns = killed / 5);
     FORGE(&forge, AUDIT, audit, .time = killed);
     forge_chunk(&forge);
     forge_file("abc1230000000001-1.rslog", forge.file.data, forge.file.size);
@@ -51,12 +53,13 @@ void odd_names_job(void)
           .version = RSC_VERSION, .interval_ns = end, .bgwork_level = level,
           .barrier_level = level);
     FORGE(&forge, META, meta, 0, ODD_NAME, ODD_NAME);
-    FORGE(&forge, SET, set, 0, ODD_NAME, RSC_SET_GROUP, RSCI_SET_JOINED);
+    FORGE(&forge, SET, set, 0, ODD_NAME, RSC_SET_GROUP, .change = RSCI_SET_JOINED);
     FORGE(&forge, THREAD, thread, 0, WORKER, RSC_ROLE_WORKER, .name = ODD_NAME);
     FORGE(&forge, KIND, kind, 0, ITEM, RSC_KIND_WORK, 0, ODD_NAME);
-    FORGE(&forge, THREAD_TIME, thread_time, end, WORKER, end / 4, 0, end / 4 * 3, RSCI_ABSENT);
-    FORGE(&forge, KIND_TIME, kind_time, end, ITEM, 1, end / 4);
-    FORGE(&forge, BARRIER, barrier, end, SAMPLE_BARRIER, ODD_NAME, 1, 1);
+    FORGE(&forge, THREAD_TIME, thread_time, end, WORKER, end / 4, 0, end / 4 * 3,
+          .descheduled_ns = RSCI_ABSENT);
+    FORGE(&forge, KIND_TIME, kind_time, end, ITEM, 1, .busy_ns = end / 4);
+    FORGE(&forge, BARRIER, barrier, end, SAMPLE_BARRIER, ODD_NAME, 1, .measured = 1);
     forge_save(&forge, end);
 }
 
@@ -73,10 +76,10 @@ static void add_vast_steps(struct forge *forge, uint32_t nodes)
             node == VAST_LATE_NODE ? step_ns / 100 * 95 : step_ns / 3 + chance % (step_ns / 8);
         work_ns += chance % (step_ns / 5);
         FORGE(forge, THREAD_TIME, thread_time, now, WORKER, work_ns, work_ns / 3,
-              now - work_ns - work_ns / 3 - work_ns / 50, work_ns / 50);
+              now - work_ns - work_ns / 3 - work_ns / 50, .descheduled_ns = work_ns / 50);
         FORGE(forge, THREAD_TIME, thread_time, now, PROCESSOR, task_ns, 0,
               now - task_ns - work_ns / 70, work_ns / 70, .ready_tasks = chance % 7);
-        FORGE(forge, KIND_TIME, kind_time, now, ITEM, step, work_ns);
+        FORGE(forge, KIND_TIME, kind_time, now, ITEM, step, .busy_ns = work_ns);
         FORGE(forge, TRAFFIC, traffic, now, (node + 1) % nodes, .queued = work_ns / RSCI_MS,
               .queued_bytes = work_ns, .acknowledged = work_ns / RSCI_MS);
         if (node > 0)
@@ -84,7 +87,7 @@ static void add_vast_steps(struct forge *forge, uint32_t nodes)
         FORGE(forge, BARRIER, barrier, now, SAMPLE_BARRIER, "step", step, step, now / 2,
               step_ns / 2);
         FORGE(forge, BARRIER_LATE, barrier_late, now, SAMPLE_BARRIER, VAST_LATE_NODE, step,
-              now / 2);
+              .lead_ns = now / 2);
     }
 }
 

@@ -43,20 +43,20 @@ static json_t *page_data(void)
 
 START_TEST(figures_are_the_sample_jobs)
 {
-    sample_job(2, RSC_LEVEL_BINNED);
+    sample_job(3, RSC_LEVEL_BINNED);
     json_t *data = page_data();
     assert_json_at(FIGURE(data, WORKERS_BUSY), "rows.1",
                    "[0.1,0.1,0.1,0.1,0.5,0.5,0.1,0.1,0.1,0.1]");
-    assert_json_at(FIGURE(data, WORKERS_BUSY), "nodes", "[0.18,0.18]");
-    assert_json_at(FIGURE(data, WORKERS_DESCHEDULED), "nodes", "[0.02,0.02]");
+    assert_json_at(FIGURE(data, WORKERS_BUSY), "nodes", "[0.18,0.18,0.18]");
+    assert_json_at(FIGURE(data, WORKERS_DESCHEDULED), "nodes", "[0.02,0.02,0.02]");
     assert_json_at(FIGURE(data, PROCESSORS_BUSY), "rows.0.3", "0.8");
     assert_json_at(FIGURE(data, BYTES_SENT), "rows.0.2", "300100.0");
-    assert_json_at(FIGURE(data, MESSAGES_SENT), "nodes", "[130.0,130.0]");
-    assert_json_at(FIGURE(data, BARRIER_LEAD), "rows.1", "[0,0,0,0,0,0,0,0,0,0.75]");
+    assert_json_at(FIGURE(data, MESSAGES_SENT), "nodes", "[130.0,130.0,130.0]");
+    assert_json_at(FIGURE(data, BARRIER_LEAD), "rows.1", "[0,0,0,0,0,0,0,0,0.02184,0.7282]");
     assert_json_at(data, "bands.0.name", "'halo'");
     assert_json_at(data, "bands.0.shares.4", "0.25");
     assert_json_at(data, "bands.2.name", "'poll'"); /* the handlers have no time of their own */
-    assert_json_at(data, "matrix.bytes", "[[0,120100],[120100,0]]");
+    assert_json_at(data, "matrix.bytes.1", "[0,0,120100]");
     assert_json_at(data, "sets.list.1", "{'type':'host','name':'odd','nodes':[1]}");
 }
 END_TEST
@@ -76,15 +76,25 @@ START_TEST(congestion_counts_at_both_ends)
 }
 END_TEST
 
+START_TEST(kinds_share_a_late_bin_with_their_worker)
+{
+    struct forge forge = plain_node(0, 1, RSC_LEVEL_BINNED);
+    FORGE(&forge, THREAD_TIME, thread_time, 4 * BIN_NS, .busy_ns = BIN_NS, .asleep_ns = 3 * BIN_NS);
+    FORGE(&forge, KIND_TIME, kind_time, 4 * BIN_NS, .kind = 1, .busy_ns = BIN_NS);
+    forge_save(&forge, 4 * BIN_NS);
+    assert_json_at(page_data(), "bands.0.shares", "[0.25,0.25,0.25,0.25]");
+}
+END_TEST
+
 START_TEST(summary_has_totals_only)
 {
-    sample_job(2, RSC_LEVEL_SUMMARY);
+    sample_job(3, RSC_LEVEL_SUMMARY);
     json_t *data = page_data();
-    assert_json_at(FIGURE(data, BYTES_SENT), "rows", "[null,null]");
+    assert_json_at(FIGURE(data, BYTES_SENT), "rows", "[null,null,null]");
     assert_json_at(FIGURE(data, BYTES_SENT), "nodes.0", "120100.0");
     assert_json_at(FIGURE(data, CONGESTED_IN), "nodes", "null");
     assert_json_at(FIGURE(data, READY_TASKS), "nodes", "null");
-    assert_json_at(data, "matrix.congested_ns", "[null,null]");
+    assert_json_at(data, "matrix.congested_ns", "[null,null,null]");
     assert_json_at(data, "bands", "[]");
 }
 END_TEST
@@ -120,8 +130,8 @@ START_TEST(a_break_is_absent_and_makes_no_peak)
     } else if (_i == 1) {
         FORGE(&forge, GAP, gap, 4 * BIN_NS, 2 * BIN_NS, RSCI_ABSENT, 4);
     } else {
-        FORGE(&forge, LEVEL, level, 2 * BIN_NS, RSC_DOMAIN_NETWORK, RSC_LEVEL_SUMMARY);
         FORGE(&forge, LEVEL, level, 5 * BIN_NS, RSC_DOMAIN_NETWORK, RSC_LEVEL_BINNED);
+        FORGE(&forge, LEVEL, level, 2 * BIN_NS, RSC_DOMAIN_NETWORK, RSC_LEVEL_SUMMARY);
     }
     add_bins(&forge, 5, 6);
     forge_save(&forge, 6 * BIN_NS);
@@ -279,6 +289,7 @@ SUITE(html)
     TCase *data = add_case(suite, "data");
     tcase_add_test(data, figures_are_the_sample_jobs);
     tcase_add_test(data, congestion_counts_at_both_ends);
+    tcase_add_test(data, kinds_share_a_late_bin_with_their_worker);
     tcase_add_test(data, summary_has_totals_only);
     tcase_add_test(data, dead_and_missing_nodes_are_absent);
     tcase_add_loop_test(data, a_break_is_absent_and_makes_no_peak, 0, 3);

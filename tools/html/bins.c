@@ -1,14 +1,17 @@
 #include "tools/html/bins.h"
 
+#include <stdlib.h>
+
 struct level_change {
     int64_t time;
     uint64_t level;
+    size_t place; /* in the log */
 };
 
 struct reading {
     rsci_record_visitor also_visit;
     void *context;
-    struct rsci_buffer changes[RSCI_DOMAINS]; /* of struct level_change, in order */
+    struct rsci_buffer changes[RSCI_DOMAINS]; /* of struct level_change */
     struct rsci_buffer unbroken;              /* of struct rsci_extent, in order */
     bool is_broken;                           /* since the last of those */
     bool is_first_chunk;
@@ -58,14 +61,19 @@ static void note_level(struct reading *reading, uint64_t domain, int64_t time, u
     if (domain >= RSCI_DOMAINS)
         return;
     struct rsci_buffer *changes = &reading->changes[domain];
-    size_t count = RSCI_BUFFER_COUNT(changes, struct level_change);
-    if (count > 0) {
-        struct level_change last = RSCI_BUFFER_ITEMS(changes, struct level_change)[count - 1];
-        if (level == last.level || time < last.time)
-            return;
-    }
+    size_t place = RSCI_BUFFER_COUNT(changes, struct level_change);
     struct level_change *change = rsci_array_add(changes, sizeof *change);
-    *change = (struct level_change){time, level};
+    *change = (struct level_change){time, level, place};
+}
+
+/* A recap has them in no order. */
+static int compare_changes(const void *left, const void *right)
+{
+    const struct level_change *a = left;
+    const struct level_change *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
 }
 
 static void note_audit(struct reading *reading, int64_t time)
@@ -125,14 +133,15 @@ static void add_binned(struct rsci_bins *bins, const struct rsci_buffer *unbroke
     }
 }
 
-static void settle(struct rsci_bins *bins, const struct rsci_buffer *level_changes,
+static void settle(struct rsci_bins *bins, struct rsci_buffer *level_changes,
                    const struct rsci_buffer *unbroken)
 {
-    if (unbroken->size == 0)
+    if (unbroken->size == 0 || level_changes->size == 0)
         return;
     int64_t end = extents_of(unbroken)[count_extents(unbroken) - 1].end;
-    const struct level_change *changes = RSCI_BUFFER_ITEMS(level_changes, struct level_change);
+    struct level_change *changes = RSCI_BUFFER_ITEMS(level_changes, struct level_change);
     size_t count = RSCI_BUFFER_COUNT(level_changes, struct level_change);
+    qsort(changes, count, sizeof *changes, compare_changes);
     for (size_t i = 0; i < count && changes[i].time < end; i++) {
         struct rsci_extent span = {changes[i].time,
                                    i + 1 < count ? RSCI_MIN(changes[i + 1].time, end) : end};

@@ -59,7 +59,10 @@ static void cut_columns(struct rsci_grid *grid, const struct rsci_run_report *re
     uint64_t length_ns = (uint64_t)(axis.end - axis.start);
     uint64_t most = RSCI_MIN(MOST_CELLS / RSCI_MAX(grid->rows, 1), RSCI_GRID_MOST_COLUMNS);
     axis.slot_ns = (int64_t)divided_up(divided_up(length_ns, (uint64_t)bin_ns), most) * bin_ns;
-    axis.slots = divided_up(length_ns, (uint64_t)axis.slot_ns);
+    int64_t last_ns = (int64_t)length_ns % axis.slot_ns;
+    if (last_ns < (int64_t)length_ns && (double)last_ns < 2 * THIN_BIN * (double)bin_ns)
+        axis.end -= last_ns; /* a sliver would be too thin on most nodes */
+    axis.slots = divided_up((uint64_t)(axis.end - axis.start), (uint64_t)axis.slot_ns);
     grid->axis = axis;
     grid->least_ns = THIN_BIN * (double)RSCI_MIN((uint64_t)bin_ns, length_ns);
 }

@@ -137,8 +137,8 @@ static void note_lateness(struct account *account, const struct rsci_record *bef
                           const struct rsci_record *now)
 {
     double lead_ns = fmax(RSCI_GROWTH(before, now, barrier_late.lead_ns), 0);
-    int64_t began = now->time - (int64_t)fmin(lead_ns, (double)RSCI_FARTHEST_NS);
-    account->span.start = RSCI_MIN(account->span.start, began);
+    uint64_t longest_ns = RSCI_MIN(now->barrier_late.longest_lead_ns, (uint64_t)RSCI_FARTHEST_NS);
+    account->span.start -= (int64_t)fmin(lead_ns, (double)longest_ns);
     account->node = now->barrier_late.last_node;
     add(account, RSCI_FIGURE_BARRIER_LEAD, lead_ns);
 }

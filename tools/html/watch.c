@@ -8,8 +8,8 @@
 #include "tools/html/page_file.h"
 
 #define LEAST_REST_NS RSCI_SECOND
-#define REST_FOR_WORK 9 /* so that watching takes a tenth of a core */
-#define PATIENCE_NS (15 * RSCI_SECOND)
+#define REST_FOR_WORK 9                /* so that watching takes a tenth of a core */
+#define PATIENCE_NS (15 * RSCI_SECOND) /* a live node writes twice a second, at any level */
 #define CLOCKS_MAY_DIFFER_NS (600 * RSCI_SECOND) /* this machine's and the file server's */
 
 enum state {
@@ -84,17 +84,6 @@ static rsc_status read_logs(struct watch *watch, const char *wanted_run)
     return RSC_OK;
 }
 
-/* Without bins, a log grows only each time that the run has become twice as old. */
-static int64_t patience_of(const struct rsci_run *run)
-{
-    for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
-        if (rsci_run_nodes_at(run, domain, RSC_LEVEL_BINNED) > 0 &&
-            !rsci_run_level_changed(run, domain))
-            return PATIENCE_NS;
-    }
-    return PATIENCE_NS + (run->end - run->start);
-}
-
 static bool has_ended(const struct rsci_run *run)
 {
     return run->nodes_read == run->node_count && run->nodes_unfinished == 0;
@@ -102,15 +91,14 @@ static bool has_ended(const struct rsci_run *run)
 
 static bool is_silent(const struct watch *watch)
 {
-    int64_t patience_ns = patience_of(&watch->run);
     int64_t age_ns = rsci_system_time_ns(CLOCK_REALTIME) - watch->mark.modified_unix_ns;
-    return rsci_monotonic_ns() - watch->grew_at > patience_ns ||
-           age_ns > patience_ns + CLOCKS_MAY_DIFFER_NS;
+    return rsci_monotonic_ns() - watch->grew_at > PATIENCE_NS ||
+           age_ns > PATIENCE_NS + CLOCKS_MAY_DIFFER_NS;
 }
 
 static rsc_status write_page(const struct watch *watch, enum state state)
 {
-    int64_t overdue_ns = 2 * watch->rest_ns + patience_of(&watch->run);
+    int64_t overdue_ns = 2 * watch->rest_ns + PATIENCE_NS;
     json_object_set_new(
         watch->data, "watch",
         RSCI_JSON({"state", json_string(states[state].name)},

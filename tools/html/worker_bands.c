@@ -41,6 +41,7 @@ void rsci_worker_bands_init(struct rsci_worker_bands *bands, const struct rsci_g
 void rsci_worker_bands_fini(struct rsci_worker_bands *bands)
 {
     free(bands->cells);
+    rsci_buffer_fini(&bands->spans);
 }
 
 static double *cells_of(const struct rsci_worker_bands *bands, size_t row)
@@ -69,12 +70,35 @@ static void add(struct rsci_worker_bands *bands, const struct rsci_totals *total
                      cells_of(bands, row));
 }
 
+static void keep_span(struct rsci_worker_bands *bands, uint32_t node, struct rsci_extent span)
+{
+    if (bands->spans_passed > 0 || node != bands->node)
+        rsci_buffer_clear(&bands->spans);
+    bands->node = node;
+    bands->spans_passed = 0;
+    *(struct rsci_extent *)rsci_array_add(&bands->spans, sizeof span) = span;
+}
+
+/* That of the workers' bin, which a late start makes narrower and a late monitor wider. */
+static struct rsci_extent span_of(struct rsci_worker_bands *bands, const struct rsci_totals *totals,
+                                  const struct rsci_record *before, const struct rsci_record *now)
+{
+    const struct rsci_extent *spans = RSCI_BUFFER_ITEMS(&bands->spans, struct rsci_extent);
+    size_t count = RSCI_BUFFER_COUNT(&bands->spans, struct rsci_extent);
+    while (bands->spans_passed < count && spans[bands->spans_passed].end <= now->time)
+        bands->spans_passed++;
+    if (bands->node == totals->log->node && bands->spans_passed > 0 &&
+        now->time - spans[bands->spans_passed - 1].end < (int64_t)totals->log->interval_ns / 2)
+        return spans[bands->spans_passed - 1];
+    return (struct rsci_extent){rsci_change_start(totals, before, now), now->time};
+}
+
 static void note_kind(struct rsci_worker_bands *bands, const struct rsci_totals *totals,
                       const struct rsci_record *before, const struct rsci_record *now)
 {
     uint32_t node = totals->log->node;
     struct rsci_logged_kind kind = rsci_run_kind(totals->run, node, now->kind_time.kind);
-    struct rsci_extent span = {rsci_change_start(totals, before, now), now->time};
+    struct rsci_extent span = span_of(bands, totals, before, now);
     double busy_ns = RSCI_GROWTH(before, now, kind_time.busy_ns);
     if (kind.kind_class == RSC_KIND_WORK) {
         add(bands, totals, row_of(bands, kind, NULL), span, busy_ns);
@@ -91,6 +115,7 @@ static void note_kind(struct rsci_worker_bands *bands, const struct rsci_totals 
 static void note_worker(struct rsci_worker_bands *bands, const struct rsci_totals *totals,
                         struct rsci_thread_bin bin)
 {
+    keep_span(bands, totals->log->node, bin.span);
     add(bands, totals, POLLING, bin.span, bin.polling_ns);
     add(bands, totals, DESCHEDULED, bin.span, bin.descheduled_ns);
     add(bands, totals, ASLEEP, bin.span, bin.asleep_ns);

@@ -12,6 +12,11 @@ struct rsci_worker_bands {
     const struct rsci_kind_cost *kinds[RSCI_MOST_KIND_BANDS];
     size_t kind_count;
     double *cells; /* a row for each of those, and then for each state */
+
+    /* A chunk has its threads first, and then its kinds, which take the spans of their bins. */
+    uint32_t node;
+    struct rsci_buffer spans; /* of struct rsci_extent */
+    size_t spans_passed;
 };
 
 void rsci_worker_bands_init(struct rsci_worker_bands *bands, const struct rsci_grid *grid,

@@ -56,7 +56,7 @@ pageTest("hovering gives each picture's values", "sample", async (report) => {
     await report.hover("matrix", 0.4, 0.1),
     "node 0 to node 1 Time congested 0 s Bytes sent 117 KiB Messages sent 130",
   );
-  assert.match(await report.hover("lateness", 0.95, 0.5), /node 1 75% node 0 50%/);
+  assert.match(await report.hover("lateness", 0.95, 0.5), /node 1 72.8% node 0 46.3%/);
   assert.match(await report.text("#barriers"), /residual\s+100\s+2 ms\s+9 ms\s+node 1, 75%/);
   await report.choose("y", "Processors busy");
   await report.choose("x", "Workers polling");
@@ -69,7 +69,7 @@ pageTest("hovering gives each picture's values", "sample", async (report) => {
 
 pageTest("bars are grouped by the chosen sets", "sample", async (report) => {
   await report.choose("bars", "Workers busy");
-  const secondBar = () => report.hover("bars", 0.1, 0.8);
+  const secondBar = () => report.hover("bars", 0.35, 0.8);
   assert.equal(await secondBar(), "node 2 on even Workers busy 18% Mean of even (2 nodes) 18%");
   await report.choose("sets", "nothing");
   assert.match(await secondBar(), /^node 1 on odd/);

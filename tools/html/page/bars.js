@@ -9,7 +9,7 @@ import { absenceWords, amountWords, valueWords } from "./words.js";
 /** @import { View } from "./view.js" */
 
 const BARS_HEIGHT = 170;
-const WIDEST_SLOT = 72;
+const WIDEST_BAR = 72;
 const LEAST_SLOT_WITH_GAP = 4;
 const GROUP_GAP = 0.6; // of a slot
 const LEAST_GROUP_WIDTH = 12;
@@ -65,7 +65,7 @@ function chosenGroups(data, values) {
 function layBars(area, groups, values) {
   const gap = area.width / groups.length >= LEAST_GROUP_WIDTH ? GROUP_GAP : 0;
   const members = groups.reduce((sum, { nodes }) => sum + nodes.length, 0);
-  const slot = Math.min(area.width / (members + gap * (groups.length - 1)), WIDEST_SLOT);
+  const slot = area.width / (members + gap * (groups.length - 1));
   /** @type {Bar[]} */
   const bars = [];
   /** @type {Map<number, number>} */
@@ -139,7 +139,7 @@ export function drawBars(plot, view) {
   const area = plot.begin(BARS_HEIGHT, 1);
   const yOf = plot.valueAxis(highestOf(values), figure.unit);
   const { bars, extents, places, slot } = layBars(area, groups, values);
-  const inset = slot >= LEAST_SLOT_WITH_GAP ? Math.ceil(slot / 10) : 0;
+  const inset = slot >= LEAST_SLOT_WITH_GAP ? Math.max(Math.ceil(slot / 10), slot - WIDEST_BAR) : 0;
   const hasNumbers = slot >= plot.pen.measureText(String(data.run.nodes)).width + LABEL_GAP;
   const styles = { absent: plot.hatching(), usual: seriesColour(0), blamed: colour("blame") };
   for (const { node, value, left, width } of bars) {

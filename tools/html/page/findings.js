@@ -21,6 +21,11 @@ export function figureFor(finding) {
   return FIGURE_BY_KIND[finding?.kind ?? ""] ?? "processors-busy";
 }
 
+/** @param {string} sentence in which names stand between backticks */
+function withNamesMarked(sentence) {
+  return sentence.split(/`([^`]*)`/).map((part, i) => (i % 2 ? element("code", part) : part));
+}
+
 /**
  * @param {Finding} finding
  * @param {boolean} isEffect
@@ -31,9 +36,9 @@ function findingRow(finding, isEffect) {
   return element(
     isEffect ? "div.finding.effect" : "div.finding",
     element("p.kind", isEffect ? `↳ ${finding.kind}` : finding.kind),
-    element("p.text", finding.text),
+    element("p.text", ...withNamesMarked(finding.text)),
     choiceButton({ ...zoomTo(finding), node, heat: figure, bars: figure, y: figure }, "Show"),
-    isEffect ? "" : element("p.evidence", finding.evidence),
+    isEffect ? "" : element("p.evidence", ...withNamesMarked(finding.evidence)),
   );
 }
 

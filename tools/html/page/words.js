@@ -32,10 +32,16 @@ function durationWords(ns) {
   return scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
 }
 
+/** @param {number} share */
+function shareWords(share) {
+  const percent = 100 * share;
+  if (percent > 0 && percent < 0.001) return "<0.001%";
+  return `${figureFormat.format(Number(percent.toPrecision(percent < 1 ? 2 : 3)))}%`;
+}
+
 /** @type {Record<Unit, (value: number) => string>} */
 const wordsByUnit = {
-  share: (share) =>
-    share > 0 && share < 1e-5 ? "<0.001%" : `${figureFormat.format(100 * share)}%`,
+  share: shareWords,
   count: (count) => countFormat.format(count),
   "count/s": (count) => `${countFormat.format(count)}/s`,
   bytes: (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]),
@@ -70,7 +76,7 @@ export function amountWords(count, singular) {
  */
 export function momentWords(ns) {
   /** @param {number} part */
-  const seconds = (part) => Number((part / SECOND).toFixed(4));
+  const seconds = (part) => Number((part / SECOND).toFixed(3));
   if (ns < 2 * MINUTE) return `${seconds(ns)} s`;
   const parts = {
     d: Math.floor(ns / DAY),
