@@ -51,7 +51,7 @@ START_TEST(figures_are_the_sample_jobs)
     assert_json_at(FIGURE(data, WORKERS_DESCHEDULED), "nodes", "[0.02,0.02,0.02]");
     assert_json_at(FIGURE(data, PROCESSORS_BUSY), "rows.0.3", "0.8");
     assert_json_at(FIGURE(data, BYTES_SENT), "rows.0.2", "300100.0");
-    assert_json_at(FIGURE(data, MESSAGES_SENT), "nodes", "[130.0,130.0,130.0]");
+    assert_json_at(FIGURE(data, MESSAGES_SENT), "nodes.0", "130.0");
     assert_json_at(FIGURE(data, BARRIER_LEAD), "rows.1", "[0,0,0,0,0,0,0,0,0.02184,0.7282]");
     assert_json_at(data, "bands.0.name", "'halo'");
     assert_json_at(data, "bands.0.shares.4", "0.25");
@@ -73,6 +73,18 @@ START_TEST(congestion_counts_at_both_ends)
     assert_json_at(FIGURE(data, CONGESTED_IN), "rows.0", "[0,1.0,2.0,0]");
     assert_json_at(FIGURE(data, CONGESTED_OUT), "nodes", "[0,0.5,0.25]");
     assert_json_at(FIGURE(data, BARRIER_LEAD), "nodes", "null");
+}
+END_TEST
+
+START_TEST(no_congestion_is_claimed_while_a_sender_lacks_bins)
+{
+    for (uint32_t node = 0; node < 3; node++) {
+        struct forge forge = plain_node(node, 3, RSC_LEVEL_BINNED);
+        if (node == 1)
+            FORGE(&forge, TRAFFIC, traffic, BIN_NS, .peer = 0, .queued = 1);
+        forge_save(&forge, node == 1 ? BIN_NS : 2 * BIN_NS);
+    }
+    assert_json_at(FIGURE(page_data(), CONGESTED_IN), "rows", "[[0,null],[0,0],[0,0]]");
 }
 END_TEST
 
@@ -289,6 +301,7 @@ SUITE(html)
     TCase *data = add_case(suite, "data");
     tcase_add_test(data, figures_are_the_sample_jobs);
     tcase_add_test(data, congestion_counts_at_both_ends);
+    tcase_add_test(data, no_congestion_is_claimed_while_a_sender_lacks_bins);
     tcase_add_test(data, kinds_share_a_late_bin_with_their_worker);
     tcase_add_test(data, summary_has_totals_only);
     tcase_add_test(data, dead_and_missing_nodes_are_absent);

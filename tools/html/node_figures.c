@@ -34,6 +34,7 @@ void rsci_node_figures_init(struct rsci_node_figures *figures, const struct rsci
 {
     figures->grid = grid;
     figures->owns_barrier = rsci_allocate(grid->nodes * sizeof *figures->owns_barrier);
+    figures->sends_to = rsci_allocate((size_t)grid->nodes * grid->rows * sizeof *figures->sends_to);
     for (size_t i = 0; i < RSCI_NODE_FIGURE_COUNT; i++) {
         figures->cells[i] = (struct rsci_quotients){rsci_grid_cells(grid, grid->rows),
                                                     rsci_grid_cells(grid, grid->rows)};
@@ -50,6 +51,7 @@ void rsci_node_figures_fini(struct rsci_node_figures *figures)
         free(figures->nodes[i].ns);
     }
     free(figures->owns_barrier);
+    free(figures->sends_to);
 }
 
 static double *row_of(const struct rsci_grid *grid, double *cells, uint64_t node)
@@ -124,6 +126,10 @@ static void note_thread(struct account *account, const struct rsci_totals *total
 static void note_traffic(const struct account *account, const struct rsci_record *before,
                          const struct rsci_record *now)
 {
+    const struct rsci_grid *grid = account->figures->grid;
+    if (now->traffic.queued > 0 && now->traffic.peer < grid->nodes)
+        account->figures->sends_to[account->node * grid->rows + grid->row_of[now->traffic.peer]] =
+            true;
     const double per_second = RSCI_SECOND;
     add(account, RSCI_FIGURE_BYTES_SENT,
         per_second * RSCI_GROWTH(before, now, traffic.queued_bytes));
@@ -186,13 +192,39 @@ static void add_own_time(struct rsci_node_figures *figures, enum rsci_node_figur
 }
 
 /* Any sender may tell of congestion, but only a barrier's owner of who was late. */
+static bool is_witness(const struct rsci_node_figures *figures, enum rsci_node_figure figure,
+                       uint32_t node)
+{
+    return bins_of(figures->grid, figure, node)->binned_ns > 0 &&
+           (table[figure].domain != RSC_DOMAIN_BARRIER || figures->owns_barrier[node]);
+}
+
+/* A zero is known only where none of those who might have told otherwise lacks its bins. */
+static void forget_unwitnessed(struct rsci_node_figures *figures, enum rsci_node_figure figure,
+                               uint32_t witness)
+{
+    const struct rsci_grid *grid = figures->grid;
+    struct rsci_quotients *cells = &figures->cells[figure];
+    double covered[RSCI_GRID_MOST_COLUMNS] = {0};
+    rsci_bins_cover(bins_of(grid, figure, witness), &grid->axis, covered);
+    for (size_t column = 0; column < grid->axis.slots; column++) {
+        for (size_t row = 0; covered[column] <= grid->least_ns && row < grid->rows; row++) {
+            size_t cell = row * grid->axis.slots + column;
+            bool might_tell = table[figure].domain == RSC_DOMAIN_BARRIER ||
+                              figures->sends_to[(size_t)witness * grid->rows + row];
+            if (might_tell && cells->amounts[cell] == 0)
+                cells->ns[cell] = 0;
+        }
+    }
+}
+
 static void add_witnessed_time(struct rsci_node_figures *figures, enum rsci_node_figure figure)
 {
     const struct rsci_grid *grid = figures->grid;
     double longest[RSCI_GRID_MOST_COLUMNS] = {0};
     double longest_in_all = 0;
     for (uint32_t node = 0; node < grid->nodes; node++) {
-        if (table[figure].domain == RSC_DOMAIN_BARRIER && !figures->owns_barrier[node])
+        if (!is_witness(figures, figure, node))
             continue;
         double covered[RSCI_GRID_MOST_COLUMNS] = {0};
         rsci_bins_cover(bins_of(grid, figure, node), &grid->axis, covered);
@@ -204,6 +236,10 @@ static void add_witnessed_time(struct rsci_node_figures *figures, enum rsci_node
         for (size_t column = 0; column < grid->axis.slots; column++)
             row_of(grid, figures->cells[figure].ns, node)[column] += longest[column];
         figures->nodes[figure].ns[node] = longest_in_all;
+    }
+    for (uint32_t node = 0; node < grid->nodes; node++) {
+        if (is_witness(figures, figure, node))
+            forget_unwitnessed(figures, figure, node);
     }
 }
 

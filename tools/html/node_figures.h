@@ -48,6 +48,7 @@ struct rsci_node_figures {
     struct rsci_quotients cells[RSCI_NODE_FIGURE_COUNT]; /* row after row */
     struct rsci_quotients nodes[RSCI_NODE_FIGURE_COUNT];
     bool *owns_barrier; /* each node */
+    bool *sends_to;     /* each node, for each row */
 };
 
 void rsci_node_figures_init(struct rsci_node_figures *figures, const struct rsci_grid *grid);

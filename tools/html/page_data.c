@@ -49,6 +49,8 @@ static json_t *run_json(const struct rsci_run_report *report)
         {"complete", json_boolean(rsci_run_complete(run))},
         {"started_unix_ms", rsci_json_number_if(run->program, run->started_unix_ns / RSCI_MS)},
         {"start_ns", json_integer(report->axis.start)}, {"end_ns", json_integer(report->axis.end)},
+        {"kept_from_ns",
+         rsci_json_optional(run->nodes_lacking_detail ? run->detail_start : RSCI_ABSENT)},
         {"records_lost", rsci_json_number(report->audit.records_lost)},
         {"clock_error_ns", rsci_json_optional(report->audit.clock_error_ns)},
         {"meta", rows_json(&run->meta, MOST_META, meta_json)});

@@ -68,11 +68,11 @@ function barrierTable(barriers, colourOf) {
   /** @param {string} tag @param {(Node | string)[]} cells */
   const row = (tag, cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
   const heading = row("th", [
-    "Barrier, over the whole run",
+    "Barrier",
     "Generations",
     "Mean spread",
     "Longest",
-    "Who was last",
+    "Who was last, over the whole run",
   ]);
   const rows = barriers.first.map((barrier) =>
     row("td", [
@@ -97,7 +97,7 @@ export function drawLateness(plot, view) {
   const colourOf = (/** @type {number} */ node) =>
     layers.find((layer) => layer.node === node)?.colour ?? colour("rest");
   fill(find("#barriers", HTMLElement), barrierTable(data.barriers, colourOf));
-  if (!lead?.rows[0]) return plot.leaveEmpty(absenceWords(data, "barrier"));
+  if (!lead?.rows.some(Boolean)) return plot.leaveEmpty(absenceWords(data, "barrier"));
 
   const legend = layers.map(({ name, colour: style, shares }) =>
     element("span.key", swatch(style), `${name}: ${valueWords(view.meanOf(shares), "share")}`),
@@ -106,5 +106,5 @@ export function drawLateness(plot, view) {
     "The share of the time in which a barrier lacked only one node.",
     "Some node is always last: only a finding blames.",
   ]);
-  plot.stack(view, layers, lead.rows[0]);
+  plot.stack(view, layers, lead.rows[0] ?? null);
 }

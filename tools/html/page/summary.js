@@ -42,6 +42,8 @@ function showNotices({ run, grid, watch, damage, damage_if_running }) {
     run.nodes_read < run.nodes &&
       `There are logs of ${countWords(run.nodes_read)} of ${amountWords(run.nodes, "node")}.`,
     run.records_lost > 0 && `The profiler dropped ${amountWords(run.records_lost, "record")}.`,
+    run.kept_from_ns !== null &&
+      `-prof:keep has removed early bins: only from ${momentWords(run.kept_from_ns)} do all nodes have them.`,
     grid.start_ns - run.start_ns > grid.column_ns &&
       `The logs have no bins before ${momentWords(grid.start_ns)}, so the pictures begin there.`,
   ].filter(Boolean);

@@ -24,6 +24,8 @@ interface Run extends Span {
   hosts: number;
   complete: boolean;
   started_unix_ms: Value;
+  /** Null unless -prof:keep has removed bins. */
+  kept_from_ns: Value;
   records_lost: number;
   clock_error_ns: Value;
   meta: Shortened<{ key: string; value: string }>;
