@@ -199,6 +199,34 @@ START_TEST(names_cannot_leave_the_data)
 }
 END_TEST
 
+static const uint64_t extremes[] = {0, 1, INT64_MAX, (uint64_t)INT64_MIN, UINT64_MAX};
+
+START_TEST(absurd_figures_still_make_a_page)
+{
+    struct forge forge = plain_node(0, 2, RSC_LEVEL_BINNED);
+    for (size_t i = 0; i < RSCI_COUNT_OF(extremes); i++) {
+        int64_t time = (int64_t)extremes[i];
+        uint64_t any = extremes[(i + _i) % RSCI_COUNT_OF(extremes)];
+        FORGE(&forge, THREAD_TIME, thread_time, time, i % 2, any, any, any, (int64_t)any,
+              .ready_tasks = any);
+        FORGE(&forge, KIND_TIME, kind_time, time, 1, .busy_ns = any);
+        FORGE(&forge, TRAFFIC, traffic, time, any, .queued = any, .queued_bytes = any);
+        FORGE(&forge, EPISODE, episode, time, (int64_t)any, .peer = any);
+        FORGE(&forge, BARRIER, barrier, time, SAMPLE_BARRIER, "step", .generations = any);
+        FORGE(&forge, BARRIER_LATE, barrier_late, time, SAMPLE_BARRIER, any, .lead_ns = any,
+              .longest_lead_ns = any);
+        FORGE(&forge, LEVEL, level, time, any, any);
+        FORGE(&forge, SET, set, time, "set", any, .change = RSCI_SET_JOINED);
+        FORGE(&forge, AUDIT, audit, .time = time);
+        forge_chunk(&forge);
+    }
+    forge_save(&forge, BIN_NS);
+    json_t *data = page_data();
+    ck_assert_int_eq(json_array_size(json_at(FIGURE(data, BYTES_SENT), "rows.0")),
+                     json_integer_value(json_at(data, "grid.columns")));
+}
+END_TEST
+
 START_TEST(file_is_replaced_whole)
 {
     sample_job(1, RSC_LEVEL_BINNED);
@@ -310,6 +338,7 @@ SUITE(html)
     tcase_add_test(data, days_fit_the_columns);
     tcase_add_test(data, rows_are_folded_but_for_the_blamed);
     tcase_add_test(data, names_cannot_leave_the_data);
+    tcase_add_loop_test(data, absurd_figures_still_make_a_page, 0, RSCI_COUNT_OF(extremes));
 
     TCase *file = add_case(suite, "file");
     tcase_add_test(file, file_is_replaced_whole);
