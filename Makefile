@@ -166,7 +166,7 @@ $(BUILD)/bench/bench: $(call objects,$(call sources,bench)) $(BUILD)/obj/base.a 
 
 bench: all $(BUILD)/bench/bench ## measure what profiling costs, and what a mapper gains from it
 	$(Q)rm -rf $(BUILD)/bench/logs
-	$(Q)scripts/on-loopback -n 16 $(BUILD)/bench/bench idle -prof:dir $(BUILD)/bench/logs
+	$(Q)cd $(BUILD) && '$(CURDIR)/scripts/on-loopback' -n 16 bench/bench idle -prof:dir bench/logs
 	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo LAUNCHER='$(CURDIR)/scripts/on-loopback' bench/bench
 
 accuracy: all ## count how often the report finds the trouble planted in RUNS (20) random jobs each

@@ -147,10 +147,11 @@ START_TEST(what_is_no_command_is_cleared_off_the_board)
 {
     ck_assert_int_eq(mkfifo(LONE_BOARD "/command-pipe", 0600), 0);
     ck_assert_int_eq(symlink("status", LONE_BOARD "/command-link"), 0);
-    ck_assert_exits(RUN("truncate", "-s", "1G", LONE_BOARD "/.huge"), 0);
-    ck_assert_int_eq(rename(LONE_BOARD "/.huge", LONE_BOARD "/command-huge"), 0);
+    ck_assert_exits(RUN("truncate", "-s", "1G", "huge"), 0);
+    ck_assert_int_eq(rename("huge", LONE_BOARD "/command-huge"), 0);
     ck_assert_int_eq(mkdir(LONE_BOARD "/command-directory", 0700), 0);
-    ck_assert_exits(RUN("touch", "-d", "1 hour ago", LONE_BOARD "/answer-unread"), 0);
+    ck_assert_exits(RUN("touch", "-d", "1 hour ago", "unread"), 0);
+    ck_assert_int_eq(rename("unread", LONE_BOARD "/answer-unread"), 0);
     hide_sockets();
     assert_swept(RSCI_BY_FILES);
     UNTIL(count_files(LONE_BOARD "/command-[plh]*") + count_files(LONE_BOARD "/answer-unread") ==
@@ -162,7 +163,7 @@ START_TEST(what_is_no_command_is_cleared_off_the_board)
 
 START_TEST(only_the_owner_may_enter)
 {
-    ck_assert_str_eq(RUN("stat", "-c", "%a", SOCKETS, LONE_BOARD).out, "700\n700\n");
+    ck_assert_str_eq(RUN("stat", "-c", "%a", SOCKETS, (LONE_BOARD)).out, "700\n700\n");
 }
 
 static int bytes_that_nobody_gets(void)
@@ -181,7 +182,7 @@ static int bytes_that_nobody_gets(void)
 
 START_TEST(another_user_is_refused_even_if_the_doors_are_left_open)
 {
-    ck_assert_exits(RUN("chmod", "777", ".", SOCKETS, LONE_SOCKET), 0);
+    ck_assert_exits(RUN("chmod", "777", ".", SOCKETS, (LONE_SOCKET)), 0);
     pid_t child = fork();
     if (child == 0)
         _exit(bytes_that_nobody_gets());
