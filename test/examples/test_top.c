@@ -68,6 +68,17 @@ START_TEST(it_goes_by_whichever_way_still_works)
 }
 END_TEST
 
+START_TEST(a_job_that_hangs_is_not_passed_off_as_healthy)
+{
+    struct command job = start_trouble(_i ? "livelock" : "deadlock", "1");
+    tmux_start(80, 24, "\"$RSCOPE\" top --last 2s " LOGS);
+    tmux_await(_i ? "No task ran. Try `rscope why`." : "No task ran and no message was sent.");
+    tmux_stop();
+    kill(job.process, SIGTERM);
+    command_finish(job);
+}
+END_TEST
+
 START_TEST(a_job_that_has_finished_is_told_as_that)
 {
     struct command job = command_finish(start_trouble("healthy", "1"));
@@ -83,5 +94,6 @@ SUITE(top_jobs)
     TCase *jobs = add_job_case(suite, "jobs");
     tcase_add_test(jobs, it_shows_the_trouble_and_then_that_the_job_has_ended);
     tcase_add_test(jobs, it_goes_by_whichever_way_still_works);
+    tcase_add_loop_test(jobs, a_job_that_hangs_is_not_passed_off_as_healthy, 0, 2);
     tcase_add_test(jobs, a_job_that_has_finished_is_told_as_that);
 }

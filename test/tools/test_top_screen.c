@@ -199,7 +199,7 @@ END_TEST
 START_TEST(a_large_job_is_readable_at_80_by_24)
 {
     forge_straggler(1100, 777, "sweep");
-    tmux_start(80, 24, TOP);
+    tmux_start(80, 24, "ulimit -n 32; " TOP);
     const char *screen = tmux_await("proc, nodes 0 ");
     ck_assert_contains(screen, "1,100 nodes, 1 silent (1099), 1,099");
     ck_assert_contains(screen, "40% Node 777 kept the others waiting at barrier `step`");

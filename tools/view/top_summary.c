@@ -104,9 +104,13 @@ static void draw_flow(struct rsci_pen *pen, const struct rsci_top_picture *pictu
                        rsci_count_words(picture->nodes_with_totals).text);
 }
 
-static bool is_at_a_standstill(const struct rsci_top_picture *picture)
+/* A job that hangs has no findings, which must not pass for health. */
+static struct rsci_words standstill_words(const struct rsci_top_picture *picture)
 {
-    return picture->figures[RSCI_TOP_PROCESSORS] == 0 && picture->figures[RSCI_TOP_SENT] == 0;
+    if (picture->figures[RSCI_TOP_PROCESSORS] != 0)
+        return rsci_words_of("%s", "");
+    return rsci_words_of("No task ran%s. Try `rscope why`.",
+                         picture->figures[RSCI_TOP_SENT] == 0 ? " and no message was sent" : "");
 }
 
 static struct rsci_words fate_words(const struct rsci_top_picture *picture, int64_t now_unix_ns)
@@ -124,9 +128,7 @@ static struct rsci_words fate_words(const struct rsci_top_picture *picture, int6
         return rsci_words_of("No word for %s: the job was killed or stopped, or its files lag.",
                              age.text);
     default:
-        return rsci_words_of("%s", is_at_a_standstill(picture)
-                                       ? "No task ran and no message was sent. Try `rscope why`."
-                                       : "");
+        return standstill_words(picture);
     }
 }
 
