@@ -345,6 +345,8 @@ START_TEST(it_can_be_suspended_and_resumed)
     ck_assert_ptr_null(strstr(tmux_await("suspended"), "Nodes by"));
     TMUX_PRESS("Enter");
     tmux_await("Nodes by");
+    TMUX_PRESS("Right");
+    tmux_await("Nodes by number");
     TMUX_PRESS("q");
     tmux_await("status 0.");
     tmux_stop();

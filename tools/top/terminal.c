@@ -53,6 +53,8 @@ static struct {
     int real_errors;
     int held_errors;
     struct sigaction actions[RSCI_COUNT_OF(fatal_signals)];
+    struct sigaction stop_action;
+    volatile sig_atomic_t wants_to_stop;
 } terminal;
 
 /* ---- Putting it back ---- */
@@ -117,9 +119,39 @@ static void catch_signals(void)
     }
 }
 
+static void ask_to_stop(int signal)
+{
+    (void)signal;
+    terminal.wants_to_stop = true;
+}
+
+/* Before ncurses starts, which would otherwise redraw the screen from within the handler. */
+static void catch_stops(void)
+{
+    sigaction(SIGTSTP, NULL, &terminal.stop_action);
+    if (terminal.stop_action.sa_handler != SIG_IGN)
+        sigaction(SIGTSTP, &(struct sigaction){.sa_handler = ask_to_stop}, NULL);
+}
+
+static void release_stops(void)
+{
+    sigaction(SIGTSTP, &terminal.stop_action, NULL);
+}
+
+/* The next refresh takes the terminal again. */
+static void stop_until_resumed(void)
+{
+    terminal.wants_to_stop = false;
+    endwin();
+    release_stops();
+    raise(SIGTSTP);
+    catch_stops();
+}
+
 void rsci_terminal_close(void)
 {
     endwin();
+    release_stops();
     release_signals();
     release_errors();
     delscreen(terminal.screen);
@@ -159,11 +191,13 @@ bool rsci_terminal_open(void)
         return false;
     for (size_t i = 0; i < RSCI_COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], NULL, &terminal.actions[i]);
+    catch_stops();
     terminal.screen = newterm(NULL, stdout, stdin);
-    if (!terminal.screen)
+    if (!terminal.screen) {
+        release_stops();
         return false;
+    }
     hold_errors();
-
     catch_signals();
     atexit(put_back_if_open);
     cbreak();
@@ -220,6 +254,8 @@ int rsci_terminal_key(void)
         {KEY_ENTER, RSCI_KEY_ENTER},
     };
     int key = getch();
+    if (terminal.wants_to_stop)
+        stop_until_resumed();
     if (key == ERR)
         return isatty(STDIN_FILENO) ? RSCI_NO_KEY : 'q';
     if (key == REDRAW_KEY)
