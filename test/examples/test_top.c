@@ -54,7 +54,6 @@ START_TEST(it_goes_by_whichever_way_still_works)
     kill(nodes[0], SIGSTOP);
     tmux_await("by socket");
     tmux_await("3 nodes, 1 silent (0)");
-    tmux_await("Nothing has been heard of it lately.");
     kill(nodes[1], SIGSTOP);
     kill(nodes[2], SIGSTOP);
     ck_assert_contains(tmux_await("the job was killed or stopped"), "from the logs");

@@ -48,6 +48,16 @@ START_TEST(piped_it_prints_every_part_once)
 }
 END_TEST
 
+START_TEST(messages_that_wait_for_a_silent_node_are_put_down_to_that)
+{
+    steady_start(3);
+    steady.silent = steady.jammed = 1;
+    steady_log_until(RUN_NS, RUN_NS / STEADY_BIN_NS);
+    ck_assert_contains(forged_page("top", FORGED_LOGS),
+                       "Messages to node 1 were held up for 5.00 s. Nothing has been heard of it");
+}
+END_TEST
+
 START_TEST(json_has_the_same)
 {
     forge_straggler(5, 2, "sweep");
@@ -385,6 +395,7 @@ SUITE(top_screen)
 {
     TCase *printed = add_case(suite, "printed");
     tcase_add_test(printed, piped_it_prints_every_part_once);
+    tcase_add_test(printed, messages_that_wait_for_a_silent_node_are_put_down_to_that);
     tcase_add_test(printed, json_has_the_same);
     tcase_add_test(printed, bad_usage_is_refused);
     tcase_add_loop_test(printed, without_a_usable_log_it_says_so, 0, 2);
