@@ -1,7 +1,13 @@
 /* `rscope why` on real jobs. Those of examples/trouble are with its other tests. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "test/job/asking.h"
+#include "test/tools/kept.h"
+
+enum {
+    LOOK_AGAIN_US = 10000
+};
 
 static struct command stuck_job(unsigned nodes, const char *scenario, const char *level)
 {
@@ -59,6 +65,22 @@ START_TEST(a_cycle_is_followed_through_every_kind_of_link)
 }
 END_TEST
 
+START_TEST(the_waits_outlive_the_segment_that_first_held_them)
+{
+    struct command job =
+        job_start(3, WORDS("tie_a_knot", KEEP_FLAG, "-prof:interval=1ms", ASKED_FLAGS));
+    command_await(&job, "all are running");
+    await_verdict("deadlock", "form a cycle");
+    while (files_like(ASKED_LOGS "/*-[012].rslog").count > 0)
+        usleep(LOOK_AGAIN_US);
+    signal_logged_node(0, SIGKILL);
+    command_finish(job);
+    json_t *why = forged_json("why", ASKED_LOGS);
+    assert_json_at(why, "chains.0.end", "'cycle'");
+    assert_json_at(why, "nodes", "[1, 2]");
+}
+END_TEST
+
 START_TEST(a_long_task_is_no_deadlock)
 {
     struct command job = stuck_job(3, "run_a_long_task", "-prof");
@@ -111,6 +133,7 @@ SUITE(stuck_jobs)
     TCase *jobs = add_job_case(suite, "stuck jobs");
     tcase_add_test(jobs, a_forgotten_event_is_named_with_its_maker_and_waiters);
     tcase_add_test(jobs, a_cycle_is_followed_through_every_kind_of_link);
+    tcase_add_test(jobs, the_waits_outlive_the_segment_that_first_held_them);
     tcase_add_test(jobs, a_long_task_is_no_deadlock);
     tcase_add_test(jobs, a_delayed_message_is_no_deadlock);
     tcase_add_loop_test(jobs, a_held_lock_and_a_stopped_node_are_both_named, 0, 2);
