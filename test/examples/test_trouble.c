@@ -4,6 +4,7 @@
 
 #include "test/examples/output.h"
 #include "test/job/asking.h"
+#include "tools/why/verdict.h"
 
 #define TROUBLE built_path("examples/trouble")
 #define LOGS "logs"
@@ -98,11 +99,22 @@ static const struct {
     {"crawl", "slow", "[]", "complete a second"},
 };
 
+/* Which a kill may take with it. */
+static bool outlasts_the_last_second(json_t *why)
+{
+    if (strcmp(text_at(why, "verdict"), "slow") == 0)
+        return json_integer_value(json_at(why, "rates.window_ns")) >= 3 * RSCI_SECOND;
+    return (uint64_t)json_integer_value(json_at(why, "stalled_ns")) >= RSCI_STUCK_NS + RSCI_SECOND;
+}
+
 START_TEST(why_explains_an_endless_job_alive_and_killed)
 {
     struct command job = command_start(WORDS(source_path("scripts/on-loopback"), "-n", "4", TROUBLE,
                                              endless[_i].scenario, "--node", "2", ASKED_FLAGS));
-    json_t *why = await_verdict(endless[_i].verdict, endless[_i].part);
+    json_t *why;
+    do
+        why = await_verdict(endless[_i].verdict, endless[_i].part);
+    while (!outlasts_the_last_second(why));
     assert_json_at(why, "nodes", endless[_i].nodes);
     for (unsigned node = 0; node < 4; node++)
         signal_logged_node(node, SIGKILL);
