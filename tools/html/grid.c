@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tools/load/figures.h"
+
 enum {
     MOST_BLOCKS = 128, /* of nodes */
     MOST_SINGLED_OUT = 8,
@@ -47,13 +49,14 @@ static int64_t first_bin_of(const struct rsci_node_bins *bins)
 static void cut_columns(struct rsci_grid *grid, const struct rsci_run_report *report)
 {
     struct rsci_axis axis = report->axis;
-    int64_t bin_ns = 1;
+    uint64_t widest_ns = 0;
     int64_t first_bin = INT64_MAX;
     for (uint32_t node = 0; node < grid->nodes; node++) {
         const struct rsci_node_log *log = rsci_run_node(report->run, node);
-        bin_ns = RSCI_MAX(bin_ns, log ? (int64_t)log->interval_ns : 0);
+        rsci_keep_largest(&widest_ns, log ? log->interval_ns : 0);
         first_bin = RSCI_MIN(first_bin, first_bin_of(&grid->node_bins[node]));
     }
+    int64_t bin_ns = RSCI_MAX((int64_t)widest_ns, 1);
     if (first_bin > axis.start && first_bin < axis.end)
         axis.start = first_bin / bin_ns * bin_ns;
     uint64_t length_ns = (uint64_t)(axis.end - axis.start);
