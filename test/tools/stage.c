@@ -55,11 +55,22 @@ json_t *stage_report(void)
     return forged_report(STAGE_LOGS);
 }
 
+static const char *log_path(uint32_t node)
+{
+    static char path[64];
+    snprintf(path, sizeof path, STAGE_LOGS "/%016x-%u.rslog", SIM_RUN_ID, node);
+    return path;
+}
+
+void stage_remove_log(uint32_t node)
+{
+    ck_assert_int_eq(unlink(log_path(node)), 0);
+}
+
 void stage_cut_log(uint32_t node)
 {
-    char path[64];
+    const char *path = log_path(node);
     struct rsci_log_file file;
-    snprintf(path, sizeof path, STAGE_LOGS "/%016x-%u.rslog", SIM_RUN_ID, node);
     ck_assert(rsci_log_file_open(&file, path, NULL));
     while (rsci_log_file_next(&file, NULL) && file.header.latest <= STAGE_NS / 2)
         continue;

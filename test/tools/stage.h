@@ -28,6 +28,7 @@ json_t *stage_report(void);
 
 /* After the report: leaves the first half of a node's log, as if it had been killed. */
 void stage_cut_log(uint32_t node);
+void stage_remove_log(uint32_t node);
 
 rsc_recorder *stage_worker(uint32_t node, uint32_t index);
 rsc_recorder *stage_processor(uint32_t node);

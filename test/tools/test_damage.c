@@ -47,7 +47,7 @@ static struct outcome read_every_way(void)
         struct rsci_run_report report;
         rsci_run_report_init(&report, &run);
         struct rsci_diagnosis diagnosis;
-        rsci_diagnosis_init(&diagnosis, &run, &report, 0);
+        rsci_diagnosis_init(&diagnosis, &run, &report, 0, &rsci_default_ratios);
         rsci_print_report(&diagnosis, false);
         rsci_print_report(&diagnosis, true);
         rsci_print_report_json(&diagnosis);

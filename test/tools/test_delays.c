@@ -1,6 +1,4 @@
 /* Findings about messages that were held up, and the matrix and ledger. */
-#include <unistd.h>
-
 #include "test/tools/stage.h"
 
 #define ALL_NODES 0xfU
@@ -41,6 +39,11 @@ START_TEST(a_slow_receiver_is_told_with_its_culprit_and_victim)
     assert_json_at(report, "findings.0.victims",
                    "[{'name': 'ping', 'longest_wait_ns': 1503000000}]");
     assert_json_at(report, "findings.0.barrier", "null");
+    assert_json_at(report, "findings.0.evidence.backlog_bytes", "10010");
+    assert_json_at(report, "findings.0.evidence.handler_ns", "50000000");
+    assert_json_at(report, "findings.0.evidence.lead_ns", "null");
+    ck_assert_double_eq_tol(json_number_value(json_at(report, "findings.0.evidence.culprit_share")),
+                            10000.0 / 10010, 1e-5);
     assert_json_at(report, "thresholds.share", "0.1");
     const char *text =
         "Node 2 handled messages too slowly for 1.50 s (75% of the run). Each `halo` "
@@ -201,7 +204,8 @@ START_TEST(a_hog_explains_the_messages_that_waited_for_it)
     assert_findings(report, 1);
     assert_worst(report, "'bgwork-hog'", "2", "'compaction'");
     ck_assert_contains(text_at(report, "findings.0.text"),
-                       "It ran for 3.00 s, up to 50.0 ms at a time. `handlers` waited for 1.4");
+                       "It ran for up to 50.0 ms at a time, and `handlers` waited for up to 50.0 "
+                       "ms. Summed over all workers and waits, that is 3.00 s and 1.4");
     assert_json_at(report, "findings.0.end_ns", "1500000000");
     assert_json_at(report, "findings.0.victims",
                    "[{'name': 'handlers', 'longest_wait_ns': 50000000}]");
@@ -256,9 +260,9 @@ START_TEST(the_json_has_the_thresholds_in_force)
     stage_report();
     json_t *report = json_loads(
         RSCOPE("report", STAGE_LOGS, "--json", "--share=25%", "--ratio=work=2,hog=1").out, 0, NULL);
-    assert_json_at(
-        report, "thresholds",
-        "{'share': 0.25, 'work': 2.0, 'last': 0.8, 'inflow': 3.0, 'handlers': 3.0, 'hog': 1.0}");
+    assert_json_at(report, "thresholds",
+                   "{'share': 0.25, 'ratios': {'work': 2.0, 'last': 0.8, 'inflow': 3.0, "
+                   "'handlers': 3.0, 'hog': 1.0}}");
     json_decref(report);
 }
 END_TEST
@@ -413,7 +417,7 @@ START_TEST(without_the_workers_time_the_cause_is_unknown)
     act_slow_receiver(_i ? "-prof=binned,bgwork=summary" : "-prof");
     stage_report();
     if (!_i)
-        ck_assert_int_eq(unlink(STAGE_LOGS "/0000000000005151-2.rslog"), 0);
+        stage_remove_log(2);
     json_t *report = forged_report(STAGE_LOGS);
     assert_worst(report, "'congestion'", "2", "null");
     assert_json_at(report, "bgwork.judged", "false");
@@ -432,6 +436,62 @@ START_TEST(a_receiver_whose_log_was_cut_does_not_pass_for_idle)
     stage_cut_log(2);
     assert_worst(forged_report(STAGE_LOGS), "'congestion'", "2", "null");
     ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--links").out, "Not known, since");
+}
+END_TEST
+
+/* In a ring, the two logs that are left sent nothing to any node but node 2. */
+START_TEST(nodes_whose_logs_are_missing_do_not_pass_for_unvisited)
+{
+    bool is_flood = _i;
+    stage_start("-prof");
+    EACH_NODE (node)
+        stage_queue(node, (node + 1) % STAGE_NODES, kinds.halo, is_flood && node == 1 ? 300 : 30);
+    stage_handle(ALL_NODES, is_flood ? 5 * RSCI_MS : 50 * RSCI_MS);
+    stage_report();
+    stage_remove_log(0);
+    stage_remove_log(3);
+    json_t *report = forged_report(STAGE_LOGS);
+    assert_worst(report, "'congestion'", "2", is_flood ? "'incast'" : "'receiver'");
+    if (is_flood)
+        ck_assert_contains(text_at(report, "findings.0.text"), "It was sent 10 times");
+}
+END_TEST
+
+/* The senders' logs have their episodes, and no traffic. */
+START_TEST(busy_handlers_have_no_cause_if_no_other_inflow_is_known)
+{
+    for (uint32_t node = 0; node < 3; node++) {
+        struct forge forge =
+            forge_begin(FORGED_RUN, node, 3, node == 2 ? RSC_LEVEL_BINNED : RSC_LEVEL_OFF);
+        FORGE(&forge, KIND, kind, 0, 1, RSC_KIND_WORK, 0, "handlers");
+        FORGE(&forge, KIND, kind, 0, 2, RSC_KIND_MESSAGE, 1, "halo");
+        FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, .name = "worker");
+        for (int64_t now = 100 * RSCI_MS; node == 2 && now <= RSCI_SECOND; now += 100 * RSCI_MS) {
+            FORGE(&forge, THREAD_TIME, thread_time, now, 0, .busy_ns = (uint64_t)now);
+            FORGE(&forge, KIND_TIME, kind_time, now, 1, 1, .busy_ns = (uint64_t)now);
+            FORGE(&forge, KIND_TIME, kind_time, now, 2, 100, .busy_ns = (uint64_t)now);
+        }
+        if (node != 2)
+            FORGE(&forge, EPISODE, episode, RSCI_SECOND, 1, 2, .peak_age_ns = RSCI_SECOND);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    json_t *report = forged_report(FORGED_LOGS);
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", "2", "null");
+    ck_assert_contains(text_at(report, "findings.0.text"), "Its handlers were busy;");
+}
+END_TEST
+
+START_TEST(a_bystander_whose_log_was_cut_hides_no_slow_handler)
+{
+    stage_start("-prof");
+    sim_run(RSCI_SECOND);
+    for (int round = 0; round < 24; round++)
+        act_round(15 * RSCI_MS, 25 * RSCI_MS, false, true);
+    stage_report();
+    stage_cut_log(3);
+    assert_worst(forged_report(STAGE_LOGS), "'congestion'", "2", "'receiver'");
+    ck_assert_contains(forged_screen(STAGE_LOGS), "handled (not all logs are whole);");
 }
 END_TEST
 
@@ -467,7 +527,7 @@ START_TEST(the_matrix_and_the_ledger_name_the_link_and_the_stage)
     ck_assert_contains(text, "  2          -  -  -  1.00 s\n");
     ck_assert_contains(text, "     2   3  halo          9     9         4        4\n");
 
-    ck_assert_int_eq(unlink(STAGE_LOGS "/0000000000005151-3.rslog"), 0);
+    stage_remove_log(3);
     assert_json_at(forged_report(STAGE_LOGS), "network.unhandled.0.handled", "null");
     ck_assert_contains(RSCOPE("report", STAGE_LOGS, "--links").out, "4+       4+\n");
     assert_json_at(forged_report(STAGE_LOGS), "network.matrix.partial_sources", "[3]");
@@ -507,6 +567,9 @@ SUITE(report_delays)
     tcase_add_test(causes, many_senders_to_one_node_are_an_incast);
     tcase_add_test(causes, a_node_that_is_far_slower_than_it_is_popular_is_a_slow_receiver);
     tcase_add_test(causes, a_lone_client_of_a_lone_server_is_no_incast);
+    tcase_add_loop_test(causes, nodes_whose_logs_are_missing_do_not_pass_for_unvisited, 0, 2);
+    tcase_add_test(causes, busy_handlers_have_no_cause_if_no_other_inflow_is_known);
+    tcase_add_test(causes, a_bystander_whose_log_was_cut_hides_no_slow_handler);
     tcase_add_test(causes, a_flood_from_one_sender_is_not_the_receivers_fault);
     tcase_add_test(causes, a_receiver_whose_log_was_cut_does_not_pass_for_idle);
     tcase_add_loop_test(causes, a_trouble_that_nearly_all_nodes_have_is_none_of_theirs, 0,

@@ -40,6 +40,9 @@ START_TEST(a_straggler_is_blamed_with_its_task)
     assert_findings(report, 1);
     assert_worst(report, "'late-arrival'", "1", "'task'");
     assert_json_at(report, "findings.0.what", "'checkpoint'");
+    assert_json_at(
+        report, "findings.0.evidence",
+        "{'backlog_bytes': null, 'culprit_share': null, 'handler_ns': null, 'lead_ns': 30000000}");
     ck_assert_str_eq(text_at(report, "findings.0.barrier"),
                      text_at(report, "barrier.barriers.0.handle"));
     ck_assert_str_eq(
@@ -180,6 +183,35 @@ START_TEST(nodes_whose_logs_were_cut_do_not_pass_for_idle)
 }
 END_TEST
 
+START_TEST(bystanders_whose_logs_were_cut_change_nothing)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 39; step++)
+        take_step((_i ? 35 : 20) * RSCI_MS, 1, _i && step < 30 ? 0 : (_i ? 60 : 30) * RSCI_MS, 0,
+                  EVENT);
+    json_t *whole = json_deep_copy(json_at(stage_report(), "findings"));
+    assert_json_at(whole, "0.what", "'checkpoint'");
+    stage_cut_log(2);
+    stage_cut_log(3);
+    ck_assert(json_equal(json_at(forged_report(STAGE_LOGS), "findings"), whole));
+    json_decref(whole);
+}
+END_TEST
+
+START_TEST(a_straggler_whose_log_was_cut_is_judged_by_what_is_left)
+{
+    stage_start("-prof");
+    for (int step = 0; step < 39; step++)
+        take_step(20 * RSCI_MS, 1, 30 * RSCI_MS, 0, EVENT);
+    stage_report();
+    stage_cut_log(1);
+    json_t *report = forged_report(STAGE_LOGS);
+    assert_worst(report, "'late-arrival'", "1", "'task'");
+    assert_json_at(report, "findings.0.cost_ns", "1170000000");
+    ck_assert_contains(text_at(report, "findings.0.text"), "As far as the logs reach, its tasks");
+}
+END_TEST
+
 START_TEST(congestion_explains_a_node_that_only_waits)
 {
     stage_start("-prof");
@@ -297,6 +329,45 @@ START_TEST(a_crowded_machine_comes_after_the_program)
 }
 END_TEST
 
+START_TEST(a_node_with_no_peer_is_not_singled_out_and_explains_no_other)
+{
+    report_on_crowded_job((uint64_t[]){700, 750, 720, 710}, 200);
+    json_t *report = forged_report(FORGED_LOGS "/abc1230000000001-0.rslog");
+    assert_findings(report, 2);
+    assert_worst(report, "'late-arrival'", "1", "null");
+    assert_json_at(report, "findings.1.node", "null");
+    assert_json_at(report, "findings.1.nodes", "[0]");
+}
+END_TEST
+
+START_TEST(one_nodes_lack_of_cores_does_not_explain_anothers_habit)
+{
+    json_t *report = report_on_crowded_job((uint64_t[]){10, 10, 20, 700}, 50);
+    assert_findings(report, 2);
+    assert_worst(report, "'descheduled'", "3", "'crowded'");
+    assert_json_at(report, "findings.1.kind", "'late-arrival'");
+}
+END_TEST
+
+START_TEST(a_slow_link_does_not_explain_a_lack_of_cores)
+{
+    EACH_NODE (node) {
+        struct forge forge = forge_begin(FORGED_RUN, node, STAGE_NODES, RSC_LEVEL_BINNED);
+        FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_WORKER, .name = "worker");
+        for (int64_t bin = 1; bin <= 10; bin++)
+            FORGE(&forge, THREAD_TIME, thread_time, bin * 100 * RSCI_MS, 0,
+                  .descheduled_ns = node == 2 ? 30 * bin * RSCI_MS : 0);
+        if (node == 0)
+            FORGE(&forge, EPISODE, episode, RSCI_SECOND, 1, 2, .peak_age_ns = RSCI_SECOND);
+        forge_save(&forge, RSCI_SECOND);
+    }
+    json_t *report = forged_report(FORGED_LOGS);
+    assert_findings(report, 2);
+    assert_worst(report, "'congestion'", "2", "'link'");
+    assert_json_at(report, "findings.1.cause", "'crowded'");
+}
+END_TEST
+
 /* Every node's worker lacks a core for 40% of the run. Node 2's lacks it for half of the run on
  * end, and node 0's messages wait meanwhile. */
 START_TEST(messages_that_wait_for_a_core_are_part_of_the_crowding)
@@ -335,6 +406,8 @@ SUITE(report_lateness)
     tcase_add_test(barriers, a_little_more_work_is_to_blame_if_it_matches_the_lead);
     tcase_add_test(barriers, a_process_that_was_stopped_in_a_task_is_not_slow);
     tcase_add_test(barriers, nodes_whose_logs_were_cut_do_not_pass_for_idle);
+    tcase_add_loop_test(barriers, bystanders_whose_logs_were_cut_change_nothing, 0, 2);
+    tcase_add_test(barriers, a_straggler_whose_log_was_cut_is_judged_by_what_is_left);
     tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
     tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);
 
@@ -345,5 +418,8 @@ SUITE(report_lateness)
     TCase *cores = add_case(suite, "cores");
     tcase_add_test(cores, a_node_that_is_late_for_want_of_a_core_is_descheduled);
     tcase_add_test(cores, a_crowded_machine_comes_after_the_program);
+    tcase_add_test(cores, a_node_with_no_peer_is_not_singled_out_and_explains_no_other);
+    tcase_add_test(cores, one_nodes_lack_of_cores_does_not_explain_anothers_habit);
+    tcase_add_test(cores, a_slow_link_does_not_explain_a_lack_of_cores);
     tcase_add_test(cores, messages_that_wait_for_a_core_are_part_of_the_crowding);
 }

@@ -110,9 +110,9 @@ void rsci_activity_report_change(struct rsci_activity_report *report,
                (node = node_of(report, totals, now->barrier_late.last_node))) {
         spread(&change, RSCI_GROWTH(before, now, barrier_late.lead_ns), node->lead_ns);
     } else if (now->type == RSCI_RECORD_TRAFFIC && now->traffic.peer != totals->log->node &&
-               (node = node_of(report, totals, now->traffic.peer))) {
-        spread(&change, RSCI_GROWTH(before, now, traffic.queued), node->messages_in);
-        spread(&change, RSCI_GROWTH(before, now, traffic.queued_bytes), node->bytes_in);
+               (node = node_of(report, totals, totals->log->node))) {
+        spread(&change, RSCI_GROWTH(before, now, traffic.received), node->messages_in);
+        spread(&change, RSCI_GROWTH(before, now, traffic.received_bytes), node->bytes_in);
     }
 }
 

@@ -17,7 +17,7 @@ struct rsci_node_activity {
     double task_ns[RSCI_AXIS_SLOTS]; /* summed over its processors; without pauses or descheduled
                                         time */
     double lead_ns[RSCI_AXIS_SLOTS]; /* for which barriers waited for it alone */
-    double messages_in[RSCI_AXIS_SLOTS]; /* that other nodes queued for it */
+    double messages_in[RSCI_AXIS_SLOTS]; /* from other nodes, by its own count */
     double bytes_in[RSCI_AXIS_SLOTS];
     struct rsci_hog hog; /* whatever its share of the workers, so no hog can have cost more */
 };

@@ -20,8 +20,8 @@ void rsci_judged_run_init(struct rsci_judged_run *judged, struct rsci_run *run,
     rsci_progress_begin(&run->progress, "Reading", rsci_run_chunks(run));
     rsci_run_report_init(&judged->report, run);
     rsci_progress_begin(&run->progress, "Judging", rsci_run_chunks(run));
-    rsci_diagnosis_init_with_ratios(&judged->diagnosis, run, &judged->report, judging->least_share,
-                                    &judging->ratios);
+    rsci_diagnosis_init(&judged->diagnosis, run, &judged->report, judging->least_share,
+                        &judging->ratios);
     rsci_progress_end(&run->progress);
 }
 

@@ -19,12 +19,17 @@ static double handler_ns_of(const struct rsci_activity_report *activity, uint32_
     return handlers ? handlers->busy_ns[slot] : 0;
 }
 
-static struct slot survey_slot(const struct rsci_run_report *report, size_t slot)
+static struct slot survey_slot(const struct rsci_diagnosis *diagnosis, size_t slot)
 {
+    const struct rsci_run_report *report = diagnosis->report;
+    uint32_t known = 0;
     struct slot all = {0};
     double most_task_ns = -1;
     for (size_t i = 0; i < report->activity.nodes.count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(&report->activity.nodes, i);
+        if (!rsci_reach_covers(&diagnosis->reach, node->node, (uint64_t)1 << slot))
+            continue;
+        known++;
         if (node->workers > 0)
             rsci_ranking_add(&all.handler_times,
                              handler_ns_of(&report->activity, node->node, slot));
@@ -32,7 +37,8 @@ static struct slot survey_slot(const struct rsci_run_report *report, size_t slot
             most_task_ns = fmax(most_task_ns, node->task_ns[slot] / (double)node->processors);
     }
     rsci_ranking_sort(&all.handler_times);
-    if (most_task_ns >= 0 && report->coverage[RSC_DOMAIN_OPS].summary == report->run->node_count)
+    if (most_task_ns >= 0 && known == report->run->node_count &&
+        report->coverage[RSC_DOMAIN_OPS].summary == known)
         all.idle_ns = fmax(rsci_axis_width(&report->axis, slot) - most_task_ns, 0);
     return all;
 }
@@ -58,8 +64,9 @@ static void judge_node(struct rsci_diagnosis *diagnosis, const struct slot all[R
     uint64_t slots = 0;
     double cost_ns = -node->paused_ns; /* a pause lengthens whichever handler it falls in */
     for (size_t slot = 0; slot < report->axis.slots; slot++) {
-        double ns =
-            diagnosis->common_slots >> slot & 1 ? held_up_ns(diagnosis, &all[slot], node, slot) : 0;
+        double ns = diagnosis->reach.slots[node->node] >> slot & 1
+                        ? held_up_ns(diagnosis, &all[slot], node, slot)
+                        : 0;
         slots |= (uint64_t)(ns > 0) << slot;
         cost_ns += fmax(ns, 0);
     }
@@ -68,11 +75,11 @@ static void judge_node(struct rsci_diagnosis *diagnosis, const struct slot all[R
         known->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
         known->span = rsci_extent_of_both(known->span, span);
     } else if (!known && rsci_is_worth_finding(diagnosis, cost_ns)) {
-        struct rsci_finding finding = {.kind = RSCI_FINDING_CONGESTION,
-                                       .node = node->node,
-                                       .what =
-                                           rsci_longer_kind(report, node->node, RSC_KIND_MESSAGE),
-                                       .span = span};
+        struct rsci_finding finding = {
+            .kind = RSCI_FINDING_CONGESTION,
+            .node = node->node,
+            .what = rsci_longer_kind(diagnosis, node->node, RSC_KIND_MESSAGE),
+            .span = span};
         rsci_blame_handlers(diagnosis, slots, &finding);
         rsci_finding_add(diagnosis, finding, cost_ns);
     }
@@ -85,12 +92,12 @@ void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis)
         rsci_allocate(report->run->node_count * sizeof(struct rsci_finding *));
     for (size_t i = 0; i < diagnosis->findings.count; i++) {
         struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
-        if (finding->cause == RSCI_CAUSE_RECEIVER || finding->cause == RSCI_CAUSE_INCAST)
+        if (finding->delay.is_in_handlers)
             known[finding->node] = finding;
     }
     struct slot all[RSCI_AXIS_SLOTS] = {0};
     for (size_t slot = 0; slot < report->axis.slots; slot++)
-        all[slot] = survey_slot(report, slot);
+        all[slot] = survey_slot(diagnosis, slot);
     for (size_t i = 0; i < report->activity.nodes.count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(&report->activity.nodes, i);
         if (node->workers > 0 && rsci_slots_sum(node->messages_in, RSCI_ALL_SLOTS) > 0)

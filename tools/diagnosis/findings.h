@@ -8,6 +8,7 @@
 #include "tools/analysis/report.h"
 #include "tools/diagnosis/node_list.h"
 #include "tools/diagnosis/ratios.h"
+#include "tools/diagnosis/reach.h"
 
 #define RSCI_DEFAULT_LEAST_SHARE 0.1
 
@@ -47,11 +48,12 @@ struct rsci_delay_evidence {
     const struct rsci_congested_target
         *target; /* the worst, if several had the trouble; NULL if no message grew old */
     const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
+    bool is_in_handlers;                      /* the target was busy with them */
     double culprit_share;                     /* of the bytes */
     uint64_t handler_ns;                      /* of one of the culprit, there and elsewhere */
     uint64_t usual_handler_ns;                /* either is 0 if it is not known */
     struct rsci_node_kind handler;            /* the culprit, there */
-    double inflow;                            /* as a multiple of the other nodes' median */
+    double inflow;                            /* in medians of the others; negative if unknown */
 };
 
 /* The operation that an arrival waited for, or was made by. */
@@ -65,6 +67,7 @@ struct rsci_origin {
 struct rsci_load_evidence {
     double task_ns; /* in the part of the run that the finding is about */
     double usual_task_ns;
+    bool is_partial;                         /* the logs let only some of that part be compared */
     const struct rsci_last_arriver *arriver; /* NULL for an imbalance */
     struct rsci_origin origin;               /* of its latest arrival, if the cause is an event */
 };
@@ -94,7 +97,7 @@ struct rsci_diagnosis {
     double least_share;
     struct rsci_ratios ratios;
     double run_ns;
-    uint64_t common_slots; /* that every log reaches, and in which nodes can be compared */
+    struct rsci_reach reach;
     struct rsci_table findings;
     struct rsci_table hogs;     /* their evidence */
     struct rsci_finding *worst; /* of those that nothing explains; linked by `next` */
@@ -102,10 +105,8 @@ struct rsci_diagnosis {
 
 /* It may read some logs again. The findings point into the report. */
 void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
-                         const struct rsci_run_report *report, double least_share);
-void rsci_diagnosis_init_with_ratios(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
-                                     const struct rsci_run_report *report, double least_share,
-                                     const struct rsci_ratios *ratios);
+                         const struct rsci_run_report *report, double least_share,
+                         const struct rsci_ratios *ratios);
 void rsci_diagnosis_fini(struct rsci_diagnosis *diagnosis);
 
 const char *rsci_finding_kind_name(const struct rsci_finding *finding);
@@ -126,9 +127,6 @@ struct rsci_finding *rsci_finding_add(struct rsci_diagnosis *diagnosis, struct r
                                       double cost_ns);
 void rsci_finding_fini(struct rsci_finding *finding);
 
-/* The job time up to which a log tells what its node did. */
-int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log *log);
-
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 /* After the delays, which it may lengthen. */
 void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis);
@@ -139,5 +137,7 @@ void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);
 void rsci_name_origins(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 void rsci_find_hogs(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 void rsci_find_crowding(struct rsci_diagnosis *diagnosis);
+/* Last: ranks the findings, and puts each under the one that explains it. */
+void rsci_arrange_findings(struct rsci_diagnosis *diagnosis);
 
 #endif

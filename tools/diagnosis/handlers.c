@@ -6,19 +6,20 @@
 #include "tools/diagnosis/ranking.h"
 #include "tools/load/figures.h"
 
+/* Negative if no other node's is known. */
 static double inflow_ratio(const struct rsci_diagnosis *diagnosis, uint32_t node, size_t offset,
                            uint64_t slots)
 {
-    const struct rsci_run_report *report = diagnosis->report;
-    const struct rsci_node_activity *activity = rsci_activity_of(&report->activity, node);
-    if (!activity)
-        return 0;
-    struct rsci_ranking inflows =
-        rsci_ranking_of(report->run, &report->activity, offset, slots, false);
+    slots &= rsci_comparable_slots(&diagnosis->reach, node);
+    if (!rsci_is_ranked(diagnosis, node, RSC_DOMAIN_NETWORK, slots))
+        return -1;
+    const struct rsci_node_activity *activity =
+        rsci_activity_of(&diagnosis->report->activity, node);
+    struct rsci_ranking inflows = rsci_ranking_of(diagnosis, offset, RSC_DOMAIN_NETWORK, slots);
     double own = rsci_slots_sum((const void *)((const char *)activity + offset), slots);
     double usual = rsci_median_of_others(&inflows, own);
     rsci_ranking_fini(&inflows);
-    return usual < 0 ? 0 : own / fmax(usual, 1);
+    return usual < 0 ? -1 : own / fmax(usual, 1);
 }
 
 static void compare_handlers(const struct rsci_run_report *report, struct rsci_finding *finding)
@@ -39,6 +40,7 @@ void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
                          struct rsci_finding *finding)
 {
     struct rsci_delay_evidence *delay = &finding->delay;
+    delay->is_in_handlers = true;
     compare_handlers(diagnosis->report, finding);
     /* A lone client of a lone server gives nothing to compare with. */
     if ((delay->target && delay->target->sources > 1) || delay->usual_handler_ns > 0)
@@ -50,5 +52,8 @@ void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
         delay->usual_handler_ns ? (double)delay->handler_ns / (double)delay->usual_handler_ns : 1;
     bool is_incast =
         delay->inflow >= diagnosis->ratios.of[RSCI_RATIO_INFLOW] && delay->inflow > slowness;
-    finding->cause = is_incast ? RSCI_CAUSE_INCAST : RSCI_CAUSE_RECEIVER;
+    if (is_incast)
+        finding->cause = RSCI_CAUSE_INCAST;
+    else if (delay->inflow >= 0 || slowness >= diagnosis->ratios.of[RSCI_RATIO_HANDLERS])
+        finding->cause = RSCI_CAUSE_RECEIVER;
 }

@@ -7,7 +7,8 @@
 /* One sender's messages are handled one at a time, so this much of a worker is a busy receiver. */
 #define RSCI_BUSY_RECEIVER 0.5
 
-/* Gives its cause and evidence to a finding that names the node and the handler. */
+/* Gives its evidence, and its cause if the logs tell, to a finding that names the node and the
+ * handler. */
 void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
                          struct rsci_finding *finding);
 

@@ -15,8 +15,8 @@ enum {
 
 static struct rsci_ranking rank_task_time(const struct rsci_diagnosis *diagnosis, uint64_t slots)
 {
-    return rsci_ranking_of(diagnosis->report->run, &diagnosis->report->activity,
-                           offsetof(struct rsci_node_activity, task_ns), slots, true);
+    return rsci_ranking_of(diagnosis, offsetof(struct rsci_node_activity, task_ns), RSC_DOMAIN_OPS,
+                           slots);
 }
 
 static struct rsci_load_evidence load_of(const struct rsci_node_activity *node,
@@ -57,7 +57,7 @@ static uint64_t late_slots(const struct rsci_diagnosis *diagnosis,
     uint64_t slots = 0;
     size_t first = RSCI_AXIS_SLOTS;
     for (size_t slot = 0; slot < axis->slots; slot++) {
-        if (node->lead_ns[slot] <= 0 || !(diagnosis->common_slots >> slot & 1))
+        if (node->lead_ns[slot] <= 0)
             continue;
         first = RSCI_MIN(first, slot);
         slots = (((uint64_t)2 << slot) - 1) >> first << first;
@@ -90,7 +90,7 @@ static bool is_late_by_work(const struct rsci_diagnosis *diagnosis,
     double excess_ns = load.task_ns - load.usual_task_ns;
     bool is_habit = is_nearly_always_last(diagnosis, load.arriver, FEWEST_GENERATIONS_WITH_WORK);
     if (!has_more_work(diagnosis, load))
-        return load.usual_task_ns >= 0 && is_habit && 2 * excess_ns >= lead_ns;
+        return is_habit && 2 * excess_ns >= lead_ns;
     return 2 * (excess_ns + node->processor_descheduled_ns) >= lead_ns &&
            (is_habit || rsci_is_worth_finding(diagnosis, 2 * excess_ns));
 }
@@ -114,19 +114,23 @@ static bool judge_arrivals(struct rsci_diagnosis *diagnosis, const struct rsci_n
             : NULL;
     if (!arriver)
         return false;
-    struct rsci_ranking ranking = rank_task_time(diagnosis, slots);
+    uint64_t compared = slots & rsci_comparable_slots(&diagnosis->reach, node->node);
+    double compared_lead_ns = fmin(rsci_slots_sum(node->lead_ns, compared), lead_ns);
+    struct rsci_ranking ranking = rank_task_time(diagnosis, compared);
     struct rsci_finding finding = {.kind = RSCI_FINDING_LATE_ARRIVAL,
                                    .node = node->node,
                                    .span = rsci_slots_extent(&diagnosis->report->axis, slots),
-                                   .load = load_of(node, &ranking, slots)};
+                                   .load = load_of(node, &ranking, compared)};
     rsci_ranking_fini(&ranking);
     finding.load.arriver = arriver;
-    if (is_late_by_work(diagnosis, node, finding.load, lead_ns)) {
+    finding.load.is_partial = compared != slots;
+    bool is_compared = finding.load.usual_task_ns >= 0 && compared_lead_ns > 0;
+    if (is_compared && is_late_by_work(diagnosis, node, finding.load, compared_lead_ns)) {
         finding.cause = RSCI_CAUSE_TASK;
-        finding.what = rsci_longer_kind(diagnosis->report, node->node, RSC_KIND_OPERATION);
+        finding.what = rsci_longer_kind(diagnosis, node->node, RSC_KIND_OPERATION);
     } else if (!is_late_by_habit(diagnosis, node, arriver, lead_ns)) {
         return false;
-    } else if (node->processors > 0) {
+    } else if (is_compared && 2 * compared_lead_ns >= lead_ns) {
         finding.cause = rsci_origin_handle(&arriver->late) ? RSCI_CAUSE_EVENT : RSCI_CAUSE_OUTSIDE;
     }
     rsci_finding_add(diagnosis, finding, lead_ns);
@@ -141,15 +145,14 @@ static void judge_load(struct rsci_diagnosis *diagnosis, const struct rsci_node_
     double busy_ns = load.task_ns + node->processor_descheduled_ns;
     double processors = ceil(load.task_ns / diagnosis->run_ns);
     if (has_more_work(diagnosis, load) && busy_ns >= NEARLY_ALWAYS_BUSY * diagnosis->run_ns)
-        rsci_finding_add(
-            diagnosis,
-            (struct rsci_finding){
-                .kind = RSCI_FINDING_IMBALANCE,
-                .cause = RSCI_CAUSE_TASK,
-                .node = node->node,
-                .what = rsci_longer_kind(diagnosis->report, node->node, RSC_KIND_OPERATION),
-                .load = load},
-            (load.task_ns - load.usual_task_ns) / processors);
+        rsci_finding_add(diagnosis,
+                         (struct rsci_finding){
+                             .kind = RSCI_FINDING_IMBALANCE,
+                             .cause = RSCI_CAUSE_TASK,
+                             .node = node->node,
+                             .what = rsci_longer_kind(diagnosis, node->node, RSC_KIND_OPERATION),
+                             .load = load},
+                         (load.task_ns - load.usual_task_ns) / processors);
 }
 
 /* Nodes that take turns to be late, or are late together or seldom, escape blame. The waiting is
@@ -181,12 +184,19 @@ static void judge_spread(struct rsci_diagnosis *diagnosis)
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis)
 {
     const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
-    struct rsci_ranking ranking = rank_task_time(diagnosis, diagnosis->common_slots);
+    struct rsci_ranking rankings[RSCI_AXIS_SLOTS + 1] = {0}; /* by how many slots are compared */
     for (size_t i = 0; i < nodes->count; i++) {
         const struct rsci_node_activity *node = rsci_table_at(nodes, i);
-        if (!judge_arrivals(diagnosis, node))
-            judge_load(diagnosis, node, load_of(node, &ranking, diagnosis->common_slots));
+        uint64_t slots = rsci_comparable_slots(&diagnosis->reach, node->node);
+        struct rsci_ranking *ranking = &rankings[__builtin_popcountll(slots)];
+        if (judge_arrivals(diagnosis, node) ||
+            !rsci_is_ranked(diagnosis, node->node, RSC_DOMAIN_OPS, slots))
+            continue;
+        if (ranking->values.size == 0)
+            *ranking = rank_task_time(diagnosis, slots);
+        judge_load(diagnosis, node, load_of(node, ranking, slots));
     }
-    rsci_ranking_fini(&ranking);
+    for (size_t i = 0; i < RSCI_COUNT_OF(rankings); i++)
+        rsci_ranking_fini(&rankings[i]);
     judge_spread(diagnosis);
 }

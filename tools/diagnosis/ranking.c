@@ -20,16 +20,27 @@ void rsci_ranking_sort(struct rsci_ranking *ranking)
               ascending);
 }
 
-struct rsci_ranking rsci_ranking_of(const struct rsci_run *run,
-                                    const struct rsci_activity_report *activity,
-                                    size_t array_offset, uint64_t slots, bool needs_processors)
+bool rsci_is_ranked(const struct rsci_diagnosis *diagnosis, uint32_t node, enum rsc_domain domain,
+                    uint64_t slots)
 {
+    const struct rsci_node_activity *row = rsci_activity_of(&diagnosis->report->activity, node);
+    if (!row || !slots || !rsci_reach_covers(&diagnosis->reach, node, slots))
+        return false;
+    return domain == RSC_DOMAIN_OPS
+               ? row->processors > 0
+               : rsci_run_node(diagnosis->report->run, node)->levels[domain] != RSC_LEVEL_OFF;
+}
+
+struct rsci_ranking rsci_ranking_of(const struct rsci_diagnosis *diagnosis, size_t array_offset,
+                                    enum rsc_domain domain, uint64_t slots)
+{
+    const struct rsci_table *nodes = &diagnosis->report->activity.nodes;
     struct rsci_ranking ranking = {0};
-    for (uint32_t node = 0; node < run->node_count; node++) {
-        const struct rsci_node_activity *row = rsci_activity_of(activity, node);
-        const double *amounts = row ? (const void *)((const char *)row + array_offset) : NULL;
-        if (!needs_processors || (row && row->processors > 0))
-            rsci_ranking_add(&ranking, amounts ? rsci_slots_sum(amounts, slots) : 0);
+    for (size_t i = 0; i < nodes->count; i++) {
+        const struct rsci_node_activity *row = rsci_table_at(nodes, i);
+        const double *amounts = (const void *)((const char *)row + array_offset);
+        if (rsci_is_ranked(diagnosis, row->node, domain, slots))
+            rsci_ranking_add(&ranking, rsci_slots_sum(amounts, slots));
     }
     rsci_ranking_sort(&ranking);
     return ranking;
@@ -55,9 +66,12 @@ double rsci_median_of_others(const struct rsci_ranking *ranking, double own)
     return (other_at(values, (count - 2) / 2, own) + other_at(values, (count - 1) / 2, own)) / 2;
 }
 
-const char *rsci_longer_kind(const struct rsci_run_report *report, uint32_t node,
+const char *rsci_longer_kind(const struct rsci_diagnosis *diagnosis, uint32_t node,
                              uint64_t kind_class)
 {
+    const struct rsci_run_report *report = diagnosis->report;
+    double known_ns = rsci_known_ns(report->run, node);
+    double others = (diagnosis->reach.known_ns - known_ns) / known_ns; /* in logs of its length */
     const struct rsci_table *kinds =
         kind_class == RSC_KIND_OPERATION ? &report->workers.tasks : &report->workers.steps;
     const char *longer = NULL;
@@ -66,7 +80,7 @@ const char *rsci_longer_kind(const struct rsci_run_report *report, uint32_t node
         const struct rsci_kind_cost *all = rsci_table_at(kinds, i);
         double own_ns =
             (double)rsci_activity_kind(&report->activity, node, kind_class, all->name).busy_ns;
-        double excess_ns = own_ns - ((double)all->busy_ns - own_ns) / (report->run->nodes_read - 1);
+        double excess_ns = own_ns - ((double)all->busy_ns - own_ns) / others;
         if (all->kind_class == kind_class && excess_ns > most_ns) {
             longer = all->name;
             most_ns = excess_ns;

@@ -2,17 +2,18 @@
 #ifndef TOOLS_DIAGNOSIS_RANKING_H
 #define TOOLS_DIAGNOSIS_RANKING_H
 
-#include "tools/analysis/report.h"
+#include "tools/diagnosis/findings.h"
 
 struct rsci_ranking {
     struct rsci_buffer values; /* of double, in rising order */
 };
 
-/* Sums one of the nodes' arrays over some slots. With `needs_processors`, leaves out the nodes
- * whose processors were not measured. */
-struct rsci_ranking rsci_ranking_of(const struct rsci_run *run,
-                                    const struct rsci_activity_report *activity,
-                                    size_t array_offset, uint64_t slots, bool needs_processors);
+/* Whether a node's log has an array of that domain for all of these slots. */
+bool rsci_is_ranked(const struct rsci_diagnosis *diagnosis, uint32_t node, enum rsc_domain domain,
+                    uint64_t slots);
+/* Sums one of the nodes' arrays over some slots, for each node of which that holds. */
+struct rsci_ranking rsci_ranking_of(const struct rsci_diagnosis *diagnosis, size_t array_offset,
+                                    enum rsc_domain domain, uint64_t slots);
 void rsci_ranking_add(struct rsci_ranking *ranking, double value);
 void rsci_ranking_sort(struct rsci_ranking *ranking);
 void rsci_ranking_fini(struct rsci_ranking *ranking);
@@ -21,7 +22,7 @@ void rsci_ranking_fini(struct rsci_ranking *ranking);
 double rsci_median_of_others(const struct rsci_ranking *ranking, double own);
 
 /* The task or handler in which a node spent most beyond the mean of the others. May be NULL. */
-const char *rsci_longer_kind(const struct rsci_run_report *report, uint32_t node,
+const char *rsci_longer_kind(const struct rsci_diagnosis *diagnosis, uint32_t node,
                              uint64_t kind_class);
 
 #endif

@@ -68,10 +68,8 @@ void rsci_find_pauses(struct rsci_diagnosis *diagnosis)
 static bool is_comparable(const struct rsci_diagnosis *diagnosis,
                           const struct rsci_node_activity *node)
 {
-    const struct rsci_run *run = diagnosis->report->run;
-    const struct rsci_node_log *log = rsci_run_node(run, node->node);
-    return log && node->workers + node->processors > 0 &&
-           (double)(rsci_known_until(run, log) - run->start) >= NEARLY_WHOLE * diagnosis->run_ns;
+    return node->workers + node->processors > 0 &&
+           rsci_known_ns(diagnosis->report->run, node->node) >= NEARLY_WHOLE * diagnosis->run_ns;
 }
 
 /* Any thread that wakes often loses a little. Only a large loss means that cores are lacking. */
@@ -102,7 +100,9 @@ void rsci_find_crowding(struct rsci_diagnosis *diagnosis)
         double others_ns = rsci_median_of_others(&losses, node->descheduled_ns);
         if (rsci_is_large(diagnosis, node->descheduled_ns))
             rsci_node_list_add(&crowded, node->node);
-        if (node->descheduled_ns >= FAR_MORE_THAN_OTHERS * others_ns)
+        if (others_ns < 0) /* with no peer, nothing says that it is the only one */
+            usual_ns = node->descheduled_ns;
+        else if (node->descheduled_ns >= FAR_MORE_THAN_OTHERS * others_ns)
             add_crowding(diagnosis, node->node, node->descheduled_ns);
         else
             usual_ns = fmax(usual_ns, fmin(others_ns, node->descheduled_ns));

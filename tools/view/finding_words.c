@@ -133,6 +133,9 @@ static void add_reason_for_delay(struct rsci_page *page, const struct rsci_findi
         rsci_page_add(page, " The workers at both ends were mostly idle.");
     } else if (finding->kind == RSCI_FINDING_STARVED) {
         rsci_page_add(page, " They were busy with %s.", quoted(finding->what).text);
+    } else if (finding->cause == RSCI_CAUSE_UNKNOWN && delay->is_in_handlers) {
+        rsci_page_add(page,
+                      " Its handlers were busy; no other log tells if it got more than its share.");
     } else if (finding->cause == RSCI_CAUSE_UNKNOWN) {
         rsci_page_add(page, " To tell why takes whole logs of both ends, with bgwork binned.");
     }
@@ -217,6 +220,9 @@ static void add_arrivals(struct rsci_page *page, const struct rsci_finding *find
                             "a thread of the program's own.");
     else if (finding->cause == RSCI_CAUSE_EVENT)
         add_origin(page, finding);
+    else if (finding->cause == RSCI_CAUSE_UNKNOWN)
+        rsci_page_add(
+            page, " To tell why takes whole logs of it and of another node, with ops measured.");
 }
 
 static void add_spread(struct rsci_page *page, const struct rsci_barrier_account *barrier)
@@ -235,7 +241,8 @@ static void add_spread(struct rsci_page *page, const struct rsci_barrier_account
 
 static void add_load(struct rsci_page *page, const struct rsci_finding *finding)
 {
-    rsci_page_add(page, " Its tasks ran for %s, against %s on other nodes",
+    rsci_page_add(page, " %s tasks ran for %s, against %s on other nodes",
+                  finding->load.is_partial ? "As far as the logs reach, its" : "Its",
                   time_words(finding->load.task_ns).text,
                   time_words(finding->load.usual_task_ns).text);
     if (finding->what)
@@ -245,10 +252,12 @@ static void add_load(struct rsci_page *page, const struct rsci_finding *finding)
 
 static void add_hog(struct rsci_page *page, const struct rsci_hog *hog)
 {
-    rsci_page_add(page, " It ran for %s, up to %s at a time. %s waited for %s, up to %s at a time.",
-                  time_words(hog->busy_ns).text, rsci_duration_words(hog->longest_ns).text,
-                  quoted(hog->victim).text, time_words(hog->victim_wait_ns).text,
-                  rsci_duration_words(hog->victim_longest_wait_ns).text);
+    rsci_page_add(page,
+                  " It ran for up to %s at a time, and %s waited for up to %s. Summed over all "
+                  "workers and waits, that is %s and %s.",
+                  rsci_duration_words(hog->longest_ns).text, quoted(hog->victim).text,
+                  rsci_duration_words(hog->victim_longest_wait_ns).text,
+                  time_words(hog->busy_ns).text, time_words(hog->victim_wait_ns).text);
 }
 
 void rsci_add_evidence(struct rsci_page *page, const struct rsci_finding *finding)

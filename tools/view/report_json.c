@@ -119,6 +119,21 @@ static json_t *victims_json(const struct rsci_finding *finding)
     return victims;
 }
 
+static json_t *evidence_json(const struct rsci_finding *finding)
+{
+    const struct rsci_delay_evidence *delay = &finding->delay;
+    const struct rsci_last_arriver *arriver = finding->load.arriver;
+    bool has_culprit = finding->kind == RSCI_FINDING_CONGESTION && delay->culprit_share > 0;
+    return RSCI_JSON(
+        {"backlog_bytes",
+         delay->target ? rsci_json_number(delay->target->peak_backlog_bytes) : json_null()},
+        {"culprit_share", has_culprit ? json_real(delay->culprit_share) : json_null()},
+        {"handler_ns", rsci_json_number_if(delay->handler.count > 0, delay->handler_ns)},
+        {"lead_ns",
+         arriver ? rsci_json_number(rsci_mean(arriver->late.lead_ns, arriver->late.times_last))
+                 : json_null()});
+}
+
 static json_t *finding_json(const struct rsci_diagnosis *diagnosis,
                             const struct rsci_finding *finding)
 {
@@ -137,7 +152,8 @@ static json_t *finding_json(const struct rsci_diagnosis *diagnosis,
         {"start_ns", json_integer(finding->span.start)},
         {"end_ns", json_integer(finding->span.end)}, {"nodes", node_list_json(&finding->nodes)},
         {"senders", node_list_json(&finding->senders)}, {"victims", victims_json(finding)},
-        {"barrier", rsci_json_handle(barrier ? barrier->handle : 0)});
+        {"barrier", rsci_json_handle(barrier ? barrier->handle : 0)},
+        {"evidence", evidence_json(finding)});
 }
 
 static json_t *findings_json(const struct rsci_diagnosis *diagnosis)
@@ -156,10 +172,10 @@ static json_t *findings_json(const struct rsci_diagnosis *diagnosis)
 
 static json_t *thresholds_json(const struct rsci_diagnosis *diagnosis)
 {
-    json_t *object = RSCI_JSON({"share", json_real(diagnosis->least_share)});
+    json_t *ratios = json_object();
     for (enum rsci_ratio ratio = 0; ratio < RSCI_RATIOS_END; ratio++)
-        json_object_set_new(object, rsci_ratio_name(ratio), json_real(diagnosis->ratios.of[ratio]));
-    return object;
+        json_object_set_new(ratios, rsci_ratio_name(ratio), json_real(diagnosis->ratios.of[ratio]));
+    return RSCI_JSON({"share", json_real(diagnosis->least_share)}, {"ratios", ratios});
 }
 
 static json_t *damage_json(const struct rsci_damage *damage)

@@ -57,6 +57,8 @@ static void add_ledger(struct rsci_page *page, const struct rsci_run_report *rep
                   sent == handled && sent > 0 ? "all" : rsci_count_words(handled).text);
     if (coverage->summary < report->run->node_count)
         rsci_page_add(page, " (not all nodes counted)");
+    else if (!rsci_run_complete(report->run))
+        rsci_page_add(page, " (not all logs are whole)");
     else if (coverage->level_changed && sent != handled)
         rsci_page_add(page, " (the level changed)");
 }
