@@ -141,6 +141,55 @@ START_TEST(threshold_is_a_share_of_the_old_run)
 }
 END_TEST
 
+/* The old run has 500 of 1 ms, and 50 ms more is over the threshold. */
+static const struct {
+    uint64_t count;
+    uint64_t mean_us;
+    bool is_over;
+} paces[] = {
+    {200, 2250, true},                     /* fewer were done in the same time */
+    {400, 1100, false},                    /* just within */
+    {400, 1101, true},  {1, 40000, false}, /* next to none is left */
+    {1000, 500, false},                    /* a gain */
+};
+
+static void save_items(uint64_t run, uint64_t kind_class, uint64_t count, uint64_t mean_us)
+{
+    for (uint32_t node = 0; node < 2; node++) {
+        struct forge forge = forge_begin(run, node, 2, RSC_LEVEL_BINNED);
+        uint64_t ns = count * mean_us * RSCI_US;
+        FORGE(&forge, KIND, kind, 0, COPIES, RSC_KIND_WORK, 0, "copies");
+        FORGE(&forge, KIND, kind, 0, SWEEP, kind_class, kind_class == RSC_KIND_MESSAGE ? COPIES : 0,
+              "sweep");
+        if (kind_class == RSCI_KIND_REGION)
+            FORGE(&forge, REGION_TIME, region_time, 1, SWEEP, count, .total_ns = ns);
+        else
+            FORGE(&forge, KIND_TIME, kind_time, 1, SWEEP, count, .busy_ns = ns);
+        forge_save(&forge, RSCI_SECOND);
+    }
+}
+
+static const uint64_t item_classes[] = {RSC_KIND_OPERATION, RSC_KIND_MESSAGE, RSCI_KIND_REGION};
+
+START_TEST(a_mean_that_grew_is_weighed_by_the_old_runs_work)
+{
+    size_t pace = _i / RSCI_COUNT_OF(item_classes);
+    uint64_t kind_class = item_classes[_i % RSCI_COUNT_OF(item_classes)];
+    save_items(FORGED_RUN, kind_class, 500, 1000);
+    save_items(NEW_RUN, kind_class, paces[pace].count, paces[pace].mean_us);
+    struct command diff = DIFF("--threshold=5%", "--json");
+    ck_assert_exits(diff, paces[pace].is_over ? 3 : 0);
+    json_t *mean = json_at(json_of(diff), "means.0");
+    assert_json_at(mean, "old", "1000000");
+    assert_json_at(mean, "old_count", "1000");
+    ck_assert_int_eq(json_integer_value(json_at(mean, "new")), paces[pace].mean_us * RSCI_US);
+    ck_assert_int_eq(json_integer_value(json_at(mean, "new_count")), 2 * paces[pace].count);
+    if (pace == 0)
+        ck_assert_contains(DIFF("--threshold=5%").out,
+                           "sweep  1.00 ms  2.25 ms  1,000 -> 400   +125%  over");
+}
+END_TEST
+
 /* The old run has 30 ms of the whole and 10 ms of each part, and 50 ms more is over the threshold.
  */
 static const struct {
@@ -292,6 +341,8 @@ SUITE(diff)
     tcase_add_loop_test(tests, threshold_is_a_share_of_the_old_run, 0, RSCI_COUNT_OF(thresholds));
     tcase_add_loop_test(tests, growth_inside_a_cost_is_flagged_once, 0,
                         2 * RSCI_COUNT_OF(nestings));
+    tcase_add_loop_test(tests, a_mean_that_grew_is_weighed_by_the_old_runs_work, 0,
+                        RSCI_COUNT_OF(paces) * RSCI_COUNT_OF(item_classes));
     tcase_add_test(tests, progress_shows_for_each_run_and_is_wiped);
     tcase_add_test(tests, a_partial_run_is_compared_but_passes_no_threshold);
     tcase_add_loop_test(tests, what_one_run_did_not_measure_is_no_change, 0, 2);

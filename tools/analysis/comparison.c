@@ -14,6 +14,7 @@ void rsci_comparison_init(struct rsci_comparison *comparison, double threshold)
 {
     *comparison = (struct rsci_comparison){
         .times = RSCI_TABLE("times to compare", &comparison->damage),
+        .means = RSCI_TABLE("means to compare", &comparison->damage),
         .amounts = RSCI_TABLE("amounts to compare", &comparison->damage),
         .names = RSCI_TABLE("names to compare", &comparison->damage),
         .threshold = threshold,
@@ -23,6 +24,7 @@ void rsci_comparison_init(struct rsci_comparison *comparison, double threshold)
 void rsci_comparison_fini(struct rsci_comparison *comparison)
 {
     rsci_table_fini(&comparison->times);
+    rsci_table_fini(&comparison->means);
     rsci_table_fini(&comparison->amounts);
     rsci_table_fini(&comparison->names);
     rsci_damage_fini(&comparison->damage);
@@ -42,13 +44,12 @@ static const char *kept_name(struct rsci_comparison *comparison, const char *nam
 }
 
 /* NULL if the table is full. */
-static struct rsci_change *change_of(struct rsci_comparison *comparison, enum rsci_figure figure,
-                                     const char *name)
+static struct rsci_change *change_of(struct rsci_comparison *comparison, struct rsci_table *table,
+                                     enum rsci_figure figure, const char *name)
 {
-    bool is_time = rsci_figure_types[figure].unit == RSCI_UNIT_NS;
     name = kept_name(comparison, name);
-    struct rsci_change *change = rsci_table_row(is_time ? &comparison->times : &comparison->amounts,
-                                                RSCI_KEY(figure, (uintptr_t)name), sizeof *change);
+    struct rsci_change *change =
+        rsci_table_row(table, RSCI_KEY(figure, (uintptr_t)name), sizeof *change);
     if (change) {
         change->figure = figure;
         change->name = name;
@@ -57,21 +58,51 @@ static struct rsci_change *change_of(struct rsci_comparison *comparison, enum rs
 }
 
 /* The bound lets any two be subtracted. */
+static void add_value(struct rsci_change *change, enum rsci_side side, int64_t value)
+{
+    change->values[side] = rsci_bounded_time(change->values[side] + rsci_bounded_time(value));
+}
+
 static void add(const struct source *source, enum rsci_figure figure, const char *name,
                 int64_t value)
 {
-    struct rsci_change *change = change_of(source->comparison, figure, name);
+    struct rsci_comparison *comparison = source->comparison;
+    bool is_time = rsci_figure_types[figure].unit == RSCI_UNIT_NS;
+    struct rsci_change *change =
+        change_of(comparison, is_time ? &comparison->times : &comparison->amounts, figure, name);
     if (change)
-        change->values[source->side] =
-            rsci_bounded_time(change->values[source->side] + rsci_bounded_time(value));
+        add_value(change, source->side, value);
+}
+
+/* The value is a sum until take_means(). */
+static void add_items(const struct source *source, enum rsci_figure figure, const char *name,
+                      uint64_t count, uint64_t total_ns)
+{
+    struct rsci_change *change =
+        change_of(source->comparison, &source->comparison->means, figure, name);
+    if (!change)
+        return;
+    add_value(change, source->side, (int64_t)RSCI_MIN(total_ns, INT64_MAX));
+    rsci_accumulate(&change->counts[source->side], count);
+}
+
+static void take_means(const struct source *source)
+{
+    for (size_t i = 0; i < source->comparison->means.count; i++) {
+        struct rsci_change *change = rsci_table_at(&source->comparison->means, i);
+        int64_t *value = &change->values[source->side];
+        *value = (int64_t)rsci_mean((uint64_t)*value, change->counts[source->side]);
+    }
 }
 
 /* `whole_name` is NULL for one that is inside nothing. */
-static void place(struct rsci_comparison *comparison, enum rsci_figure figure, const char *name,
-                  enum rsci_figure whole_figure, const char *whole_name)
+static void place(struct rsci_comparison *comparison, struct rsci_table *table,
+                  enum rsci_figure figure, const char *name, enum rsci_figure whole_figure,
+                  const char *whole_name)
 {
-    struct rsci_change *part = change_of(comparison, figure, name);
-    struct rsci_change *whole = whole_name ? change_of(comparison, whole_figure, whole_name) : NULL;
+    struct rsci_change *part = change_of(comparison, table, figure, name);
+    struct rsci_change *whole =
+        whole_name ? change_of(comparison, table, whole_figure, whole_name) : NULL;
     if (!part)
         return;
     part->whole = !part->has_been_placed || part->whole == whole ? whole : NULL;
@@ -92,20 +123,26 @@ static void add_costs(const struct source *source, enum rsci_figure figure,
         const struct rsci_kind_cost *cost = rsci_table_at(costs, i);
         enum rsci_figure own = cost->kind_class == RSC_KIND_MESSAGE ? RSCI_FIGURE_HANDLER : figure;
         add_per_node(source, own, cost->name, cost->busy_ns);
-        place(source->comparison, own, cost->name, RSCI_FIGURE_WORK_ITEM,
-              cost->item ? cost->item->name : NULL);
+        place(source->comparison, &source->comparison->times, own, cost->name,
+              RSCI_FIGURE_WORK_ITEM, cost->item ? cost->item->name : NULL);
         if (figure == RSCI_FIGURE_WORK_ITEM)
             add_per_node(source, RSCI_FIGURE_WAIT, cost->name, cost->wait_ns);
+        else if (own != RSCI_FIGURE_STEP) /* the turns of items and steps are no units of work */
+            add_items(source, own, cost->name, cost->count, cost->busy_ns);
     }
 }
 
 static void add_annotations(const struct source *source,
                             const struct rsci_annotations_report *report)
 {
+    struct rsci_comparison *comparison = source->comparison;
     for (size_t i = 0; i < report->regions.count; i++) {
         const struct rsci_region_cost *region = rsci_table_at(&report->regions, i);
         add_per_node(source, RSCI_FIGURE_REGION, region->name, region->total_ns);
-        place(source->comparison, RSCI_FIGURE_REGION, region->name, RSCI_FIGURE_REGION,
+        add_items(source, RSCI_FIGURE_REGION, region->name, region->count, region->total_ns);
+        place(comparison, &comparison->times, RSCI_FIGURE_REGION, region->name, RSCI_FIGURE_REGION,
+              region->inside);
+        place(comparison, &comparison->means, RSCI_FIGURE_REGION, region->name, RSCI_FIGURE_REGION,
               region->inside);
     }
     for (size_t i = 0; i < report->counters.count; i++) {
@@ -159,6 +196,7 @@ static void add_run(struct rsci_comparison *comparison, enum rsci_side side,
     *compared = (struct rsci_compared_run){.id = run->catalog.run_id,
                                            .program = kept_name(comparison, run->program),
                                            .nodes = run->node_count,
+                                           .nodes_read = run->nodes_read,
                                            .complete = rsci_run_complete(run)};
     for (enum rsci_figure figure = 0; figure < RSCI_FIGURES_END; figure++)
         compared->measured[figure] = was_measured(report, figure);
@@ -173,6 +211,7 @@ static void add_run(struct rsci_comparison *comparison, enum rsci_side side,
     add_annotations(&source, &report->annotations);
     add_network(&source, &report->network);
     add_barriers(&source, &report->barriers.barriers);
+    take_means(&source);
 }
 
 /* ---- Ranking ---- */
@@ -189,33 +228,57 @@ static int64_t growth_of(const struct rsci_comparison *comparison, const struct 
     return is_known ? change->values[RSCI_NEW] - change->values[RSCI_OLD] : 0;
 }
 
-/* One slow handler is one failure, though its work item grew by as much. */
-static void apply_threshold(struct rsci_comparison *comparison)
+/* What a node's share of the old run's items would take longer at the new mean. It is at most what
+ * they take in the new run, since a mean of the few that are left says little. */
+static int64_t weighed_growth_of(const struct rsci_comparison *comparison,
+                                 const struct rsci_change *change)
+{
+    double items[RSCI_SIDES];
+    for (enum rsci_side side = 0; side < RSCI_SIDES; side++)
+        items[side] = (double)change->counts[side] / comparison->runs[side].nodes_read;
+    if (items[RSCI_NEW] == 0)
+        return 0;
+    double growth_ns = fmin((double)growth_of(comparison, change) * items[RSCI_OLD],
+                            (double)change->values[RSCI_NEW] * items[RSCI_NEW]);
+    return (int64_t)fmax(fmin(growth_ns, (double)RSCI_FARTHEST_NS), -(double)RSCI_FARTHEST_NS);
+}
+
+typedef int64_t (*growth_measure)(const struct rsci_comparison *comparison,
+                                  const struct rsci_change *change);
+
+/* One slow handler is one failure, though its work item grew by as much, and its mean too. */
+static void apply_threshold(struct rsci_comparison *comparison, struct rsci_table *table,
+                            growth_measure measure)
 {
     double allowed_ns = comparison->threshold * (double)comparison->run_ns[RSCI_OLD];
-    for (size_t i = 0; i < comparison->times.count; i++) {
-        const struct rsci_change *part = rsci_table_at(&comparison->times, i);
-        int64_t growth_ns = growth_of(comparison, part);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct rsci_change *part = rsci_table_at(table, i);
+        int64_t growth_ns = measure(comparison, part);
         if (part->whole && (double)growth_ns > allowed_ns)
             part->whole->parts_over_ns = rsci_bounded_time(part->whole->parts_over_ns + growth_ns);
     }
-    for (size_t i = 0; i < comparison->times.count; i++) {
-        struct rsci_change *change = rsci_table_at(&comparison->times, i);
+    for (size_t i = 0; i < table->count; i++) {
+        struct rsci_change *change = rsci_table_at(table, i);
+        const struct rsci_change *total =
+            rsci_table_find(&comparison->times, RSCI_KEY(change->figure, (uintptr_t)change->name));
         change->is_over_threshold =
-            rsci_figure_types[change->figure].is_cost &&
-            (double)(growth_of(comparison, change) - change->parts_over_ns) > allowed_ns;
+            rsci_figure_types[change->figure].is_cost && !(total && total->is_over_threshold) &&
+            (double)(measure(comparison, change) - change->parts_over_ns) > allowed_ns;
         comparison->over_threshold += change->is_over_threshold;
     }
 }
 
-static void rank_times(struct rsci_comparison *comparison)
+static void judge_times(struct rsci_comparison *comparison, struct rsci_table *table,
+                        growth_measure measure)
 {
-    for (size_t i = 0; i < comparison->times.count; i++) {
-        struct rsci_change *change = rsci_table_at(&comparison->times, i);
-        int64_t growth_ns = growth_of(comparison, change);
+    if (comparison->threshold >= 0)
+        apply_threshold(comparison, table, measure);
+    for (size_t i = 0; i < table->count; i++) {
+        struct rsci_change *change = rsci_table_at(table, i);
+        int64_t growth_ns = measure(comparison, change);
         change->size = (uint64_t)(growth_ns < 0 ? -growth_ns : growth_ns);
     }
-    rsci_table_rank(&comparison->times, offsetof(struct rsci_change, size));
+    rsci_table_rank(table, offsetof(struct rsci_change, size));
 }
 
 static double larger_side(const struct rsci_change *change)
@@ -285,9 +348,8 @@ rsc_status rsci_comparison_read(struct rsci_comparison *comparison,
     RSCI_TRY(read_side(comparison, RSCI_OLD, paths[RSCI_OLD],
                        wants_earlier ? earlier : ids[RSCI_OLD], earlier));
     rsci_damage_warn(&comparison->damage);
-    if (comparison->threshold >= 0)
-        apply_threshold(comparison);
-    rank_times(comparison);
+    judge_times(comparison, &comparison->times, growth_of);
+    judge_times(comparison, &comparison->means, weighed_growth_of);
     rank_amounts(comparison);
     return RSC_OK;
 }

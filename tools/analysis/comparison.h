@@ -50,6 +50,7 @@ struct rsci_change {
     enum rsci_figure figure;
     const char *name; /* NULL if the figure has none */
     int64_t values[RSCI_SIDES];
+    uint64_t counts[RSCI_SIDES]; /* for a mean: of how many, in the whole job */
     uint64_t size;          /* by which it is ranked; 0 if it is the same, or cannot be compared */
     bool is_over_threshold; /* by more than its parts that are over account for */
     struct rsci_change *whole; /* whose time includes this one's; NULL unless there is just one */
@@ -61,14 +62,16 @@ struct rsci_compared_run {
     uint64_t id;
     const char *program; /* NULL if it is not known */
     uint32_t nodes;
+    uint32_t nodes_read;
     bool complete;
     bool measured[RSCI_FIGURES_END]; /* throughout, and on every node that was read */
 };
 
-/* Once read, both tables have the largest change first, and then what has not changed. */
+/* Once read, each table has the largest change first, and then what has not changed. */
 struct rsci_comparison {
     struct rsci_compared_run runs[RSCI_SIDES];
-    struct rsci_table times; /* these two, of struct rsci_change */
+    struct rsci_table times; /* these three, of struct rsci_change */
+    struct rsci_table means; /* of one task, region or handler */
     struct rsci_table amounts;
     struct rsci_table names;
     struct rsci_damage damage;

@@ -29,6 +29,19 @@ static json_t *changes_json(const struct rsci_table *changes)
     return array;
 }
 
+static json_t *means_json(const struct rsci_table *means)
+{
+    json_t *array = changes_json(means);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const struct rsci_change *change = rsci_table_at(means, i);
+        json_object_update_new(
+            json_array_get(array, i),
+            RSCI_JSON({"old_count", rsci_json_number(change->counts[RSCI_OLD])},
+                      {"new_count", rsci_json_number(change->counts[RSCI_NEW])}));
+    }
+    return array;
+}
+
 void rsci_print_diff_json(const struct rsci_comparison *comparison)
 {
     bool has_threshold = comparison->threshold >= 0;
@@ -41,6 +54,7 @@ void rsci_print_diff_json(const struct rsci_comparison *comparison)
         RSCI_JSON({"format", json_integer(DIFF_FORMAT)}, {"old", run_json(comparison, RSCI_OLD)},
                   {"new", run_json(comparison, RSCI_NEW)},
                   {"times", changes_json(&comparison->times)},
+                  {"means", means_json(&comparison->means)},
                   {"amounts", changes_json(&comparison->amounts)}, {"left_out", left_out},
                   {"passes",
                    has_threshold ? json_boolean(rsci_comparison_passes(comparison)) : json_null()}),

@@ -5,8 +5,9 @@
 #include "tools/view/words.h"
 
 enum {
-    TIME_ROWS = 16,
-    AMOUNT_ROWS = 8,
+    TIME_ROWS = 12,
+    MEAN_ROWS = 5,
+    AMOUNT_ROWS = 6,
     MOST_PERCENT = 1000 /* beyond which a factor reads better */
 };
 
@@ -39,14 +40,24 @@ static struct rsci_words label_of(const struct rsci_change *change)
                          change->name ? rsci_name_words(change->name, RSCI_NAME_COLUMNS).text : "");
 }
 
+/* What the row has beside its two values: the difference, or for a mean the two counts. */
+static struct rsci_words detail_words(const struct rsci_change *change, bool is_mean)
+{
+    if (is_mean)
+        return rsci_words_of("%s -> %s", rsci_count_words(change->counts[RSCI_OLD]).text,
+                             rsci_count_words(change->counts[RSCI_NEW]).text);
+    return value_words(rsci_figure_types[change->figure].unit,
+                       change->values[RSCI_NEW] - change->values[RSCI_OLD], "+");
+}
+
 static void print_changes(struct rsci_page *page, const char *heading,
-                          const struct rsci_table *changes, size_t room)
+                          const struct rsci_table *changes, size_t room, bool are_means)
 {
     size_t count = rsci_changes_in(changes);
     size_t shown = rsci_rows_shown(count, room);
     rsci_page_heading(page, heading);
     if (count > 0)
-        rsci_page_add(page, "what\told\tnew\tchange\t\t\n");
+        rsci_page_add(page, "what\told\tnew\t%s\t\n", are_means ? "count\tchange" : "change\t");
     for (size_t i = 0; i < shown; i++) {
         const struct rsci_change *change = rsci_table_at(changes, i);
         enum rsci_unit unit = rsci_figure_types[change->figure].unit;
@@ -54,8 +65,8 @@ static void print_changes(struct rsci_page *page, const char *heading,
         rsci_page_add(page, "%s\t%s\t%s\t%s\t%s\t%s\n", label_of(change).text,
                       value_words(unit, values[RSCI_OLD], "").text,
                       value_words(unit, values[RSCI_NEW], "").text,
-                      value_words(unit, values[RSCI_NEW] - values[RSCI_OLD], "+").text,
-                      ratio_words(change).text, change->is_over_threshold ? "over" : "");
+                      detail_words(change, are_means).text, ratio_words(change).text,
+                      change->is_over_threshold ? "over" : "");
     }
     if (count > 0)
         rsci_page_end_table(page, "lrrrrl");
@@ -121,9 +132,11 @@ void rsci_print_diff(const struct rsci_comparison *comparison)
 {
     struct rsci_page page = {0};
     print_runs(&page, comparison);
-    print_changes(&page, "Time, as the mean of a node", &comparison->times, TIME_ROWS);
+    print_changes(&page, "Time, as the mean of a node", &comparison->times, TIME_ROWS, false);
+    if (rsci_changes_in(&comparison->means) > 0)
+        print_changes(&page, "The mean time of one", &comparison->means, MEAN_ROWS, true);
     print_changes(&page, "Traffic and counters, of the whole job", &comparison->amounts,
-                  AMOUNT_ROWS);
+                  AMOUNT_ROWS, false);
     print_left_out(&page, comparison);
     if (comparison->threshold >= 0)
         print_verdict(&page, comparison);
