@@ -385,6 +385,84 @@ START_TEST(a_slow_handler_counts_in_full_though_few_messages_pass_the_patience)
 }
 END_TEST
 
+/* In each round of 40 ms, halos from node 1 are on their way to node 2 for so long. */
+static const struct {
+    int64_t wire_ms;
+    uint32_t busy_workers; /* of node 1, meanwhile */
+    bool overlaps;         /* the processors sweep throughout */
+    int late;              /* the node that arrives at a barrier only afterwards, or -1 */
+    const char *blamed;
+} flights[] = {
+    {30, 0, false, -1, "2"},  /* the processors had nothing to do */
+    {30, 0, true, -1, NULL},  /* they had */
+    {30, 0, true, 2, "2"},    /* a barrier waited */
+    {30, 0, true, 1, "1"},    /* for the sender */
+    {30, 2, false, -1, NULL}, /* the sender had no worker for them */
+    {5, 0, false, -1, NULL},  /* the link was mostly free */
+};
+
+static void act_flight(int64_t wire_ns, uint32_t busy_workers, int late)
+{
+    EACH_NODE (node) {
+        if (late >= 0 && node != (uint32_t)late)
+            stage_arrive(node, RSC_NO_EVENT);
+    }
+    stage_queue(1, 2, kinds.halo, 4);
+    occupy_workers(1, busy_workers, wire_ns);
+    stage_handle(NODE_2, 0);
+    if (late >= 0) {
+        stage_arrive((uint32_t)late, RSC_NO_EVENT);
+        stage_trigger();
+    }
+    occupy_workers(1, busy_workers, 40 * RSCI_MS - wire_ns);
+}
+
+START_TEST(a_slow_link_under_the_patience_is_found_if_the_job_waited)
+{
+    stage_start("-prof");
+    for (int round = 0; round < 49; round++) {
+        for (uint32_t node = 0; flights[_i].overlaps && node < STAGE_NODES; node++)
+            rsc_probe_begin(stage_processor(node), kinds.sweep, 0);
+        act_flight(flights[_i].wire_ms * RSCI_MS, flights[_i].busy_workers, flights[_i].late);
+        for (uint32_t node = 0; flights[_i].overlaps && node < STAGE_NODES; node++)
+            rsc_probe_end(stage_processor(node), true);
+    }
+    json_t *report = stage_report();
+    assert_json_at(report, "network.episodes", "[]");
+    assert_findings(report, flights[_i].blamed != NULL);
+    if (!flights[_i].blamed)
+        return;
+    assert_worst(report, "'congestion'", flights[_i].blamed, "'link'");
+    assert_json_at(report, "findings.0.senders", "[1]");
+    assert_json_at(report, "findings.0.evidence.backlog_bytes", "4000");
+    double planted_ns = 49.0 * 30 * RSCI_MS;
+    ck_assert_double_eq_tol(json_number_value(json_at(report, "findings.0.cost_ns")), planted_ns,
+                            planted_ns / 20);
+    ck_assert_contains(text_at(report, "findings.0.text"),
+                       "from node 1 to node 2 took 30.0 ms on average");
+    if (flights[_i].late >= 0)
+        assert_json_at(report, "findings.0.explains.0.kind", "'late-arrival'");
+    stage_remove_log(2);
+    ck_assert_ptr_null(strstr(forged_screen(STAGE_LOGS), "connection"));
+}
+END_TEST
+
+START_TEST(a_slow_link_counts_in_full_though_few_messages_pass_the_patience)
+{
+    stage_start("-prof");
+    stage_queue(1, 2, kinds.halo, 4);
+    sim_run(400 * RSCI_MS);
+    stage_handle(NODE_2, 0);
+    for (int round = 0; round < 39; round++)
+        act_flight(30 * RSCI_MS, 0, -1);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", "2", "'link'");
+    ck_assert_double_ge(json_number_value(json_at(report, "findings.0.cost_ns")),
+                        39.0 * 30 * RSCI_MS);
+}
+END_TEST
+
 START_TEST(one_handler_that_stalled_is_not_told_as_a_mean)
 {
     stage_start("-prof");
@@ -495,6 +573,19 @@ START_TEST(a_bystander_whose_log_was_cut_hides_no_slow_handler)
 }
 END_TEST
 
+START_TEST(many_small_messages_of_another_kind_are_no_incast)
+{
+    stage_start("-prof");
+    queue_all_to_all(10);
+    stage_queue(1, 0, kinds.ping, 100);
+    stage_handle(ALL_NODES, 25 * RSCI_MS);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'congestion'", "null", "'receiver'");
+    assert_json_at(report, "findings.0.nodes", "[0, 1, 2, 3]");
+}
+END_TEST
+
 START_TEST(a_flood_from_one_sender_is_not_the_receivers_fault)
 {
     stage_start("-prof");
@@ -570,6 +661,7 @@ SUITE(report_delays)
     tcase_add_loop_test(causes, nodes_whose_logs_are_missing_do_not_pass_for_unvisited, 0, 2);
     tcase_add_test(causes, busy_handlers_have_no_cause_if_no_other_inflow_is_known);
     tcase_add_test(causes, a_bystander_whose_log_was_cut_hides_no_slow_handler);
+    tcase_add_test(causes, many_small_messages_of_another_kind_are_no_incast);
     tcase_add_test(causes, a_flood_from_one_sender_is_not_the_receivers_fault);
     tcase_add_test(causes, a_receiver_whose_log_was_cut_does_not_pass_for_idle);
     tcase_add_loop_test(causes, a_trouble_that_nearly_all_nodes_have_is_none_of_theirs, 0,
@@ -583,6 +675,9 @@ SUITE(report_delays)
     tcase_add_loop_test(causes, a_slow_handler_under_the_patience_is_found_if_the_job_waited, 0,
                         RSCI_COUNT_OF(rounds));
     tcase_add_test(causes, a_slow_handler_counts_in_full_though_few_messages_pass_the_patience);
+    tcase_add_loop_test(causes, a_slow_link_under_the_patience_is_found_if_the_job_waited, 0,
+                        RSCI_COUNT_OF(flights));
+    tcase_add_test(causes, a_slow_link_counts_in_full_though_few_messages_pass_the_patience);
     tcase_add_test(causes, one_handler_that_stalled_is_not_told_as_a_mean);
     tcase_add_test(causes, a_brief_delay_is_not_put_down_to_the_link);
     tcase_add_loop_test(causes, without_the_workers_time_the_cause_is_unknown, 0, 2);

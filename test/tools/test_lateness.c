@@ -183,18 +183,23 @@ START_TEST(nodes_whose_logs_were_cut_do_not_pass_for_idle)
 }
 END_TEST
 
-START_TEST(bystanders_whose_logs_were_cut_change_nothing)
+START_TEST(a_bystanders_cut_log_is_no_worse_than_none)
 {
     stage_start("-prof");
     for (int step = 0; step < 39; step++)
         take_step((_i ? 35 : 20) * RSCI_MS, 1, _i && step < 30 ? 0 : (_i ? 60 : 30) * RSCI_MS, 0,
                   EVENT);
-    json_t *whole = json_deep_copy(json_at(stage_report(), "findings"));
-    assert_json_at(whole, "0.what", "'checkpoint'");
+    stage_report();
     stage_cut_log(2);
     stage_cut_log(3);
-    ck_assert(json_equal(json_at(forged_report(STAGE_LOGS), "findings"), whole));
-    json_decref(whole);
+    json_t *report = forged_report(STAGE_LOGS);
+    assert_worst(report, "'late-arrival'", "1", "'task'");
+    assert_json_at(report, "findings.0.cost_ns", _i ? "540000000" : "1170000000");
+    json_t *with_cut = json_deep_copy(json_at(report, "findings"));
+    stage_remove_log(2);
+    stage_remove_log(3);
+    ck_assert(json_equal(json_at(forged_report(STAGE_LOGS), "findings"), with_cut));
+    json_decref(with_cut);
 }
 END_TEST
 
@@ -406,7 +411,7 @@ SUITE(report_lateness)
     tcase_add_test(barriers, a_little_more_work_is_to_blame_if_it_matches_the_lead);
     tcase_add_test(barriers, a_process_that_was_stopped_in_a_task_is_not_slow);
     tcase_add_test(barriers, nodes_whose_logs_were_cut_do_not_pass_for_idle);
-    tcase_add_loop_test(barriers, bystanders_whose_logs_were_cut_change_nothing, 0, 2);
+    tcase_add_loop_test(barriers, a_bystanders_cut_log_is_no_worse_than_none, 0, 2);
     tcase_add_test(barriers, a_straggler_whose_log_was_cut_is_judged_by_what_is_left);
     tcase_add_test(barriers, congestion_explains_a_node_that_only_waits);
     tcase_add_loop_test(barriers, a_node_that_works_alone_to_the_end_is_an_imbalance, 0, 2);

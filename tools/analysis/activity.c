@@ -28,6 +28,12 @@ const struct rsci_node_activity *rsci_activity_of(const struct rsci_activity_rep
     return rsci_table_find(&report->nodes, RSCI_KEY(node));
 }
 
+double rsci_handler_ns_in(const struct rsci_activity_report *report, uint32_t node, size_t slot)
+{
+    const struct rsci_node_handlers *handlers = rsci_table_find(&report->handlers, RSCI_KEY(node));
+    return handlers ? handlers->busy_ns[slot] : 0;
+}
+
 struct rsci_node_kind rsci_activity_kind(const struct rsci_activity_report *report, uint32_t node,
                                          uint64_t kind_class, const char *name)
 {
@@ -75,6 +81,19 @@ static void note_handler_time(const struct change *change)
                handlers->busy_ns);
 }
 
+static double descheduled_ns_of(const struct rsci_record *record)
+{
+    return record ? fmax((double)record->thread_time.descheduled_ns, 0) : 0;
+}
+
+static void note_worker_time(const struct change *change, struct rsci_node_activity *node)
+{
+    spread(change, RSCI_GROWTH(change->before, change->now, thread_time.busy_ns),
+           node->worker_busy_ns);
+    spread(change, descheduled_ns_of(change->now) - descheduled_ns_of(change->before),
+           node->worker_descheduled_ns);
+}
+
 static void note_thread_time(const struct change *change, struct rsci_node_activity *node)
 {
     const struct rsci_record *before = change->before;
@@ -89,7 +108,10 @@ static void note_thread_time(const struct change *change, struct rsci_node_activ
         node->paused_ns += paused_ns;
         node->paused_until = now->time;
     }
-    if (rsci_totals_role(change->totals, now->thread_time.thread) == RSC_ROLE_PROCESSOR)
+    uint64_t role = rsci_totals_role(change->totals, now->thread_time.thread);
+    if (role == RSC_ROLE_WORKER)
+        note_worker_time(change, node);
+    else if (role == RSC_ROLE_PROCESSOR)
         spread(change, fmax(RSCI_GROWTH(before, now, thread_time.busy_ns) - paused_ns, 0),
                node->task_ns);
 }

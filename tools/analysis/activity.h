@@ -16,7 +16,9 @@ struct rsci_node_activity {
     int64_t paused_until;
     double task_ns[RSCI_AXIS_SLOTS]; /* summed over its processors; without pauses or descheduled
                                         time */
-    double lead_ns[RSCI_AXIS_SLOTS]; /* for which barriers waited for it alone */
+    double worker_busy_ns[RSCI_AXIS_SLOTS]; /* these two, summed over its workers */
+    double worker_descheduled_ns[RSCI_AXIS_SLOTS];
+    double lead_ns[RSCI_AXIS_SLOTS];     /* for which barriers waited for it alone */
     double messages_in[RSCI_AXIS_SLOTS]; /* from other nodes, by its own count */
     double bytes_in[RSCI_AXIS_SLOTS];
     struct rsci_hog hog; /* whatever its share of the workers, so no hog can have cost more */
@@ -56,6 +58,7 @@ void rsci_activity_report_fini(struct rsci_activity_report *report);
 /* NULL if no log speaks of it. */
 const struct rsci_node_activity *rsci_activity_of(const struct rsci_activity_report *report,
                                                   uint64_t node);
+double rsci_handler_ns_in(const struct rsci_activity_report *report, uint32_t node, size_t slot);
 /* All zero if it ran none. */
 struct rsci_node_kind rsci_activity_kind(const struct rsci_activity_report *report, uint32_t node,
                                          uint64_t kind_class, const char *name);

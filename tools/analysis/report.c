@@ -8,6 +8,7 @@ static void note_change(void *context, const struct rsci_totals *totals,
     struct rsci_run_report *report = context;
     rsci_workers_report_change(&report->workers, totals, before, now);
     rsci_network_report_change(&report->network, totals, before, now);
+    rsci_transit_report_change(&report->transit, totals, before, now);
     rsci_activity_report_change(&report->activity, totals, before, now);
 }
 
@@ -39,6 +40,7 @@ static void add_node(struct rsci_run_report *report, struct rsci_run *run,
         rsci_annotations_report_total(&report->annotations, &totals, record);
         rsci_links_report_total(&report->links, &totals, record);
     }
+    rsci_transit_report_node(&report->transit, &totals);
     rsci_activity_report_node(&report->activity, &totals);
     rsci_totals_fini(&totals);
 
@@ -70,6 +72,7 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     rsci_workers_report_init(&report->workers, &run->damage);
     rsci_network_report_init(&report->network, &run->damage);
     rsci_barriers_report_init(&report->barriers, &run->damage);
+    rsci_transit_report_init(&report->transit, &run->damage);
     rsci_activity_report_init(&report->activity, &run->damage);
     rsci_links_report_init(&report->links, run);
     rsci_annotations_report_init(&report->annotations, &run->damage);
@@ -99,6 +102,7 @@ void rsci_run_report_fini(struct rsci_run_report *report)
     rsci_workers_report_fini(&report->workers);
     rsci_network_report_fini(&report->network);
     rsci_barriers_report_fini(&report->barriers);
+    rsci_transit_report_fini(&report->transit);
     rsci_activity_report_fini(&report->activity);
     rsci_links_report_fini(&report->links);
     rsci_annotations_report_fini(&report->annotations);

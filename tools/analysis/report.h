@@ -7,6 +7,7 @@
 #include "tools/analysis/barriers.h"
 #include "tools/analysis/links.h"
 #include "tools/analysis/network.h"
+#include "tools/analysis/transit.h"
 #include "tools/analysis/workers.h"
 
 /* On how many nodes a domain was measured. */
@@ -43,6 +44,7 @@ struct rsci_run_report {
     struct rsci_annotations_report annotations;
     struct rsci_activity_report activity;
     struct rsci_links_report links;
+    struct rsci_transit_report transit;
     struct rsci_run_audit audit;
 };
 

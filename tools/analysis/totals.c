@@ -17,6 +17,7 @@ static const unsigned key_fields[RSCI_RECORD_TYPES_END] = {
     [RSCI_RECORD_BARRIER_LATE] = 2,
     [RSCI_RECORD_BARRIER_NOTICES] = 1,
     [RSCI_RECORD_BARRIER_UNFINISHED] = 2,
+    [RSCI_RECORD_MESSAGE_TIME] = 1,
     [RSCI_RECORD_REGION_TIME] = 1,
     [RSCI_RECORD_COUNTER] = 1,
 };
@@ -77,7 +78,8 @@ void rsci_totals_fini(struct rsci_totals *totals)
 static uint64_t level_of(const struct rsci_totals *totals, const struct rsci_record *record)
 {
     const uint64_t *levels = totals->log->levels;
-    if (record->type == RSCI_RECORD_TRAFFIC)
+    if (record->type == RSCI_RECORD_TRAFFIC || record->type == RSCI_RECORD_LINK ||
+        record->type == RSCI_RECORD_MESSAGE_TIME)
         return levels[RSC_DOMAIN_NETWORK];
     if (record->type == RSCI_RECORD_BARRIER_LATE)
         return levels[RSC_DOMAIN_BARRIER];

@@ -12,13 +12,6 @@ struct slot {
     double idle_ns; /* of a processor of the busiest node; 0 unless all were measured */
 };
 
-static double handler_ns_of(const struct rsci_activity_report *activity, uint32_t node, size_t slot)
-{
-    const struct rsci_node_handlers *handlers =
-        rsci_table_find(&activity->handlers, RSCI_KEY(node));
-    return handlers ? handlers->busy_ns[slot] : 0;
-}
-
 static struct slot survey_slot(const struct rsci_diagnosis *diagnosis, size_t slot)
 {
     const struct rsci_run_report *report = diagnosis->report;
@@ -32,7 +25,7 @@ static struct slot survey_slot(const struct rsci_diagnosis *diagnosis, size_t sl
         known++;
         if (node->workers > 0)
             rsci_ranking_add(&all.handler_times,
-                             handler_ns_of(&report->activity, node->node, slot));
+                             rsci_handler_ns_in(&report->activity, node->node, slot));
         if (node->processors > 0)
             most_task_ns = fmax(most_task_ns, node->task_ns[slot] / (double)node->processors);
     }
@@ -48,7 +41,7 @@ static struct slot survey_slot(const struct rsci_diagnosis *diagnosis, size_t sl
 static double held_up_ns(const struct rsci_diagnosis *diagnosis, const struct slot *all,
                          const struct rsci_node_activity *node, size_t slot)
 {
-    double own_ns = handler_ns_of(&diagnosis->report->activity, node->node, slot);
+    double own_ns = rsci_handler_ns_in(&diagnosis->report->activity, node->node, slot);
     double usual_ns = rsci_median_of_others(&all->handler_times, own_ns);
     if (usual_ns < 0 || own_ns < diagnosis->ratios.of[RSCI_RATIO_HANDLERS] * usual_ns)
         return 0;
@@ -71,10 +64,9 @@ static void judge_node(struct rsci_diagnosis *diagnosis, const struct slot all[R
         cost_ns += fmax(ns, 0);
     }
     struct rsci_extent span = rsci_slots_extent(&report->axis, slots);
-    if (known && rsci_is_worth_finding(diagnosis, cost_ns - (double)known->cost_ns)) {
-        known->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
-        known->span = rsci_extent_of_both(known->span, span);
-    } else if (!known && rsci_is_worth_finding(diagnosis, cost_ns)) {
+    if (known) {
+        rsci_finding_lengthen(diagnosis, known, span, cost_ns);
+    } else if (rsci_is_worth_finding(diagnosis, cost_ns)) {
         struct rsci_finding finding = {
             .kind = RSCI_FINDING_CONGESTION,
             .node = node->node,
@@ -85,16 +77,15 @@ static void judge_node(struct rsci_diagnosis *diagnosis, const struct slot all[R
     }
 }
 
+static bool is_about_handlers(const struct rsci_finding *finding)
+{
+    return finding->delay.is_in_handlers;
+}
+
 void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis)
 {
     const struct rsci_run_report *report = diagnosis->report;
-    struct rsci_finding **known =
-        rsci_allocate(report->run->node_count * sizeof(struct rsci_finding *));
-    for (size_t i = 0; i < diagnosis->findings.count; i++) {
-        struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
-        if (finding->delay.is_in_handlers)
-            known[finding->node] = finding;
-    }
+    struct rsci_finding **known = rsci_findings_by_node(diagnosis, is_about_handlers);
     struct slot all[RSCI_AXIS_SLOTS] = {0};
     for (size_t slot = 0; slot < report->axis.slots; slot++)
         all[slot] = survey_slot(diagnosis, slot);

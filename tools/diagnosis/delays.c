@@ -7,7 +7,6 @@
 #include "tools/load/figures.h"
 
 #define MOST_OF_THE_DELAY 0.5
-#define COMMON_END_SHARE 0.9 /* of the slow links' time */
 
 enum {
     FEWEST_BINS_FOR_LINK = 5
@@ -173,20 +172,13 @@ static void add_targets(struct rsci_diagnosis *diagnosis, const struct party *ta
     free(added);
 }
 
-/* The one node that is at an end of nearly all the slow links, or RSCI_NO_NODE. */
 static uint32_t common_end(const struct shares *shares, uint32_t nodes)
 {
-    double all_ns = 0;
+    double *link_ns = rsci_allocate(nodes * sizeof *link_ns);
     for (uint32_t node = 0; node < nodes; node++)
-        all_ns += shares[node].link_in_ns;
-    uint32_t common = RSCI_NO_NODE;
-    for (uint32_t node = 0; node < nodes; node++) {
-        if (shares[node].link_in_ns + shares[node].link_out_ns < COMMON_END_SHARE * all_ns)
-            continue;
-        if (common != RSCI_NO_NODE)
-            return RSCI_NO_NODE;
-        common = node;
-    }
+        link_ns[node] = shares[node].link_in_ns + shares[node].link_out_ns;
+    uint32_t common = rsci_common_end(link_ns, nodes);
+    free(link_ns);
     return common;
 }
 

@@ -54,6 +54,28 @@ struct rsci_finding *rsci_finding_add(struct rsci_diagnosis *diagnosis, struct r
     return row;
 }
 
+struct rsci_finding **rsci_findings_by_node(const struct rsci_diagnosis *diagnosis,
+                                            bool (*is_wanted)(const struct rsci_finding *finding))
+{
+    uint32_t nodes = diagnosis->report->run->node_count;
+    struct rsci_finding **by_node = rsci_allocate(nodes * sizeof(struct rsci_finding *));
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        struct rsci_finding *finding = rsci_table_at(&diagnosis->findings, i);
+        if (finding->node < nodes && is_wanted(finding))
+            by_node[finding->node] = finding;
+    }
+    return by_node;
+}
+
+void rsci_finding_lengthen(const struct rsci_diagnosis *diagnosis, struct rsci_finding *finding,
+                           struct rsci_extent span, double cost_ns)
+{
+    if (!rsci_is_worth_finding(diagnosis, cost_ns - (double)finding->cost_ns))
+        return;
+    finding->cost_ns = (uint64_t)fmin(cost_ns, diagnosis->run_ns);
+    finding->span = rsci_extent_of_both(finding->span, span);
+}
+
 void rsci_finding_fini(struct rsci_finding *finding)
 {
     rsci_node_list_fini(&finding->nodes);
@@ -76,6 +98,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
     rsci_find_hogs(diagnosis, run);
     rsci_find_delays(diagnosis, run);
     rsci_find_bottlenecks(diagnosis);
+    rsci_find_slow_links(diagnosis);
     rsci_fold_onto_job(diagnosis);
     rsci_find_pauses(diagnosis);
     rsci_find_late_nodes(diagnosis);

@@ -47,6 +47,7 @@ enum rsci_cause {
 struct rsci_delay_evidence {
     const struct rsci_congested_target
         *target; /* the worst, if several had the trouble; NULL if no message grew old */
+    const struct rsci_transit *transit;       /* in its place, the slowest link; may be NULL */
     const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
     bool is_in_handlers;                      /* the target was busy with them */
     double culprit_share;                     /* of the bytes */
@@ -125,11 +126,19 @@ bool rsci_is_large(const struct rsci_diagnosis *diagnosis, double cost_ns);
 /* NULL if it cost too little. One that has no span gets the whole run. */
 struct rsci_finding *rsci_finding_add(struct rsci_diagnosis *diagnosis, struct rsci_finding finding,
                                       double cost_ns);
+/* For each node its finding of that sort, or NULL. Before any is the job's. The caller frees it. */
+struct rsci_finding **rsci_findings_by_node(const struct rsci_diagnosis *diagnosis,
+                                            bool (*is_wanted)(const struct rsci_finding *finding));
+/* For a rule that has found more of the same trouble. A small gain is left out. */
+void rsci_finding_lengthen(const struct rsci_diagnosis *diagnosis, struct rsci_finding *finding,
+                           struct rsci_extent span, double cost_ns);
 void rsci_finding_fini(struct rsci_finding *finding);
 
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 /* After the delays, which it may lengthen. */
 void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis);
+/* After the bottlenecks. It may lengthen a delay too. */
+void rsci_find_slow_links(struct rsci_diagnosis *diagnosis);
 /* After the delays, whose pauses have more evidence. */
 void rsci_find_pauses(struct rsci_diagnosis *diagnosis);
 void rsci_find_late_nodes(struct rsci_diagnosis *diagnosis);

@@ -2,6 +2,7 @@
 
 /* Timing tells only roughly who was affected, so a few nodes may be missing from the whole job. */
 #define WHOLE_JOB_SHARE 0.75
+#define COMMON_END_SHARE 0.9 /* of the slow links' time */
 
 /* Findings of one kind and cause. */
 struct group {
@@ -71,6 +72,22 @@ static void fold(struct rsci_table *findings, struct rsci_table *groups)
     for (size_t i = 0; i < groups->count; i++)
         rsci_node_list_fini(&((struct group *)rsci_table_at(groups, i))->nodes);
     rsci_table_fini(groups);
+}
+
+uint32_t rsci_common_end(const double *link_ns, uint32_t nodes)
+{
+    double all_ns = 0;
+    for (uint32_t node = 0; node < nodes; node++)
+        all_ns += link_ns[node] / 2;
+    uint32_t common = RSCI_NO_NODE;
+    for (uint32_t node = 0; all_ns > 0 && node < nodes; node++) {
+        if (link_ns[node] < COMMON_END_SHARE * all_ns)
+            continue;
+        if (common != RSCI_NO_NODE)
+            return RSCI_NO_NODE;
+        common = node;
+    }
+    return common;
 }
 
 void rsci_fold_onto_node(struct rsci_diagnosis *diagnosis, enum rsci_cause cause, uint32_t node)

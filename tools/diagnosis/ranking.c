@@ -70,8 +70,7 @@ const char *rsci_longer_kind(const struct rsci_diagnosis *diagnosis, uint32_t no
                              uint64_t kind_class)
 {
     const struct rsci_run_report *report = diagnosis->report;
-    double known_ns = rsci_known_ns(report->run, node);
-    double others = (diagnosis->reach.known_ns - known_ns) / known_ns; /* in logs of its length */
+    double others = rsci_other_logs(&diagnosis->reach, report->run, node);
     const struct rsci_table *kinds =
         kind_class == RSC_KIND_OPERATION ? &report->workers.tasks : &report->workers.steps;
     const char *longer = NULL;

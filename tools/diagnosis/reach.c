@@ -13,6 +13,12 @@ double rsci_known_ns(const struct rsci_run *run, uint32_t node)
     return log ? (double)rsci_known_until(run, log) - (double)run->start : 0;
 }
 
+double rsci_other_logs(const struct rsci_reach *reach, const struct rsci_run *run, uint32_t node)
+{
+    double known_ns = rsci_known_ns(run, node);
+    return (reach->known_ns - known_ns) / known_ns;
+}
+
 static uint64_t slots_of(const struct rsci_run_report *report, uint32_t node)
 {
     const struct rsci_run *run = report->run;

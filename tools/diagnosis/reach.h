@@ -20,6 +20,9 @@ int64_t rsci_known_until(const struct rsci_run *run, const struct rsci_node_log 
 /* For how much of the run it does; 0 without a log. */
 double rsci_known_ns(const struct rsci_run *run, uint32_t node);
 
+/* How many logs as long as this node's the others amount to. */
+double rsci_other_logs(const struct rsci_reach *reach, const struct rsci_run *run, uint32_t node);
+
 static inline bool rsci_reach_covers(const struct rsci_reach *reach, uint32_t node, uint64_t slots)
 {
     return (slots & ~reach->slots[node]) == 0;

@@ -166,9 +166,24 @@ static void add_delay(struct rsci_page *page, const struct rsci_finding *finding
         rsci_page_add(page, ", for up to %s.", rsci_duration_words(target->peak_age_ns).text);
 }
 
+static void add_transit(struct rsci_page *page, const struct rsci_transit *transit)
+{
+    rsci_page_add(page,
+                  " Messages from node %" PRIu32 " to node %" PRIu32
+                  " took %s on average, with up to %s on their way",
+                  transit->source, transit->target, rsci_duration_words(transit->mean_age_ns).text,
+                  rsci_bytes_words((double)transit->peak_backlog_bytes).text);
+    if (transit->what)
+        rsci_page_add(page, ", %s %s", rsci_share_words(transit->what_share).text,
+                      quoted(transit->what).text);
+    rsci_page_add(page, ".");
+}
+
 static void add_bottleneck(struct rsci_page *page, const struct rsci_finding *finding)
 {
     add_reason_for_delay(page, finding);
+    if (finding->delay.transit)
+        add_transit(page, finding->delay.transit);
     rsci_page_add(page, " Few messages passed -prof:patience, but a barrier waited or processors "
                         "were idle meanwhile.");
 }

@@ -119,14 +119,20 @@ static json_t *victims_json(const struct rsci_finding *finding)
     return victims;
 }
 
+static json_t *backlog_json(const struct rsci_delay_evidence *delay)
+{
+    if (delay->target)
+        return rsci_json_number(delay->target->peak_backlog_bytes);
+    return delay->transit ? rsci_json_number(delay->transit->peak_backlog_bytes) : json_null();
+}
+
 static json_t *evidence_json(const struct rsci_finding *finding)
 {
     const struct rsci_delay_evidence *delay = &finding->delay;
     const struct rsci_last_arriver *arriver = finding->load.arriver;
     bool has_culprit = finding->kind == RSCI_FINDING_CONGESTION && delay->culprit_share > 0;
     return RSCI_JSON(
-        {"backlog_bytes",
-         delay->target ? rsci_json_number(delay->target->peak_backlog_bytes) : json_null()},
+        {"backlog_bytes", backlog_json(delay)},
         {"culprit_share", has_culprit ? json_real(delay->culprit_share) : json_null()},
         {"handler_ns", rsci_json_number_if(delay->handler.count > 0, delay->handler_ns)},
         {"lead_ns",
