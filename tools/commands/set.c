@@ -14,11 +14,16 @@ static const struct rsci_option nodes_option = {"--nodes", "LIST",
 static const struct rsci_option for_option = {"--for", "TIME",
                                               "only for this long, such as 10s or 2min"};
 
+enum {
+    SET_FORMAT = 1
+};
+
 struct setting {
     struct rsci_directive directive;
     struct rsci_buffer ranges;    /* of struct rsc_node_range; none for all */
     struct rsci_buffer confirmed; /* these two hold uint64_t */
     struct rsci_buffer silent;
+    uint32_t nodes; /* of the job */
 };
 
 static bool read_levels(const char *list, struct rsci_directive *directive)
@@ -51,13 +56,13 @@ static bool read_nodes(const char *list, struct rsci_buffer *ranges)
     return true;
 }
 
-static void sort_nodes(struct setting *setting, const struct rsci_buffer *chunks, uint32_t nodes)
+static void sort_nodes(struct setting *setting, const struct rsci_buffer *chunks)
 {
     struct rsci_memory_log log;
     struct rsci_run answer = {0};
     rsci_memory_log_init(&log, rsci_buffer_bytes(chunks));
     bool any = chunks->size > 0 && rsci_run_init(&answer, log.path, NULL) == RSC_OK;
-    for (uint32_t node = 0; node < nodes; node++) {
+    for (uint32_t node = 0; node < setting->nodes; node++) {
         bool heard = any && rsci_run_node(&answer, node);
         if (rsci_nodes_hold(&setting->ranges, node))
             *(uint64_t *)rsci_array_add(heard ? &setting->confirmed : &setting->silent,
@@ -70,13 +75,12 @@ static void sort_nodes(struct setting *setting, const struct rsci_buffer *chunks
 static rsc_status apply(struct setting *setting, struct rsci_contact *contact)
 {
     struct rsci_buffer chunks = {0};
-    uint32_t nodes = 0;
-    rsc_status status = rsci_contact_direct(contact, setting->directive,
-                                            rsci_buffer_bytes(&setting->ranges), &chunks, &nodes);
+    rsc_status status = rsci_contact_direct(
+        contact, setting->directive, rsci_buffer_bytes(&setting->ranges), &chunks, &setting->nodes);
     if (status == RSC_OK)
-        sort_nodes(setting, &chunks, nodes);
+        sort_nodes(setting, &chunks);
     else if (status == RSC_ERR_ARGUMENT)
-        rsci_warn("--nodes names one that the job lacks; its last is %u", nodes - 1);
+        rsci_warn("--nodes names one that the job lacks; its last is %u", setting->nodes - 1);
     else
         rsci_warn("run %s does not answer: it has ended, is stopped or is another user's",
                   contact->run);
@@ -90,9 +94,12 @@ static json_t *nodes_json(const struct rsci_buffer *nodes)
                              RSCI_BUFFER_COUNT(nodes, uint64_t));
 }
 
-static void print_json(const struct setting *setting)
+static void print_json(const struct setting *setting, const struct rsci_contact *contact)
 {
-    rsci_json_print(RSCI_JSON({"nodes", nodes_json(&setting->confirmed)},
+    json_t *run =
+        RSCI_JSON({"id", json_string(contact->run)}, {"nodes", json_integer(setting->nodes)});
+    rsci_json_print(RSCI_JSON({"format", json_integer(SET_FORMAT)}, {"run", run},
+                              {"nodes", nodes_json(&setting->confirmed)},
                               {"silent_nodes", nodes_json(&setting->silent)}),
                     0);
 }
@@ -122,7 +129,7 @@ static enum rsci_exit_status carry_out(struct setting *setting,
     if (status != RSC_OK)
         return rsci_exit_status_of(status);
     if (arguments->as_json)
-        print_json(setting);
+        print_json(setting, &contact);
     else
         print_text(setting, arguments->operand);
     return setting->confirmed.size > 0 ? RSCI_DONE : RSCI_NOTHING_USABLE;
