@@ -4,6 +4,15 @@
 
 #include "base/status.h"
 
+/* Of a sequence with the right bytes after its first. */
+static uint32_t code_of(const unsigned char *bytes, size_t length)
+{
+    uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (bytes[i] & 0x3fU);
+    return code;
+}
+
 size_t rsci_utf8_length(const char *text)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -13,26 +22,39 @@ size_t rsci_utf8_length(const char *text)
     if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
         return 0;
     size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    uint32_t code = bytes[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80)
             return 0;
-        code = code << 6 | (bytes[i] & 0x3fU);
     }
+    uint32_t code = code_of(bytes, length);
     bool surrogate = code >= 0xd800 && code <= 0xdfff;
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-static bool is_control(const unsigned char *bytes)
+/* Whether it acts on the text around it. */
+static bool is_control(uint32_t code)
 {
-    return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+    static const struct {
+        uint32_t first;
+        uint32_t last;
+    } controls[] = {
+        {0x0000, 0x001f}, {0x007f, 0x009f},
+        {0x061c, 0x061c}, {0x200e, 0x200f}, /* marks of direction */
+        {0x2028, 0x202e},                   /* line and paragraph ends, embeddings and overrides */
+        {0x2066, 0x206f},                   /* isolates, and switches of mirroring and digits */
+    };
+    for (size_t i = 0; i < RSCI_COUNT_OF(controls); i++) {
+        if (code >= controls[i].first && code <= controls[i].last)
+            return true;
+    }
+    return false;
 }
 
 void rsci_text_make_printable(char *text)
 {
     while (*text) {
         size_t length = rsci_utf8_length(text);
-        if (length == 0 || is_control((const unsigned char *)text))
+        if (length == 0 || is_control(code_of((const unsigned char *)text, length)))
             *text++ = '?';
         else
             text += length;

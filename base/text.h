@@ -7,7 +7,8 @@
 /* The length of the well-formed UTF-8 character at `text`, or 0 if there is none. */
 size_t rsci_utf8_length(const char *text);
 
-/* Replaces each byte of a control character or of malformed UTF-8 with '?'. */
+/* Replaces each byte of a control character or of malformed UTF-8 with '?'. Those that
+ * steer the direction of writing are control characters too. */
 void rsci_text_make_printable(char *text);
 
 /* How many insertions, deletions, replacements and swaps lie between two words, for suggesting a

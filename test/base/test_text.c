@@ -14,10 +14,14 @@ static const struct {
     {"caf\u00e9 \u20ac \U0001f600", "caf\u00e9 \u20ac \U0001f600"},
     {"a\tb\n\x7f", "a?b??"},
     {"\x1b[2J", "?[2J"},
-    {"\xc2\x9b", "??"},           /* a control character beyond ASCII */
-    {"\xc0\xaf", "??"},           /* longer than it need be */
-    {"\xed\xa0\x80", "???"},      /* a surrogate */
-    {"\xf4\x90\x80\x80", "????"}, /* past the last character */
+    {"\xc2\x9b", "??"},                               /* a control character beyond ASCII */
+    {"\xc0\xaf", "??"},                               /* longer than it need be */
+    {"\xed\xa0\x80", "???"},                          /* a surrogate */
+    {"\xf4\x90\x80\x80", "????"},                     /* past the last character */
+    {"a\xe2\x80\xaez\xe2\x80\xac", "a???z???"},       /* an override of direction, and its end */
+    {"\xe2\x81\xa7z\xe2\x81\xa9", "???z???"},         /* an isolate */
+    {"\xd8\x9c\xe2\x80\x8f\xe2\x80\xa8", "????????"}, /* two marks, and a line's end */
+    {"\u05d0\u2027\u202f", "\u05d0\u2027\u202f"},
     {"cut\xe2\x82", "cut??"},
 };
 
