@@ -3,6 +3,10 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "tools/load/catalog.h"
+
+#define KEPT_FROM_NS RSCI_SECOND
+#define KEPT_BIN_NS (100 * RSCI_MS)
 
 enum {
     WORKER,
@@ -25,6 +29,17 @@ struct forge plain_node(uint32_t node, uint32_t nodes, enum rsc_level level)
     return forge;
 }
 
+static void save_unfinished(struct forge *forge)
+{
+    char name[64];
+    snprintf(name, sizeof name, RSCI_RUN_ID_FORMAT "-%" PRIu32 RSCI_LOG_SUFFIX,
+             forge->header.run_id, forge->header.node);
+    forge_chunk(forge);
+    forge_file(name, forge->file.data, forge->file.size);
+    rsci_batch_fini(&forge->batch);
+    rsci_buffer_fini(&forge->file);
+}
+
 void partial_job(void)
 {
     for (uint32_t node = 0; node < 4; node += 2) {
@@ -38,10 +53,52 @@ void partial_job(void)
     FORGE(&forge, THREAD_TIME, thread_time, killed, PROCESSOR, killed / 5 * 4, 0,
           .asleep_ns = killed / 5);
     FORGE(&forge, AUDIT, audit, .time = killed);
-    forge_chunk(&forge);
-    forge_file("abc1230000000001-1.rslog", forge.file.data, forge.file.size);
-    rsci_batch_fini(&forge.batch);
-    rsci_buffer_fini(&forge.file);
+    save_unfinished(&forge);
+}
+
+/* The worker was busy all the time up to `KEPT_FROM_NS`, and for a tenth of it since. */
+static void add_kept_chunk(struct forge *forge, enum rsci_chunk_role role, int64_t time,
+                           int64_t audit_time)
+{
+    uint64_t busy_ns = (uint64_t)(KEPT_FROM_NS + (time - KEPT_FROM_NS) / 10);
+    if (role == RSCI_CHUNK_RECAP) {
+        FORGE(forge, RUN, run, .nodes = 2, .interval_ns = KEPT_BIN_NS,
+              .bgwork_level = RSC_LEVEL_BINNED, .network_level = RSC_LEVEL_BINNED);
+        add_names(forge);
+    }
+    if (role == RSCI_CHUNK_RECAP && forge->header.node == 0)
+        FORGE(forge, EPISODE, episode, KEPT_FROM_NS / 2, 0, .peer = 1);
+    FORGE(forge, THREAD_TIME, thread_time, time, WORKER, busy_ns, 0,
+          .asleep_ns = (uint64_t)time - busy_ns);
+    FORGE(forge, AUDIT, audit, .time = audit_time);
+    forge->header.role = role;
+    forge_chunk(forge);
+}
+
+void kept_job(void)
+{
+    for (uint32_t node = 0; node < 2; node++) {
+        struct forge forge = {.header = {.run_id = FORGED_RUN, .node = node, .sequence = 50}};
+        int64_t time = KEPT_FROM_NS;
+        add_kept_chunk(&forge, RSCI_CHUNK_RECAP, time, time - KEPT_BIN_NS);
+        for (int bin = 1; bin <= 4; bin++) {
+            time += KEPT_BIN_NS;
+            add_kept_chunk(&forge, RSCI_CHUNK_ORDINARY, time, time);
+            if (bin == 2)
+                add_kept_chunk(&forge, RSCI_CHUNK_RECAP, time, time);
+        }
+        forge_save(&forge, time);
+    }
+}
+
+void frozen_job(void)
+{
+    for (uint32_t node = 0; node < 2; node++) {
+        struct forge forge = plain_node(node, 2, RSC_LEVEL_BINNED);
+        FORGE(&forge, PULSE, pulse, .time = 9 * RSCI_SECOND,
+              .stalled_ns = (uint64_t)((7 + node) * RSCI_SECOND));
+        save_unfinished(&forge);
+    }
 }
 
 void odd_names_job(void)

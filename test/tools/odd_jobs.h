@@ -10,6 +10,11 @@
 
 /* The sample job on 4 nodes, of which node 1 was killed at 0.5 s and node 3 left no log. */
 void partial_job(void);
+/* Two nodes under -prof:keep, with four bins from 1 s on, in two segments. Messages to node 1 were
+ * held up for the first 0.5 s. */
+void kept_job(void);
+/* Killed at 9 s, when nothing had completed since 2 s. */
+void frozen_job(void);
 /* One node, on which ODD_NAME is the program, a work item, a set, a barrier and metadata. */
 void odd_names_job(void);
 /* It lasts VAST_NS. Processors are busy for under 50% of it, but for 95% on VAST_LATE_NODE, which

@@ -36,7 +36,9 @@ void steady_start(uint32_t nodes)
                                  .straggles_until = NEVER,
                                  .jammed = RSCI_NO_NODE,
                                  .jammed_until = NEVER,
-                                 .silent = RSCI_NO_NODE};
+                                 .silent = RSCI_NO_NODE,
+                                 .silent_until = NEVER,
+                                 .completes_until = NEVER};
     logs.infix = "";
     mkdir(FORGED_LOGS, 0700);
     rsci_top_watch_init(&steady.watch, FORGED_LOGS, FORGED_RUN, STEADY_WINDOW_NS, &judging);
@@ -81,7 +83,8 @@ static void add_pulse(struct forge *forge, int64_t time)
     uint64_t ns = (uint64_t)time;
     FORGE(forge, PULSE, pulse, .time = local(forge, time), .unix_ns = STEADY_UNIX_NS + ns,
           .processor_busy_ns = task_ns(forge, time), .processor_wall_ns = ns,
-          .worker_busy_ns = ns / 4, .worker_wall_ns = ns, .ready_tasks = 3);
+          .worker_busy_ns = ns / 4, .worker_wall_ns = ns, .ready_tasks = 3,
+          .stalled_ns = (uint64_t)RSCI_MAX(time - steady.completes_until, 0));
 }
 
 static void add_troubles(struct forge *forge, int64_t time)
@@ -129,7 +132,7 @@ static void add_totals(struct forge *forge, int64_t time)
 
 static bool is_silent(uint32_t node, int64_t time)
 {
-    return node == steady.silent && time > steady.silent_from;
+    return node == steady.silent && time > steady.silent_from && time < steady.silent_until;
 }
 
 const char *steady_log_path(uint32_t node, const char *infix)
@@ -166,8 +169,9 @@ void steady_log_until(int64_t time, unsigned bins)
             forge_chunk(&forge);
             add_names(&forge, 0);
         }
-        for (int64_t now = logs.until + STEADY_BIN_NS; now <= time && !is_silent(node, now);
-             now += STEADY_BIN_NS) {
+        for (int64_t now = logs.until + STEADY_BIN_NS; now <= time; now += STEADY_BIN_NS) {
+            if (is_silent(node, now))
+                continue;
             add_totals(&forge, now);
             if (now / STEADY_BIN_NS % bins == 0 || now == time) {
                 add_pulse(&forge, now);

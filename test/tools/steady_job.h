@@ -30,6 +30,8 @@ extern struct steady_job {
     int64_t jammed_until;
     uint32_t silent;
     int64_t silent_from;
+    int64_t silent_until; /* if its log goes on, that must be written in one go */
+    int64_t completes_until;
 
     struct rsci_top_watch watch;
 } steady;

@@ -167,6 +167,24 @@ START_TEST(only_a_delay_with_both_ends_free_is_the_link)
 }
 END_TEST
 
+START_TEST(a_pause_that_holds_up_messages_both_ways_is_one_finding)
+{
+    stage_start("-prof");
+    sim_run(250 * RSCI_MS);
+    stage_queue(1, 2, kinds.halo, 5);
+    stage_queue(2, 0, kinds.halo, 5);
+    sim.nodes[2].stopped = true;
+    sim_run(RSCI_SECOND);
+    sim.nodes[2].stopped = false;
+    sim_run(RSCI_MS);
+    stage_handle(ALL_NODES, 0);
+    json_t *report = stage_report();
+    assert_findings(report, 1);
+    assert_worst(report, "'descheduled'", "2", "'paused'");
+    assert_json_at(report, "findings.0.senders", "[1, 2]");
+}
+END_TEST
+
 START_TEST(slow_links_with_one_end_in_common_are_that_nodes)
 {
     const char *const blamed[] = {"2", "2", "null"};
@@ -668,6 +686,7 @@ SUITE(report_delays)
                         RSCI_COUNT_OF(slow_sets));
     tcase_add_loop_test(causes, only_a_delay_with_both_ends_free_is_the_link, 0,
                         RSCI_COUNT_OF(stalls));
+    tcase_add_test(causes, a_pause_that_holds_up_messages_both_ways_is_one_finding);
     tcase_add_loop_test(causes, slow_links_with_one_end_in_common_are_that_nodes, 0, 3);
     tcase_add_test(causes, a_hog_explains_the_messages_that_waited_for_it);
     tcase_add_test(causes, work_that_nobody_waits_for_is_no_hog_and_nor_are_handlers);

@@ -166,6 +166,42 @@ START_TEST(columns_begin_where_the_bins_do)
 }
 END_TEST
 
+START_TEST(segments_leave_no_break_and_the_removed_past_no_peak)
+{
+    kept_job();
+    json_t *data = page_data();
+    assert_json_at(data, "grid.start_ns", "1000000000");
+    assert_json_at(FIGURE(data, WORKERS_BUSY), "rows.1", "[0.1,0.1,0.1,0.1]");
+    ck_assert_contains(json_string_value(json_at(data, "findings.first.0.evidence")),
+                       "-prof:keep has removed the bins");
+}
+END_TEST
+
+START_TEST(a_frozen_job_does_not_pass_for_healthy)
+{
+    const char *warning = "Nothing has completed since 2 s, for 7.00 s. Try `rscope why`.";
+    frozen_job();
+    ck_assert_str_eq(json_string_value(json_at(page_data(), "standstill")), warning);
+    ck_assert_contains(forged_screen(FORGED_LOGS), warning);
+    assert_json_at(forged_report(FORGED_LOGS), "run.stalled_ns", "7000000000");
+    assert_json_at(forged_json("top", FORGED_LOGS), "stalled_ns", "7000000000");
+    sample_job(2, RSC_LEVEL_BINNED);
+    assert_json_at(page_data(), "standstill", "''");
+    assert_json_at(forged_report(FORGED_LOGS), "run.stalled_ns", "null");
+}
+END_TEST
+
+START_TEST(a_backtick_does_not_end_a_name)
+{
+    struct forge forge = plain_node(0, 2, RSC_LEVEL_BINNED);
+    FORGE(&forge, KIND, kind, 0, 2, RSC_KIND_MESSAGE, 0, "a`b");
+    FORGE(&forge, EPISODE, episode, BIN_NS, 0, .peer = 1, .kinds = FORGED_LIST(2, 1, 100));
+    forge_save(&forge, BIN_NS);
+    ck_assert_contains(json_string_value(json_at(page_data(), "findings.first.0.evidence")),
+                       "`a'b`");
+}
+END_TEST
+
 START_TEST(days_fit_the_columns)
 {
     struct forge forge = plain_node(0, 1, RSC_LEVEL_BINNED);
@@ -335,6 +371,9 @@ SUITE(html)
     tcase_add_test(data, dead_and_missing_nodes_are_absent);
     tcase_add_loop_test(data, a_break_is_absent_and_makes_no_peak, 0, 3);
     tcase_add_test(data, columns_begin_where_the_bins_do);
+    tcase_add_test(data, segments_leave_no_break_and_the_removed_past_no_peak);
+    tcase_add_test(data, a_frozen_job_does_not_pass_for_healthy);
+    tcase_add_test(data, a_backtick_does_not_end_a_name);
     tcase_add_test(data, days_fit_the_columns);
     tcase_add_test(data, rows_are_folded_but_for_the_blamed);
     tcase_add_test(data, names_cannot_leave_the_data);

@@ -190,6 +190,33 @@ START_TEST(old_episodes_are_merged_and_still_count)
     ck_assert_contains(forged_screen(STAGE_LOGS), "In 500 episodes");
 }
 
+static void receive_slowly_at_first(int step)
+{
+    const int slow_steps = 30;
+    EACH_NODE (node)
+        stage_queue((node + 1) % STAGE_NODES, node, kinds.halo, 1);
+    stage_handle(~(1U << 2), RSCI_US);
+    EACH_NODE (node) {
+        if (node != 2)
+            stage_arrive(node, RSC_NO_EVENT);
+    }
+    stage_handle(1U << 2, step < slow_steps ? 150 * RSCI_MS : RSCI_US);
+    stage_arrive(2, RSC_NO_EVENT);
+    stage_trigger();
+}
+
+START_TEST(a_slow_receiver_whose_bins_are_gone_is_one_finding)
+{
+    act_both_ways(TRACE, receive_slowly_at_first);
+    ck_assert_int_gt(integer_at(kept, "run.detail_start_ns"),
+                     integer_at(kept, "findings.0.end_ns"));
+    assert_findings(kept, 1);
+    assert_worst(kept, "'congestion'", "2", "'receiver'");
+    ASSERT_ALIKE("findings.0.what", "findings.0.start_ns", "findings.0.senders");
+    ck_assert_contains(text_at(kept, "findings.0.text"), "One `halo` took up to 150 ms");
+    ck_assert_contains(text_at(unbounded, "findings.0.text"), "Each `halo` took 150 ms");
+}
+
 static json_int_t times_last(json_t *barriers)
 {
     json_int_t times = 0;
@@ -338,6 +365,7 @@ SUITE(keep)
     tcase_add_loop_test(tests, the_totals_are_those_of_an_unbounded_log, 0, RSCI_COUNT_OF(levels));
     tcase_add_test(tests, the_past_is_spread_over_its_own_time);
     tcase_add_test(tests, old_episodes_are_merged_and_still_count);
+    tcase_add_test(tests, a_slow_receiver_whose_bins_are_gone_is_one_finding);
     tcase_add_loop_test(tests, old_barriers_are_merged_by_name_and_still_count, 0,
                         RSCI_COUNT_OF(levels));
     tcase_add_test(tests, a_domain_that_was_turned_off_keeps_its_totals);

@@ -18,13 +18,14 @@ START_TEST(run_is_described)
     sample_job(3, RSC_LEVEL_BINNED);
     json_t *report = forged_report(FORGED_LOGS);
     assert_json_at(report, "format", "1");
-    assert_json_at(report, "run",
-                   "{'id': 'abc1230000000001', 'nodes': 3, 'complete': true, 'missing_nodes': [],"
-                   " 'program': 'solver', 'command': 'solver -prof', 'hosts': ['even', 'odd'],"
-                   " 'version': '" RSC_VERSION "', 'meta': {'grid': '512'},"
-                   " 'levels': {'ops': 'binned', 'bgwork': 'binned', 'network': 'binned',"
-                   " 'barrier': 'binned'}, 'started_unix_ns': 773513233368612864,"
-                   " 'start_ns': 0, 'end_ns': 1000000000, 'detail_start_ns': 0}");
+    assert_json_at(
+        report, "run",
+        "{'id': 'abc1230000000001', 'nodes': 3, 'complete': true, 'missing_nodes': [],"
+        " 'program': 'solver', 'command': 'solver -prof', 'hosts': ['even', 'odd'],"
+        " 'version': '" RSC_VERSION "', 'meta': {'grid': '512'},"
+        " 'levels': {'ops': 'binned', 'bgwork': 'binned', 'network': 'binned',"
+        " 'barrier': 'binned'}, 'started_unix_ns': 773513233368612864,"
+        " 'start_ns': 0, 'end_ns': 1000000000, 'detail_start_ns': 0, 'stalled_ns': null}");
     assert_json_at(report, "findings", "[]");
     assert_json_at(report, "audit",
                    "{'messages_sent': 390, 'messages_handled': 390, 'records_lost': 0,"

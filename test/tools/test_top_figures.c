@@ -168,7 +168,55 @@ START_TEST(a_close_up_has_threads_kinds_peers_and_memories)
 }
 END_TEST
 
+/* The ends of the window: with much of the pause in it, with its last second, and just after. */
+static const int seconds_after_pause[] = {1, 4, 5};
+
+/* Node 1 or node 0 stands still from 2 s to 9 s, while node 0's messages to node 1 wait. */
+START_TEST(a_pause_is_never_congestion)
+{
+    int way = _i % WAYS;
+    int end = 9 + seconds_after_pause[_i / WAYS / 2];
+    steady_start(4);
+    steady.silent = (uint32_t)_i / WAYS % 2;
+    steady.jammed = 1;
+    steady.jammed_from = steady.silent_from = SECONDS(2);
+    steady.jammed_until = steady.silent_until = SECONDS(9);
+    const struct rsci_top_picture *picture = watch(way, way == BY_LOGS ? end - 1 : 0, end, ALL);
+    const struct rsci_finding *finding = picture->diagnosis->worst;
+    if (end == 10)
+        ck_assert(finding && finding->cause == RSCI_CAUSE_PAUSED &&
+                  finding->node == steady.silent && !finding->next);
+    else
+        ck_assert_ptr_null(finding);
+    if (steady.silent == 0)
+        assert_figure(picture->nodes[1], CONGESTED, 0);
+    const struct rsci_workers_report *workers = &picture->judged.report.workers;
+    ck_assert_double_eq_tol(((struct rsci_kind_cost *)rsci_table_at(&workers->items, 0))->busy_ns,
+                            workers->workers.busy_ns, RSCI_US);
+}
+END_TEST
+
+START_TEST(a_standstill_is_timed_from_the_last_completion)
+{
+    steady_start(4);
+    steady.completes_until = SECONDS(3);
+    ck_assert_int_eq(rsci_stalled_ns(&watch(_i, 0, 3, ALL)->standstill), 0);
+    ck_assert_int_eq(rsci_stalled_ns(&watch(_i, 3, 9, ALL)->standstill), SECONDS(6));
+}
+END_TEST
+
 /* ---- Statuses ---- */
+
+START_TEST(the_logs_can_fill_the_window_at_the_first_look)
+{
+    steady_start(4);
+    steady_log_until(SECONDS(12), BINS_A_CHUNK);
+    rsci_top_watch_start_from_logs(&steady.watch);
+    const struct rsci_top_picture *picture = steady_by_status(SECONDS(12), ALL);
+    ck_assert(picture->is_settled && picture->end - picture->start == STEADY_WINDOW_NS);
+    assert_steady(picture, 2);
+}
+END_TEST
 
 START_TEST(one_status_tells_no_rate_however_often_it_is_read)
 {
@@ -462,6 +510,24 @@ START_TEST(a_job_whose_processes_have_gone_has_ended)
 }
 END_TEST
 
+START_TEST(a_node_that_died_before_the_others_is_told_apart)
+{
+    char here[HOST_NAME_MAX + 1];
+    ck_assert_int_eq(gethostname(here, sizeof here), 0);
+    steady_start(3);
+    steady.host = here;
+    steady.process = (uint64_t)RUN("true").process;
+    steady.silent = steady.jammed = 1;
+    steady.silent_from = steady.jammed_from = SECONDS(5);
+    steady_log_until(SECONDS(6), BINS_A_CHUNK);
+    const char *screen = forged_page("top", FORGED_LOGS);
+    ck_assert_contains(screen, "node 1 went first");
+    ck_assert_contains(screen, "ended first");
+    ck_assert_ptr_null(strstr(screen, "congestion"));
+    ck_assert_contains(forged_screen(FORGED_LOGS), "Its log had ended by then");
+}
+END_TEST
+
 START_TEST(a_job_that_goes_on_is_running_whatever_the_viewers_clock_says)
 {
     int64_t skew_ns = _i ? SECONDS(3600) : SECONDS(-3600);
@@ -484,8 +550,12 @@ SUITE(top_figures)
     tcase_add_loop_test(both, a_silent_node_has_no_figures_and_hides_no_others, 0, WAYS);
     tcase_add_loop_test(both, a_node_that_was_never_heard_is_silent, 0, WAYS);
     tcase_add_loop_test(both, a_close_up_has_threads_kinds_peers_and_memories, 0, WAYS);
+    tcase_add_loop_test(both, a_pause_is_never_congestion, 0,
+                        RSCI_COUNT_OF(seconds_after_pause) * WAYS * 2);
+    tcase_add_loop_test(both, a_standstill_is_timed_from_the_last_completion, 0, WAYS);
 
     TCase *statuses = add_case(suite, "statuses");
+    tcase_add_test(statuses, the_logs_can_fill_the_window_at_the_first_look);
     tcase_add_test(statuses, a_window_may_start_between_two_readings);
     tcase_add_test(statuses, one_status_tells_no_rate_however_often_it_is_read);
     tcase_add_test(statuses, a_viewer_that_was_held_up_blames_no_node_for_it);
@@ -509,6 +579,7 @@ SUITE(top_figures)
     tcase_add_test(states, a_job_whose_logs_are_complete_has_finished);
     tcase_add_test(states, a_job_whose_logs_stop_is_silent);
     tcase_add_loop_test(states, a_job_whose_processes_have_gone_has_ended, 0, 2);
+    tcase_add_test(states, a_node_that_died_before_the_others_is_told_apart);
     tcase_add_loop_test(states, a_job_that_goes_on_is_running_whatever_the_viewers_clock_says, 0,
                         2);
 }

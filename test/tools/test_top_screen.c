@@ -114,6 +114,18 @@ START_TEST(without_a_usable_log_it_says_so)
 }
 END_TEST
 
+START_TEST(it_waits_for_a_job_that_is_just_starting)
+{
+    forge_straggler(5, 2, "sweep");
+    struct command top = command_start(WORDS(built_path("bin/rscope"), "top", "later"));
+    command_await(&top, "waiting a moment");
+    ck_assert_int_eq(rename(FORGED_LOGS, "later"), 0);
+    top = command_finish(top);
+    ck_assert_exits(top, 0);
+    ck_assert_contains(top.out, "sweep");
+}
+END_TEST
+
 /* ---- On a canvas ---- */
 
 static void draw_every_page(const struct rsci_top_picture *picture, int rows, int columns)
@@ -399,6 +411,7 @@ SUITE(top_screen)
     tcase_add_test(printed, json_has_the_same);
     tcase_add_test(printed, bad_usage_is_refused);
     tcase_add_loop_test(printed, without_a_usable_log_it_says_so, 0, 2);
+    tcase_add_test(printed, it_waits_for_a_job_that_is_just_starting);
 
     TCase *canvas = add_case(suite, "canvas");
     tcase_add_loop_test(canvas, every_page_fills_any_size_exactly, 0, 2);

@@ -106,6 +106,7 @@ static void note_thread_time(const struct change *change, struct rsci_node_activ
         if (node->paused_ns == 0)
             node->paused_from = before->time;
         node->paused_ns += paused_ns;
+        node->late_bins_ns += (double)now->time - (double)before->time;
         node->paused_until = now->time;
     }
     uint64_t role = rsci_totals_role(change->totals, now->thread_time.thread);

@@ -12,6 +12,7 @@ struct rsci_node_activity {
     double descheduled_ns;           /* of the thread that lost most */
     double processor_descheduled_ns; /* and of the processor that did */
     double paused_ns;                /* for which the whole process stood still */
+    double late_bins_ns;             /* the whole of the bins in which it did */
     int64_t paused_from;
     int64_t paused_until;
     double task_ns[RSCI_AXIS_SLOTS]; /* summed over its processors; without pauses or descheduled

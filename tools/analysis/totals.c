@@ -114,10 +114,9 @@ uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread)
 bool rsci_bin_was_late(const struct rsci_totals *totals, const struct rsci_record *before,
                        const struct rsci_record *now)
 {
-    const double late = 2.5;
     const struct rsci_node_log *log = totals->log;
     bool is_worker = rsci_totals_role(totals, now->thread_time.thread) == RSC_ROLE_WORKER;
     enum rsc_domain domain = is_worker ? RSC_DOMAIN_BGWORK : RSC_DOMAIN_OPS;
     return before && log->levels[domain] >= RSC_LEVEL_BINNED && !log->level_changed[domain] &&
-           (double)now->time - (double)before->time > late * (double)log->interval_ns;
+           (double)now->time - (double)before->time > RSCI_LATE_BIN * (double)log->interval_ns;
 }

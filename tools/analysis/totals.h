@@ -34,6 +34,8 @@ const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_
 /* An enum rsc_role, or 0 if the thread's record was lost. */
 uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread);
 
+#define RSCI_LATE_BIN 2.5 /* times its usual width */
+
 /* For two records of a thread's time: whether the bin between them is so wide that the monitor did
  * not run. After a change of level, a wide bin may be no more than that. */
 bool rsci_bin_was_late(const struct rsci_totals *totals, const struct rsci_record *before,

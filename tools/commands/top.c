@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "base/units.h"
 #include "tools/commands/command.h"
+#include "tools/load/run_names.h"
 #include "tools/top/feed.h"
 #include "tools/top/terminal.h"
 #include "tools/view/top.h"
@@ -12,6 +13,7 @@
 #define SHORTEST_WINDOW_NS (2 * RSCI_STATUS_PERIOD_NS)
 #define LONGEST_WINDOW_NS (3600 * RSCI_SECOND)
 #define PATIENCE_NS (5 * RSCI_SECOND) /* for a second reading, when printing */
+#define LAUNCH_NS (5 * RSCI_SECOND)
 
 static const struct rsci_option last_option = {"--last", "TIME",
                                                "show this much of the recent past (default 5s)"};
@@ -65,6 +67,8 @@ static bool is_worth_printing(const struct rsci_top_picture *picture, const stru
 static rsc_status print(struct rsci_top_watch *watch, struct rsci_contact *contact,
                         const struct wishes *wishes, bool as_json)
 {
+    if (wishes->least_printed_ns > 0)
+        rsci_top_watch_start_from_logs(watch);
     struct rsci_top_picture *picture = rsci_top_watch_look(watch, contact, wishes->node);
     int64_t deadline = rsci_monotonic_ns() + wishes->least_printed_ns + PATIENCE_NS;
     while (!is_worth_printing(picture, wishes) && rsci_monotonic_ns() < deadline) {
@@ -119,11 +123,23 @@ static rsc_status show(struct rsci_top_watch *watch, struct rsci_contact *contac
     return status;
 }
 
+/* It may have been started together with the job. */
+static void await_first_log(const char *path)
+{
+    if (!rsci_run_is_yet_to_come(path))
+        return;
+    rsci_warn("waiting a moment for a job to write to %s", path);
+    int64_t deadline = rsci_monotonic_ns() + LAUNCH_NS;
+    while (rsci_run_is_yet_to_come(path) && rsci_monotonic_ns() < deadline)
+        rsci_pause(RSCI_LOOK_PERIOD_NS);
+}
+
 static enum rsci_exit_status top(const struct rsci_arguments *arguments)
 {
     struct wishes wishes;
     if (!read_wishes(arguments, &wishes))
         return RSCI_BAD_USAGE;
+    await_first_log(arguments->paths[0]);
     struct rsci_contact contact;
     rsc_status status = rsci_contact_init(&contact, arguments->paths[0], arguments->runs[0]);
     if (status != RSC_OK)

@@ -104,10 +104,11 @@ static struct shares *share_out(const struct rsci_run_report *report, const stru
 
 /* ---- Telling ---- */
 
-/* The culprit's share of the bytes, and the other kind that waited longest. */
-static void tell_kinds_apart(struct rsci_finding *finding)
+void rsci_tell_kinds_apart(struct rsci_finding *finding)
 {
     struct rsci_delay_evidence *delay = &finding->delay;
+    delay->culprit_share = 0;
+    delay->victim = NULL;
     for (const struct rsci_congested_kind *kind = delay->target->kinds; kind; kind = kind->next) {
         if (kind->name == finding->what)
             delay->culprit_share = rsci_share(kind->volume.bytes, delay->target->bytes);
@@ -139,31 +140,36 @@ static struct rsci_finding *add_target(struct rsci_diagnosis *diagnosis, const s
         if (shares->link_in_ns >= most_ns)
             finding.cause = RSCI_CAUSE_LINK;
     }
-    tell_kinds_apart(&finding);
+    rsci_tell_kinds_apart(&finding);
     return rsci_finding_add(diagnosis, finding, target->spans.length_ns);
 }
 
-static void add_sources(struct rsci_diagnosis *diagnosis, const struct party *sources)
+/* A node that does not run holds up messages both ways, and that is one trouble. `as_target` is
+ * its finding for those towards it, or NULL. */
+static void add_source(struct rsci_diagnosis *diagnosis, const struct party *source,
+                       struct rsci_finding *as_target)
 {
-    for (uint32_t node = 0; node < diagnosis->report->run->node_count; node++) {
-        const struct party *source = &sources[node];
-        struct rsci_finding *finding =
-            source->end.state == RSCI_END_AT_FAULT
-                ? rsci_finding_add(diagnosis, source->end.finding, source->spans.length_ns)
-                : NULL;
-        if (finding)
-            rsci_node_list_add(&finding->senders, node);
-    }
+    const struct rsci_finding *own = &source->end.finding;
+    struct rsci_finding *finding = as_target;
+    if (as_target && as_target->cause == own->cause)
+        rsci_finding_lengthen(diagnosis, as_target, own->span, source->spans.length_ns);
+    else
+        finding = rsci_finding_add(diagnosis, *own, source->spans.length_ns);
+    if (finding)
+        rsci_node_list_add(&finding->senders, own->node);
 }
 
-static void add_targets(struct rsci_diagnosis *diagnosis, const struct party *targets,
-                        const struct shares *shares)
+static void add_ends(struct rsci_diagnosis *diagnosis, const struct party *targets,
+                     const struct party *sources, const struct shares *shares)
 {
     const struct rsci_table *episodes = &diagnosis->report->network.episodes;
     uint32_t nodes = diagnosis->report->run->node_count;
     struct rsci_finding **added = rsci_allocate(nodes * sizeof(struct rsci_finding *));
-    for (uint32_t node = 0; node < nodes; node++)
+    for (uint32_t node = 0; node < nodes; node++) {
         added[node] = add_target(diagnosis, &targets[node], &shares[node]);
+        if (sources[node].end.state == RSCI_END_AT_FAULT)
+            add_source(diagnosis, &sources[node], added[node]);
+    }
     for (size_t i = 0; i < episodes->count; i++) {
         const struct rsci_congested_span *episode = rsci_table_at(episodes, i);
         if (episode->target < nodes && added[episode->target])
@@ -196,8 +202,7 @@ void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run)
     struct party *targets = judge_targets(diagnosis, run);
     struct party *sources = judge_sources(diagnosis, run, targets);
     struct shares *shares = share_out(diagnosis->report, targets, sources);
-    add_sources(diagnosis, sources);
-    add_targets(diagnosis, targets, shares);
+    add_ends(diagnosis, targets, sources, shares);
     /* A slow link also holds up the acknowledgements of what goes the other way, so one node's bad
      * connection shows in the messages towards all its peers. */
     uint32_t common = common_end(shares, run->node_count);

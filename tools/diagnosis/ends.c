@@ -49,11 +49,12 @@ struct rsci_end rsci_judge_target(const struct rsci_diagnosis *diagnosis, struct
                                    .delay.target = target};
     struct rsci_occupation occupation =
         rsci_occupation_of(run, diagnosis->report, finding.node, spans);
+    finding.delay.unseen = occupation.unseen;
     if (!occupation.is_known)
         return (struct rsci_end){RSCI_END_UNKNOWN, finding};
     if (is_busy_receiver(&occupation)) {
         finding.what = occupation.handler;
-        rsci_blame_handlers(diagnosis, spans->slots, &finding);
+        rsci_blame_handlers(diagnosis, spans->slots, &occupation, &finding);
         return (struct rsci_end){RSCI_END_AT_FAULT, finding};
     }
     bool stalls = find_stall(&occupation, RSCI_CAUSE_RECEIVING, &finding);

@@ -97,7 +97,7 @@ void rsci_diagnosis_init(struct rsci_diagnosis *diagnosis, struct rsci_run *run,
     rsci_reach_init(&diagnosis->reach, report);
     rsci_find_hogs(diagnosis, run);
     rsci_find_delays(diagnosis, run);
-    rsci_find_bottlenecks(diagnosis);
+    rsci_find_bottlenecks(diagnosis, run);
     rsci_find_slow_links(diagnosis);
     rsci_fold_onto_job(diagnosis);
     rsci_find_pauses(diagnosis);

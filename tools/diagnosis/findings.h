@@ -7,6 +7,7 @@
 
 #include "tools/analysis/report.h"
 #include "tools/diagnosis/node_list.h"
+#include "tools/diagnosis/occupation.h"
 #include "tools/diagnosis/ratios.h"
 #include "tools/diagnosis/reach.h"
 
@@ -50,11 +51,12 @@ struct rsci_delay_evidence {
     const struct rsci_transit *transit;       /* in its place, the slowest link; may be NULL */
     const struct rsci_congested_kind *victim; /* NULL if only the culprit waited */
     bool is_in_handlers;                      /* the target was busy with them */
+    enum rsci_unseen unseen;                  /* if its workers' bins do not tell */
     double culprit_share;                     /* of the bytes */
-    uint64_t handler_ns;                      /* of one of the culprit, there and elsewhere */
-    uint64_t usual_handler_ns;                /* either is 0 if it is not known */
-    struct rsci_node_kind handler;            /* the culprit, there */
-    double inflow;                            /* in medians of the others; negative if unknown */
+    uint64_t handler_ns;           /* of one of the culprit: there and then, and elsewhere */
+    uint64_t usual_handler_ns;     /* either is 0 if it is not known */
+    struct rsci_node_kind handler; /* the culprit, there */
+    double inflow;                 /* in medians of the others; negative if unknown */
 };
 
 /* The operation that an arrival waited for, or was made by. */
@@ -134,9 +136,13 @@ void rsci_finding_lengthen(const struct rsci_diagnosis *diagnosis, struct rsci_f
                            struct rsci_extent span, double cost_ns);
 void rsci_finding_fini(struct rsci_finding *finding);
 
+/* Sets the share of `what` in the bytes that were held up, and the other kind that waited longest.
+ */
+void rsci_tell_kinds_apart(struct rsci_finding *finding);
+
 void rsci_find_delays(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 /* After the delays, which it may lengthen. */
-void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis);
+void rsci_find_bottlenecks(struct rsci_diagnosis *diagnosis, struct rsci_run *run);
 /* After the bottlenecks. It may lengthen a delay too. */
 void rsci_find_slow_links(struct rsci_diagnosis *diagnosis);
 /* After the delays, whose pauses have more evidence. */

@@ -7,6 +7,7 @@
 #include "tools/load/figures.h"
 
 #define MORE_THAN_USUAL 1.1 /* over the whole run, of which a flood may be a small part */
+#define CLEARLY_SLOWER 1.25
 
 /* Negative if no other node's is known. */
 static double inflow_ratio(const struct rsci_diagnosis *diagnosis, uint32_t node, size_t offset,
@@ -58,7 +59,7 @@ static double inflow_of(const struct rsci_diagnosis *diagnosis, uint64_t slots,
 }
 
 void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
-                         struct rsci_finding *finding)
+                         const struct rsci_occupation *occupation, struct rsci_finding *finding)
 {
     struct rsci_delay_evidence *delay = &finding->delay;
     delay->is_in_handlers = true;
@@ -74,4 +75,10 @@ void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
         finding->cause = RSCI_CAUSE_INCAST;
     else if (delay->inflow >= 0 || slowness >= diagnosis->ratios.of[RSCI_RATIO_HANDLERS])
         finding->cause = RSCI_CAUSE_RECEIVER;
+    /* The whole run's mean is exact, but would hide a trouble that passed. */
+    double then_ns =
+        fmin(round(occupation->handler_ns), (double)RSCI_MIN(delay->handler.longest_ns, INT64_MAX));
+    if (occupation->handler == finding->what &&
+        then_ns > CLEARLY_SLOWER * (double)delay->handler_ns)
+        delay->handler_ns = (uint64_t)then_ns;
 }

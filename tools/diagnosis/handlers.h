@@ -8,8 +8,8 @@
 #define RSCI_BUSY_RECEIVER 0.5
 
 /* Gives its evidence, and its cause if the logs tell, to a finding that names the node and the
- * handler. */
+ * handler. `occupation` is the node's during the trouble, and may be unknown. */
 void rsci_blame_handlers(const struct rsci_diagnosis *diagnosis, uint64_t slots,
-                         struct rsci_finding *finding);
+                         const struct rsci_occupation *occupation, struct rsci_finding *finding);
 
 #endif

@@ -71,6 +71,9 @@ struct kind_time {
     const char *name;
     bool is_handler;
     double ns;
+    double uncounted_ns;    /* since a run last ended */
+    double weighted_run_ns; /* each bin's mean run times its part of `ns`, summed */
+    double weight_ns;       /* those parts */
 };
 
 struct reading {
@@ -90,13 +93,30 @@ static double part_within(double growth_ns, double overlap_ns, double threads)
     return copysign(fmin(fabs(growth_ns), overlap_ns * threads), growth_ns);
 }
 
-static void add_kind_time(struct reading *reading, const struct rsci_totals *totals, uint64_t id,
-                          double ns)
+/* NULL if there are too many kinds. */
+static struct kind_time *add_kind_time(struct reading *reading, const struct rsci_totals *totals,
+                                       uint64_t id, double ns)
 {
     struct rsci_logged_kind kind = rsci_run_kind(totals->run, totals->log->node, id);
     struct kind_time *time = rsci_table_row(&reading->kinds, RSCI_KEY(id), sizeof *time);
-    if (time)
-        *time = (struct kind_time){kind.name, kind.kind_class == RSC_KIND_MESSAGE, time->ns + ns};
+    if (time) {
+        time->name = kind.name;
+        time->is_handler = kind.kind_class == RSC_KIND_MESSAGE;
+        time->ns += ns;
+    }
+    return time;
+}
+
+/* A run's length is weighted by time, or the many quick runs in a bin at the edge of the spans
+ * would hide the slow ones within. A run may last for several bins, and is counted in its last. */
+static void add_runs(struct kind_time *time, double busy_ns, double count)
+{
+    time->uncounted_ns += busy_ns;
+    if (count <= 0)
+        return;
+    time->weighted_run_ns += (time->ns - time->weight_ns) * time->uncounted_ns / count;
+    time->weight_ns = time->ns;
+    time->uncounted_ns = 0;
 }
 
 static void note_change(void *context, const struct rsci_totals *totals,
@@ -114,10 +134,14 @@ static void note_change(void *context, const struct rsci_totals *totals,
     if (now->type == RSCI_RECORD_KIND_TIME) {
         struct rsci_logged_kind kind =
             rsci_run_kind(totals->run, totals->log->node, now->kind_time.kind);
-        double ns =
-            part_within(RSCI_GROWTH(before, now, kind_time.busy_ns), overlap_ns, reading->workers);
-        if (kind.kind_class == RSC_KIND_WORK || kind.kind_class == RSC_KIND_MESSAGE)
-            add_kind_time(reading, totals, now->kind_time.kind, ns);
+        double busy_ns = RSCI_GROWTH(before, now, kind_time.busy_ns);
+        double ns = part_within(busy_ns, overlap_ns, reading->workers);
+        struct kind_time *time =
+            kind.kind_class == RSC_KIND_WORK || kind.kind_class == RSC_KIND_MESSAGE
+                ? add_kind_time(reading, totals, now->kind_time.kind, ns)
+                : NULL;
+        if (time)
+            add_runs(time, busy_ns, RSCI_GROWTH(before, now, kind_time.count));
         if (kind.kind_class == RSC_KIND_MESSAGE)
             add_kind_time(reading, totals, kind.inside, -ns);
     } else if (rsci_totals_role(totals, now->thread_time.thread) == RSC_ROLE_WORKER) {
@@ -140,6 +164,8 @@ static void sum_kinds(const struct reading *reading, struct rsci_occupation *occ
         if (time->ns > most_ns[time->is_handler]) {
             most_ns[time->is_handler] = time->ns;
             *(time->is_handler ? &occupation->handler : &occupation->item) = time->name;
+            if (time->is_handler)
+                occupation->handler_ns = time->weighted_run_ns / fmax(time->weight_ns, 1);
         }
     }
 }
@@ -157,8 +183,10 @@ struct rsci_occupation rsci_occupation_of(struct rsci_run *run,
     int64_t known_from = run->nodes_lacking_detail > 0 ? run->detail_start : INT64_MIN;
     double removed_ns = length_before(spans, known_from);
     double known_ns = length_before(spans, rsci_known_until(run, log)) - removed_ns;
+    if (removed_ns >= spans->length_ns)
+        return (struct rsci_occupation){.unseen = RSCI_UNSEEN_REMOVED};
     if (known_ns <= 0 || 2 * known_ns < spans->length_ns - removed_ns)
-        return (struct rsci_occupation){0};
+        return (struct rsci_occupation){.unseen = RSCI_UNSEEN_ENDED};
     struct reading reading = {.spans = spans,
                               .known_from = known_from,
                               .known_ns = known_ns,

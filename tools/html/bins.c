@@ -15,6 +15,7 @@ struct reading {
     struct rsci_buffer unbroken;              /* of struct rsci_extent, in order */
     bool is_broken;                           /* since the last of those */
     bool is_first_chunk;
+    int64_t detail_from;       /* a recap's audit may be older than its totals */
     struct rsci_extent audits; /* of the chunk that is being read */
 };
 
@@ -78,6 +79,7 @@ static int compare_changes(const void *left, const void *right)
 
 static void note_audit(struct reading *reading, int64_t time)
 {
+    time = RSCI_MAX(time, reading->detail_from);
     reading->audits.start = RSCI_MIN(reading->audits.start, time);
     reading->audits.end = RSCI_MAX(reading->audits.end, time);
 }
@@ -160,11 +162,13 @@ void rsci_node_bins_init(struct rsci_node_bins *bins, struct rsci_run *run,
 {
     *bins = (struct rsci_node_bins){0};
     struct reading reading = {.also_visit = also_visit, .context = context};
+    reading.detail_from =
+        log->lacks_early_detail ? rsci_node_job_time(log, log->detail_from) : INT64_MIN;
     const struct rsci_chunk_place *chunks =
         RSCI_BUFFER_ITEMS(&log->chunks, struct rsci_chunk_place);
     for (size_t i = 0; i < RSCI_BUFFER_COUNT(&log->chunks, struct rsci_chunk_place); i++) {
         reading.is_first_chunk = chunks[i].sequence == 0;
-        reading.is_broken |= i > 0 && chunks[i].sequence - chunks[i - 1].sequence > 1;
+        reading.is_broken |= chunks[i].follows_gap;
         reading.audits = no_audits;
         rsci_run_read(run, log, i, 1, note_record, &reading);
         end_chunk(&reading);

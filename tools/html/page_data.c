@@ -198,6 +198,7 @@ json_t *rsci_page_data_json(struct rsci_run *run, const struct rsci_diagnosis *d
         data,
         RSCI_JSON({"version", json_string(RSC_VERSION)}, {"run", run_json(report)},
                   {"domains", domains_json(report)}, {"findings", findings_json(diagnosis)},
+                  {"standstill", json_string(rsci_standstill_words(&run->standstill).text)},
                   {"least_share", json_real(diagnosis->least_share)},
                   {"matrix", matrix_json(report)},
                   {"barriers", rows_json(&report->barriers.barriers, MOST_BARRIERS, barrier_json)},

@@ -10,6 +10,7 @@
 #include "tools/load/log_file.h"
 #include "tools/load/node_clock.h"
 #include "tools/load/progress.h"
+#include "tools/load/standstill.h"
 #include "tools/load/table.h"
 
 struct rsci_chunk_place {
@@ -18,6 +19,7 @@ struct rsci_chunk_place {
     int64_t earliest; /* local times */
     int64_t latest;
     uint32_t sequence;
+    bool follows_gap; /* chunks before it were lost, and not merely passed over */
 };
 
 struct rsci_node_log {
@@ -39,6 +41,7 @@ struct rsci_node_log {
     struct rsci_audit_record audit; /* the last one */
     bool audited;
     uint64_t records_in_gaps;
+    struct rsci_standstill standstill; /* by its last pulse, in local time */
 };
 
 struct rsci_logged_kind {
@@ -65,6 +68,7 @@ struct rsci_run {
     int64_t end;
     int64_t detail_start; /* from which every node has its detail */
     uint32_t nodes_lacking_detail;
+    struct rsci_standstill standstill; /* of the nodes that had not finished */
     uint64_t unknown_records;
     uint64_t clock_steps;
     uint64_t receipts_moved; /* see Note [Lifts] */

@@ -1,9 +1,11 @@
 #include "tools/load/run_names.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/status.h"
@@ -53,6 +55,20 @@ static void find_runs(const char *path, const char *wanted, struct rsci_table *r
         }
     }
     closedir(directory);
+}
+
+bool rsci_run_is_yet_to_come(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return errno == ENOENT;
+    bool has_log = false;
+    struct stat facts;
+    for (const char *name; !has_log && (name = rsci_directory_next(directory));)
+        has_log = strstr(name, RSCI_LOG_SUFFIX) &&
+                  fstatat(dirfd(directory), name, &facts, 0) == 0 && facts.st_size > 0;
+    closedir(directory);
+    return !has_log;
 }
 
 static rsc_status choose_by_contents(const char *path, const char *wanted, uint64_t *run_id)

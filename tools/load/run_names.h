@@ -8,4 +8,7 @@
 RSC_CHECKED rsc_status rsci_run_choose_by_names(const char *path, const char *wanted,
                                                 uint64_t *run_id);
 
+/* Whether the path does not exist, or is a directory in which no log has been begun. */
+bool rsci_run_is_yet_to_come(const char *path);
+
 #endif

@@ -47,6 +47,7 @@ struct check {
     bool in_opening_recap;
     uint64_t expected; /* the sequence number after those that were met */
     uint64_t used;     /* and after the last that had a sound copy */
+    bool in_gap;       /* some were lost since the last that was added to the log */
     const char *copy;  /* a file that repeats a chunk */
 };
 
@@ -59,8 +60,10 @@ static bool use(struct check *check, const struct rsci_found_chunk *chunk)
                         "the chunk at byte %" PRIu64 " is damaged", chunk->place.offset);
         return false;
     }
-    *(struct rsci_chunk_place *)rsci_array_add(&check->log->chunks, sizeof chunk->place) =
-        chunk->place;
+    struct rsci_chunk_place *place = rsci_array_add(&check->log->chunks, sizeof *place);
+    *place = chunk->place;
+    place->follows_gap = check->in_gap || place->sequence > check->used;
+    check->in_gap = false;
     return true;
 }
 
@@ -93,6 +96,7 @@ static void check_numbered(struct check *check, const struct rsci_found_chunk *c
     bool says_nothing_new = chunk->role != RSCI_CHUNK_ORDINARY && !check->in_opening_recap;
     if (!says_nothing_new && !use(check, chunk))
         return;
+    check->in_gap |= says_nothing_new && sequence > check->used;
     check->run->lost_chunks |= sequence > check->used;
     check->used = sequence + 1;
 }

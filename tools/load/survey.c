@@ -41,7 +41,8 @@ static size_t index_file(struct rsci_run *run, const struct rsci_catalog_file *e
         struct rsci_found_chunk *chunk = rsci_array_add(
             &RSCI_BUFFER_ITEMS(found, struct rsci_buffer)[header->node], sizeof *chunk);
         *chunk = (struct rsci_found_chunk){{path, file.offset, rsci_bounded_time(header->earliest),
-                                            rsci_bounded_time(header->latest), header->sequence},
+                                            rsci_bounded_time(header->latest),
+                                            .sequence = header->sequence},
                                            entry->path,
                                            header->role};
         count++;
@@ -135,6 +136,9 @@ static void note_record(void *context, const struct rsci_record *record)
         log->audit = record->audit;
         log->audited = true;
         break;
+    case RSCI_RECORD_PULSE:
+        log->standstill = rsci_standstill_of(&record->pulse);
+        break;
     case RSCI_RECORD_GAP:
         rsci_accumulate(&log->records_in_gaps, record->gap.records);
         break;
@@ -207,6 +211,16 @@ static void find_start_of_detail(struct rsci_run *run)
     }
 }
 
+static void find_standstill(struct rsci_run *run)
+{
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        if (log && !log->audit.final)
+            rsci_standstill_add(&run->standstill, log->standstill,
+                                rsci_node_job_time(log, log->standstill.until));
+    }
+}
+
 void rsci_survey(struct rsci_run *run)
 {
     const struct rsci_catalog_file *files =
@@ -226,5 +240,6 @@ void rsci_survey(struct rsci_run *run)
     rsci_progress_end(&run->progress);
     find_extent(run);
     find_start_of_detail(run);
+    find_standstill(run);
     list_missing_nodes(run);
 }

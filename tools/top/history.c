@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tools/analysis/totals.h"
 #include "tools/live/memory_log.h"
 #include "tools/load/figures.h"
 #include "tools/load/record_copy.h"
@@ -126,6 +127,26 @@ int64_t rsci_node_bin_ns(const struct rsci_node_history *node)
     return RSCI_MAX(period_of(node), node->history->window_ns / STEPS_A_WINDOW);
 }
 
+static bool tells_threads_promptly(const struct rsci_node_history *node)
+{
+    return is_prompt_in(node, RSC_DOMAIN_OPS) && is_prompt_in(node, RSC_DOMAIN_BGWORK);
+}
+
+struct rsci_extent rsci_node_pause_at(const struct rsci_node_history *node, int64_t time)
+{
+    size_t cursor = 0;
+    for (const struct rsci_track *track; (track = rsci_map_next(&node->totals, &cursor));) {
+        if (track->latest->type != RSCI_RECORD_THREAD_TIME)
+            continue;
+        struct rsci_extent bin = rsci_track_bin_at(track, time);
+        /* A thread's first bin reaches back to before it was started. */
+        if (tells_threads_promptly(node) && bin.start > node->totals_from &&
+            (double)(bin.end - bin.start) > RSCI_LATE_BIN * (double)rsci_node_bin_ns(node))
+            return bin;
+    }
+    return (struct rsci_extent){0};
+}
+
 static struct rsci_retention retention_of(const struct rsci_node_history *node)
 {
     int64_t window_ns = node->history->window_ns;
@@ -247,13 +268,26 @@ static enum rsc_domain domain_of(const struct rsci_node_history *node,
     return kind && kind->kind.kind_class == RSC_KIND_OPERATION ? RSC_DOMAIN_OPS : RSC_DOMAIN_BGWORK;
 }
 
+/* The threads' times come first in a bin, and show how wide a pause has made it. */
+static int64_t bin_start_of(struct rsci_node_history *node, const struct rsci_record *record)
+{
+    struct rsci_extent *bin = &node->last_bin;
+    int64_t usual_start = record->time - period_of(node);
+    bool is_later = record->time - bin->end > period_of(node) / 2;
+    if (is_later && record->type == RSCI_RECORD_THREAD_TIME)
+        *bin = (struct rsci_extent){bin->start < bin->end ? bin->end : usual_start, record->time};
+    return is_later || bin->start == bin->end || !tells_threads_promptly(node)
+               ? usual_start
+               : RSCI_MIN(bin->start, usual_start);
+}
+
 /* A log has most totals only when they change, so after a silence the change is one bin's. */
-static void note_stillness(const struct rsci_node_history *node, struct rsci_track *track,
+static void note_stillness(struct rsci_node_history *node, struct rsci_track *track,
                            const struct rsci_record *record)
 {
     bool is_sparse =
         record->type != RSCI_RECORD_THREAD_TIME && is_prompt_in(node, domain_of(node, record));
-    int64_t bin_start = record->time - period_of(node);
+    int64_t bin_start = bin_start_of(node, record);
     if (!track->latest && node->is_whole)
         rsci_track_stood_still(
             track, record, is_sparse ? RSCI_MAX(bin_start, node->totals_from) : node->totals_from);
@@ -293,7 +327,6 @@ static void note_record(void *context, const struct rsci_record *written)
     if (record.type == RSCI_RECORD_PULSE) {
         note_wall(node, record.time, record.pulse.unix_ns);
         rsci_track_add(&node->pulse, &record, retention_of(node));
-
     } else if (record.type == RSCI_RECORD_AUDIT) {
         node->finished |= record.audit.final != 0;
     } else if (rsci_track_holds(record.type)) {
@@ -309,6 +342,7 @@ static void forget_totals(struct rsci_node_history *node)
     rsci_map_fini(&node->totals, free_track);
     node->totals = (struct rsci_map){0};
     node->totals_from = RSCI_ABSENT;
+    node->last_bin = (struct rsci_extent){0};
     node->is_whole = false;
 }
 

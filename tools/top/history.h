@@ -19,9 +19,10 @@ struct rsci_node_history {
 
     struct rsci_map names; /* of struct rsci_record: its kinds and threads */
     struct rsci_track pulse;
-    struct rsci_map totals; /* of struct rsci_track */
-    int64_t totals_from;    /* since when their growth is known, or RSCI_ABSENT */
-    bool is_whole;          /* a total that has not been seen is zero */
+    struct rsci_map totals;      /* of struct rsci_track */
+    int64_t totals_from;         /* since when their growth is known, or RSCI_ABSENT */
+    struct rsci_extent last_bin; /* between its threads' last two readings */
+    bool is_whole;               /* a total that has not been seen is zero */
 
     uint64_t next_sequence; /* in its log */
     bool lacks_past;        /* chunks are missing, for which a recap could stand */
@@ -65,5 +66,7 @@ const struct rsci_record *rsci_node_name(const struct rsci_node_history *node,
 int64_t rsci_node_offset_ns(const struct rsci_node_history *node);
 /* How far apart the points of its totals are. */
 int64_t rsci_node_bin_ns(const struct rsci_node_history *node);
+/* The bin around that time, if it is so wide that the node stood still in it. Otherwise empty. */
+struct rsci_extent rsci_node_pause_at(const struct rsci_node_history *node, int64_t time);
 
 #endif

@@ -13,6 +13,7 @@
 /* A log that is still written belongs to a live process, though its id may be of another namespace.
  * This is more than two flushes. */
 #define QUIET_BEFORE_ENDED_NS (1250 * RSCI_MS)
+#define FLUSH_NS (500 * RSCI_MS)
 #define SHORTEST_WINDOW_NS (RSCI_STATUS_PERIOD_NS / 2)
 
 #define AS_NAME(NAME, name) name,
@@ -116,6 +117,9 @@ static void describe_node(struct rsci_top_picture *picture, const struct rsci_to
     row->state = state_of(picture, node, job_quiet_ns + row->behind_ns);
     picture->state = RSCI_MAX(picture->state, row->state);
     picture->nodes_heard++;
+    if (node->pulse.latest && !node->finished)
+        rsci_standstill_add(&picture->standstill, rsci_standstill_of(&node->pulse.latest->pulse),
+                            node->pulse.latest->time + offset_ns);
     if (node->run) {
         row->host = rsci_table_intern(&picture->texts, node->run->run.host);
         if (!picture->program)
@@ -132,6 +136,15 @@ static void describe_node(struct rsci_top_picture *picture, const struct rsci_to
 
 /* ---- What the other nodes say of it ---- */
 
+/* Nodes that are killed together lose the ends of their logs unevenly, so it takes more than that.
+ */
+static bool is_outlived(const struct rsci_top_picture *picture, const struct rsci_top_node *node,
+                        int64_t awaited_until)
+{
+    return node->behind_ns > FLUSH_NS && awaited_until > 0 &&
+           picture->start + awaited_until - (picture->end - node->behind_ns) > FLUSH_NS / 2;
+}
+
 static void take_congestion(struct rsci_top_picture *picture, const struct rsci_run_report *report)
 {
     struct rsci_spans *spans = rsci_allocate(picture->node_count * sizeof *spans);
@@ -144,6 +157,8 @@ static void take_congestion(struct rsci_top_picture *picture, const struct rsci_
         rsci_spans_join(&spans[node], &report->axis);
         picture->nodes[node].figures[RSCI_TOP_CONGESTED] =
             share_if_measured(spans[node].length_ns, picture->diagnosis->run_ns);
+        picture->nodes[node].was_outlived =
+            is_outlived(picture, &picture->nodes[node], spans[node].extent.end);
         rsci_spans_fini(&spans[node]);
     }
     free(spans);
@@ -198,7 +213,8 @@ static void mark_lost_nodes(struct rsci_top_picture *picture)
 {
     for (uint32_t i = 0; i < picture->node_count; i++) {
         struct rsci_top_node *node = &picture->nodes[i];
-        bool went_early = node->behind_ns == RSCI_ABSENT || node->behind_ns > RSCI_SILENCE_NS;
+        bool went_early = node->behind_ns == RSCI_ABSENT || node->behind_ns > RSCI_SILENCE_NS ||
+                          node->was_outlived;
         node->is_lost = node->state != RSCI_LIFE_RUNNING && node->state != RSCI_LIFE_FINISHED &&
                         (went_early || picture->nodes_in[node->state] < picture->node_count);
     }
@@ -247,11 +263,11 @@ struct rsci_top_picture *rsci_top_picture_create(const struct rsci_top_window *w
         picture->nodes_in[row->state]++;
         picture->nodes_with_totals += row->has_totals;
     }
-    mark_lost_nodes(picture);
     if (picture->state == RSCI_LIFE_RUNNING &&
         (window->end - window->start < SHORTEST_WINDOW_NS || picture->nodes_with_totals == 0))
         picture->is_settled = false;
     judge(picture, window, viewpoint->judging);
+    mark_lost_nodes(picture);
     sum_up(picture);
     if (viewpoint->focus < window->node_count)
         picture->close_up = rsci_close_up_create(window, viewpoint->focus, true);

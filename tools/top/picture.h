@@ -41,6 +41,7 @@ struct rsci_top_node {
     uint32_t node;
     enum rsci_life_state state;
     bool is_lost;      /* neither running nor finished, and not simply along with all the others */
+    bool was_outlived; /* messages waited for it well after its latest record */
     const char *host;  /* NULL if it is not known */
     int64_t behind_ns; /* its latest record, behind the job's; RSCI_ABSENT if there is none */
     bool has_totals;
@@ -57,6 +58,7 @@ struct rsci_top_picture {
     int64_t start;   /* job times */
     int64_t end;
     int64_t end_unix_ns; /* the wall clock then, but no later than when that was first seen */
+    struct rsci_standstill standstill; /* of the nodes that have not finished */
 
     uint32_t node_count;
     struct rsci_top_node *nodes;
@@ -89,6 +91,14 @@ struct rsci_top_picture *rsci_top_picture_create(const struct rsci_top_window *w
                                                  const struct rsci_top_viewpoint *viewpoint);
 /* It may be NULL. */
 void rsci_top_picture_destroy(struct rsci_top_picture *picture);
+
+/* Whether it went before the rest of a job that has ended. */
+static inline bool rsci_ended_first(const struct rsci_top_picture *picture,
+                                    const struct rsci_top_node *node)
+{
+    return picture->state == RSCI_LIFE_ENDED && node->state == RSCI_LIFE_ENDED && node->is_lost &&
+           (node->was_outlived || node->behind_ns > RSCI_SILENCE_NS);
+}
 
 const char *rsci_life_state_name(enum rsci_life_state state);
 const char *rsci_top_way_name(const struct rsci_top_picture *picture);

@@ -142,6 +142,17 @@ void rsci_track_fini(struct rsci_track *track)
     rsci_buffer_fini(&track->points);
 }
 
+struct rsci_extent rsci_track_bin_at(const struct rsci_track *track, int64_t time)
+{
+    enum rsci_record_type type = track->latest->type;
+    for (size_t next = 1; next < count_of(track, type); next++) {
+        struct rsci_extent bin = {time_at(track, type, next - 1), time_at(track, type, next)};
+        if (bin.start <= time && time < bin.end)
+            return bin;
+    }
+    return (struct rsci_extent){0};
+}
+
 /* The values at `start`, on a straight line between the points around it. Returns the index of the
  * first point that has grown from them. */
 static size_t base_at(const struct rsci_track *track, int64_t start, union rsci_cell *base)

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "profiling/log/decode.h"
+#include "tools/analysis/axis.h"
 
 struct rsci_track {
     struct rsci_record *latest;
@@ -27,6 +28,9 @@ void rsci_track_stood_still(struct rsci_track *track, const struct rsci_record *
 void rsci_track_add(struct rsci_track *track, const struct rsci_record *record,
                     struct rsci_retention retention);
 void rsci_track_fini(struct rsci_track *track);
+
+/* From its last point up to `time`, to the next. Empty if it lacks either. */
+struct rsci_extent rsci_track_bin_at(const struct rsci_track *track, int64_t time);
 
 /* Visits the points after `start`, as if counting had begun then, from the first with any growth.
  */

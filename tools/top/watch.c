@@ -8,6 +8,7 @@ void rsci_top_watch_init(struct rsci_top_watch *watch, const char *path, uint64_
     *watch = (struct rsci_top_watch){
         .viewpoint = {.run_id = run_id, .judging = judging},
         .follower = {.path = path, .run_id = run_id, .budget_bytes = RSCI_FOLLOWER_BUDGET_BYTES},
+        .least_status_ns = RSCI_STATUS_PERIOD_NS / 2,
         .end = RSCI_ABSENT,
     };
     rsci_history_init(&watch->statuses, window_ns, false);
@@ -21,14 +22,20 @@ void rsci_top_watch_fini(struct rsci_top_watch *watch)
     rsci_history_fini(&watch->logs);
 }
 
-/* One reading tells no rate, so on the way back from the logs they serve until there are two. */
-static bool has_two_readings(const struct rsci_history *statuses)
+void rsci_top_watch_start_from_logs(struct rsci_top_watch *watch)
+{
+    watch->follows_logs = true;
+    watch->least_status_ns = watch->statuses.window_ns;
+}
+
+/* One reading tells no rate, so on the way back from the logs they serve until there are more. */
+static bool has_enough_statuses(const struct rsci_top_watch *watch)
 {
     struct rsci_top_window window;
-    rsci_top_window_init(&window, statuses, NULL);
-    bool has_two = window.end - window.start >= RSCI_STATUS_PERIOD_NS / 2;
+    rsci_top_window_init(&window, &watch->statuses, NULL);
+    bool has_enough = window.end - window.start >= watch->least_status_ns;
     rsci_top_window_fini(&window);
-    return has_two;
+    return has_enough;
 }
 
 static void open_window(struct rsci_top_watch *watch, uint32_t focus,
@@ -55,7 +62,7 @@ struct rsci_top_picture *rsci_top_watch_take(struct rsci_top_watch *watch, enum 
     if (way != RSCI_NO_WAY)
         rsci_history_take_status(&watch->statuses, viewpoint->run_id, status);
     watch->follows_logs = way == RSCI_NO_WAY || watch->statuses.node_count == 0 ||
-                          (followed_logs && !has_two_readings(&watch->statuses));
+                          (followed_logs && !has_enough_statuses(watch));
     struct rsci_top_window window;
     open_window(watch, focus, &window);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profiling/log/batch.h"
+#include "tools/analysis/totals.h"
 #include "tools/load/figures.h"
 
 /* The records of one reading are taken a moment apart, and that moment is no measurement. */
@@ -44,6 +45,24 @@ static int64_t find_start(const struct rsci_top_window *window, const struct rsc
     return RSCI_MIN(start, window->end);
 }
 
+/* The rules would not know the last of a pause for what it is, and would blame the node's links.
+ * So the window then starts after it, and after the bin in which the others caught up. */
+static void pass_ends_of_pauses(struct rsci_top_window *window)
+{
+    int64_t start = window->start;
+    for (uint32_t i = 0; i < window->node_count; i++) {
+        const struct rsci_node_history *node = window->nodes[i];
+        if (!has_totals(node))
+            continue;
+        int64_t offset_ns = rsci_node_offset_ns(node);
+        int64_t bin_ns = rsci_node_bin_ns(node);
+        struct rsci_extent pause = rsci_node_pause_at(node, start - offset_ns - bin_ns);
+        int64_t end = pause.end + offset_ns;
+        if (pause.start < pause.end && (double)(end - start) <= RSCI_LATE_BIN * (double)bin_ns)
+            window->start = RSCI_MAX(window->start, RSCI_MIN(end + bin_ns, window->end));
+    }
+}
+
 void rsci_top_window_init(struct rsci_top_window *window, const struct rsci_history *history,
                           const struct rsci_history *more)
 {
@@ -61,6 +80,7 @@ void rsci_top_window_init(struct rsci_top_window *window, const struct rsci_hist
             has_totals(other) && other->heard + rsci_node_offset_ns(other) > window->start;
         window->nodes[i] = !has_totals(node) && is_current ? other : node;
     }
+    pass_ends_of_pauses(window);
 }
 
 void rsci_top_window_fini(struct rsci_top_window *window)
@@ -144,6 +164,28 @@ static void add_descriptions(struct writing *writing, const struct rsci_top_wind
     }
 }
 
+/* A reading at the start lets the rules see how wide the first bin is. */
+static void add_thread_start(struct writing *writing, const struct rsci_track *track, int64_t start)
+{
+    const struct rsci_thread_time_record *latest = &track->latest->thread_time;
+    struct rsci_record zero = {
+        .type = RSCI_RECORD_THREAD_TIME,
+        .thread_time = {.time = start,
+                        .thread = latest->thread,
+                        .descheduled_ns = RSCI_MIN(latest->descheduled_ns, 0)}};
+    add_record(writing, &zero);
+}
+
+/* Messages that grew old while their sender stood still say nothing of their target. */
+static bool shows_congestion(const struct writing *writing, const struct rsci_node_history *node,
+                             const struct rsci_episode_record *episode)
+{
+    int64_t start = RSCI_MAX(rsci_bounded_time(episode->start), writing->origin);
+    struct rsci_extent pause = rsci_node_pause_at(node, start / 2 + episode->time / 2);
+    int64_t paused_ns = RSCI_MIN(pause.end, episode->time) - RSCI_MAX(pause.start, start);
+    return episode->time > writing->origin && paused_ns <= (episode->time - start) / 2;
+}
+
 static void add_node(struct writing *writing, const struct rsci_top_window *window,
                      const struct rsci_node_history *node)
 {
@@ -156,9 +198,11 @@ static void add_node(struct writing *writing, const struct rsci_top_window *wind
     add_descriptions(writing, window, node, part.start);
     size_t cursor = 0;
     for (const struct rsci_track *track; (track = rsci_map_next(&node->totals, &cursor));) {
+        if (track->latest->type == RSCI_RECORD_THREAD_TIME && track->latest->time > part.start)
+            add_thread_start(writing, track, part.start);
         if (track->latest->type != RSCI_RECORD_EPISODE)
             rsci_track_since(track, part.start, add_record, writing);
-        else if (track->latest->time > writing->origin)
+        else if (shows_congestion(writing, node, &track->latest->episode))
             add_record(writing, track->latest);
     }
     struct rsci_record end = {.type = RSCI_RECORD_AUDIT,

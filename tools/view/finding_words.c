@@ -1,20 +1,27 @@
 #include "tools/view/finding_words.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/counter.h"
 #include "tools/load/figures.h"
 #include "tools/view/words.h"
+#include "tools/why/verdict.h"
 
 static struct rsci_words time_words(double ns)
 {
     return rsci_duration_words((uint64_t)fmin(fmax(ns, 0), (double)RSCI_FARTHEST_NS));
 }
 
+/* A backtick of its own would end the name early. */
 static struct rsci_words quoted(const char *name)
 {
-    return name ? rsci_words_of("`%s`", rsci_name_words(name, RSCI_NAME_COLUMNS).text)
-                : rsci_words_of("other work");
+    if (!name)
+        return rsci_words_of("other work");
+    struct rsci_words words = rsci_name_words(name, RSCI_NAME_COLUMNS);
+    for (char *tick = words.text; (tick = strchr(tick, '`'));)
+        *tick = '\'';
+    return rsci_words_of("`%s`", words.text);
 }
 
 /* `start` is "Node" or "node". */
@@ -52,8 +59,8 @@ static struct rsci_words barrier_words(const struct rsci_barrier_account *barrie
                                            : rsci_handle_words(barrier->handle);
 }
 
-void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
-                      const struct rsci_finding *finding)
+static void add_trouble(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
+                        const struct rsci_finding *finding)
 {
     struct rsci_words node = who(diagnosis, finding, "node");
     struct rsci_words first = who(diagnosis, finding, "Node");
@@ -87,8 +94,32 @@ void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagn
             rsci_page_add(page, "%s had more work than the others, enough", first.text);
         break;
     }
-    rsci_page_add(page, " for %s (%s of the run).", rsci_duration_words(finding->cost_ns).text,
+    rsci_page_add(page, " for %s", rsci_duration_words(finding->cost_ns).text);
+}
+
+void rsci_add_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
+                      const struct rsci_finding *finding)
+{
+    add_trouble(page, diagnosis, finding);
+    rsci_page_add(page, " (%s of the run).",
                   rsci_share_words((double)finding->cost_ns / diagnosis->run_ns).text);
+}
+
+void rsci_add_recent_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
+                             const struct rsci_finding *finding)
+{
+    add_trouble(page, diagnosis, finding);
+    rsci_page_add(page, ".");
+}
+
+struct rsci_words rsci_standstill_words(const struct rsci_standstill *standstill)
+{
+    int64_t stalled_ns = rsci_stalled_ns(standstill);
+    if (stalled_ns < (int64_t)RSCI_STUCK_NS)
+        return rsci_words_of("%s", "");
+    return rsci_words_of("Nothing has completed since %s, for %s. Try `rscope why`.",
+                         rsci_moment_words(RSCI_MAX(standstill->since, 0)).text,
+                         rsci_duration_words((uint64_t)stalled_ns).text);
 }
 
 /* Whether one of several took most of their time, so that a mean would describe none of them. */
@@ -112,6 +143,10 @@ static void add_handler_time(struct rsci_page *page, const struct rsci_finding *
             page, " One %s took %s, and the others %s each", quoted(finding->what).text,
             rsci_duration_words(own->longest_ns).text,
             rsci_duration_words(mean_of_rest(own->longest_ns, own->busy_ns, own->count)).text);
+    else if (delay->unseen == RSCI_UNSEEN_REMOVED)
+        rsci_page_add(page, " One %s took up to %s; the whole run's mean is %s",
+                      quoted(finding->what).text, rsci_duration_words(own->longest_ns).text,
+                      rsci_duration_words(delay->handler_ns).text);
     else
         rsci_page_add(page, " Each %s took %s", quoted(finding->what).text,
                       rsci_duration_words(delay->handler_ns).text);
@@ -123,6 +158,12 @@ static void add_handler_time(struct rsci_page *page, const struct rsci_finding *
 
 static void add_reason_for_delay(struct rsci_page *page, const struct rsci_finding *finding)
 {
+    static const char *const excuses[] = {
+        [RSCI_UNSEEN_UNMEASURED] = "To tell why takes whole logs of both ends, with bgwork binned.",
+        [RSCI_UNSEEN_ENDED] =
+            "Its log had ended by then: it died or was stopped, or the log is cut.",
+        [RSCI_UNSEEN_REMOVED] = "-prof:keep has removed the bins that would tell why.",
+    };
     const struct rsci_delay_evidence *delay = &finding->delay;
     if (finding->cause == RSCI_CAUSE_INCAST) {
         rsci_page_add(page, " It was sent %s times what other nodes were.",
@@ -137,7 +178,7 @@ static void add_reason_for_delay(struct rsci_page *page, const struct rsci_findi
         rsci_page_add(page,
                       " Its handlers were busy; no other log tells if it got more than its share.");
     } else if (finding->cause == RSCI_CAUSE_UNKNOWN) {
-        rsci_page_add(page, " To tell why takes whole logs of both ends, with bgwork binned.");
+        rsci_page_add(page, " %s", excuses[delay->unseen]);
     }
 }
 

@@ -57,6 +57,11 @@ void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *di
                                 ? "Findings, and how long each lasted (the run may have lost less)"
                                 : "Findings");
     size_t first_line = page->lines;
+    struct rsci_words standstill = rsci_standstill_words(&diagnosis->report->run->standstill);
+    if (*standstill.text) {
+        rsci_page_add(page, "%s", standstill.text);
+        rsci_page_end_paragraph(page);
+    }
     const struct rsci_finding *finding = diagnosis->worst;
     for (size_t number = 1; finding && page->lines - first_line < MOST_LINES; number++) {
         print_finding(page, diagnosis, finding, number,
@@ -66,8 +71,8 @@ void rsci_print_findings(struct rsci_page *page, const struct rsci_diagnosis *di
     if (finding)
         rsci_page_add(page, "And %zu more; --json has them all.", count_from(finding));
     if (!diagnosis->worst)
-        rsci_page_add(page, "Nothing was found that lasted for %g%% of the run.",
-                      100 * diagnosis->least_share);
+        rsci_page_add(page, "Nothing %swas found that lasted for %g%% of the run.",
+                      *standstill.text ? "else " : "", 100 * diagnosis->least_share);
     add_blind_spots(page, diagnosis->report);
     rsci_page_end_paragraph(page);
 }

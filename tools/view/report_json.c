@@ -58,7 +58,8 @@ static json_t *run_json(const struct rsci_run_report *report)
                      {"levels", levels},
                      {"started_unix_ns", rsci_json_number_if(run->program, run->started_unix_ns)},
                      {"start_ns", json_integer(run->start)}, {"end_ns", json_integer(run->end)},
-                     {"detail_start_ns", json_integer(run->detail_start)});
+                     {"detail_start_ns", json_integer(run->detail_start)},
+                     {"stalled_ns", rsci_json_optional(rsci_stalled_ns(&run->standstill))});
 }
 
 static json_t *axis_json(const struct rsci_axis *axis)

@@ -1,4 +1,5 @@
 /* Keys are only ever added: doc/top.md lists them. */
+#include "tools/view/finding_words.h"
 #include "tools/view/report_json.h"
 #include "tools/view/top.h"
 #include "tools/view/top_parts.h"
@@ -169,6 +170,7 @@ void rsci_print_top_json(const struct rsci_top_picture *picture, int64_t now_uni
                   {"age_ns", rsci_json_number(rsci_top_age_ns(picture, now_unix_ns))},
                   {"start_ns", json_integer(picture->start)},
                   {"end_ns", json_integer(picture->end)},
+                  {"stalled_ns", rsci_json_optional(rsci_stalled_ns(&picture->standstill))},
                   {"job", with_figures(json_object(), picture->figures, RSCI_TOP_RECEIVED + 1)},
                   {"findings", recent_findings_json(picture)},
                   {"work_items", rsci_rows_json(has_work, &report->workers.items, cost_json)},

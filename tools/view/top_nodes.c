@@ -102,6 +102,8 @@ struct rsci_words rsci_node_note_words(const struct rsci_top_picture *picture,
     const char *state = rsci_life_state_name(node->state);
     if (node->state == RSCI_LIFE_SILENT && node->behind_ns > RSCI_SILENCE_NS)
         return rsci_words_of("%s %s", state, rsci_seconds_words((uint64_t)node->behind_ns).text);
+    if (rsci_ended_first(picture, node))
+        return rsci_words_of("%s first", state);
     if (node->finding && !node->is_lost)
         return rsci_words_of("%s", rsci_finding_kind_name(node->finding));
     bool is_done_early = node->state == RSCI_LIFE_FINISHED && picture->state == RSCI_LIFE_RUNNING;

@@ -1,6 +1,4 @@
 /* What the report's analysis and rules make of the window. */
-#include <string.h>
-
 #include "tools/load/figures.h"
 #include "tools/view/finding_words.h"
 #include "tools/view/top_parts.h"
@@ -55,20 +53,6 @@ static double per_second(const struct rows *rows, uint64_t amount)
 }
 
 /* ---- Findings ---- */
-
-void rsci_add_recent_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
-                             const struct rsci_finding *finding)
-{
-    struct rsci_page whole = {0};
-    rsci_add_finding(&whole, diagnosis, finding);
-    const char *sentence = rsci_page_take(&whole);
-    const char *share = strrchr(sentence, '(');
-    if (share && strstr(share, " of the run)"))
-        rsci_page_add(page, "%.*s.", (int)(share - 1 - sentence), sentence);
-    else
-        rsci_page_add(page, "%s", sentence);
-    rsci_page_fini(&whole);
-}
 
 void rsci_add_recent_evidence(struct rsci_page *page, const struct rsci_top_picture *picture,
                               const struct rsci_finding *finding)

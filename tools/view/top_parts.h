@@ -46,10 +46,6 @@ rsci_top_panel rsci_draw_findings, rsci_draw_workers, rsci_draw_tasks, rsci_draw
 
 void rsci_draw_finding(struct rsci_pen *pen, const struct rsci_top_picture *picture,
                        const struct rsci_finding *finding, int lines);
-/* Adds its first sentence, whose share is not told as one of the whole run. */
-void rsci_add_recent_finding(struct rsci_page *page, const struct rsci_diagnosis *diagnosis,
-                             const struct rsci_finding *finding);
-
 void rsci_add_recent_evidence(struct rsci_page *page, const struct rsci_top_picture *picture,
                               const struct rsci_finding *finding);
 

@@ -1,4 +1,5 @@
 /* The head of every page: whose figures these are, how they came and how old they are. */
+#include "tools/view/finding_words.h"
 #include "tools/view/top_parts.h"
 
 enum {
@@ -108,9 +109,24 @@ static void draw_flow(struct rsci_pen *pen, const struct rsci_top_picture *pictu
 static struct rsci_words standstill_words(const struct rsci_top_picture *picture)
 {
     if (picture->figures[RSCI_TOP_PROCESSORS] != 0)
-        return rsci_words_of("%s", "");
+        return rsci_standstill_words(&picture->standstill);
     return rsci_words_of("No task ran%s. Try `rscope why`.",
                          picture->figures[RSCI_TOP_SENT] == 0 ? " and no message was sent" : "");
+}
+
+static struct rsci_words ending_words(const struct rsci_top_picture *picture)
+{
+    const struct rsci_top_node *first = NULL;
+    for (uint32_t i = 0; i < picture->node_count; i++) {
+        const struct rsci_top_node *node = &picture->nodes[i];
+        if (rsci_ended_first(picture, node) && (!first || node->behind_ns > first->behind_ns))
+            first = node;
+    }
+    if (!first)
+        return rsci_words_of("The job has ended without finishing. Try `rscope why`.");
+    return rsci_words_of("The job has ended without finishing; node %" PRIu32
+                         " went first. Try `rscope why`.",
+                         first->node);
 }
 
 static struct rsci_words fate_words(const struct rsci_top_picture *picture, int64_t now_unix_ns)
@@ -120,7 +136,7 @@ static struct rsci_words fate_words(const struct rsci_top_picture *picture, int6
     case RSCI_LIFE_FINISHED:
         return rsci_words_of("The job has finished. This was its end; `rscope report` has it all.");
     case RSCI_LIFE_ENDED:
-        return rsci_words_of("The job has ended without finishing. Try `rscope why`.");
+        return ending_words(picture);
     case RSCI_LIFE_SILENT:
         if (picture->nodes_in[RSCI_LIFE_FINISHED] + picture->nodes_in[RSCI_LIFE_ENDED] > 0)
             return rsci_words_of("No word for %s, and some nodes have ended. Try `rscope why`.",

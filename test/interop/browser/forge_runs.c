@@ -15,6 +15,15 @@ static void forge_summary(void)
     sample_job(4, RSC_LEVEL_SUMMARY);
 }
 
+/* A worker that is busy for a millionth of the time. */
+static void forge_faint(void)
+{
+    struct forge forge = plain_node(0, 1, RSC_LEVEL_BINNED);
+    FORGE(&forge, THREAD_TIME, thread_time, RSCI_SECOND, .busy_ns = RSCI_US,
+          .asleep_ns = RSCI_SECOND - RSCI_US);
+    forge_save(&forge, RSCI_SECOND);
+}
+
 static void forge_vast(void)
 {
     vast_job(8192);
@@ -23,11 +32,9 @@ static void forge_vast(void)
 static const struct {
     const char *name;
     void (*forge)(void);
-} runs[] = {{"sample", forge_sample},
-            {"summary", forge_summary},
-            {"partial", partial_job},
-            {"odd-names", odd_names_job},
-            {"vast", forge_vast}};
+} runs[] = {{"sample", forge_sample},     {"summary", forge_summary}, {"partial", partial_job},
+            {"kept", kept_job},           {"frozen", frozen_job},     {"faint", forge_faint},
+            {"odd-names", odd_names_job}, {"vast", forge_vast}};
 
 START_TEST(run_is_forged)
 {

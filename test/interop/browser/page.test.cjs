@@ -124,6 +124,26 @@ pageTest("a summary has totals, and names the flag for the rest", "summary", asy
   assert.match(await report.hover("bars", 0.02, 0.8), /Processors busy 80%/);
 });
 
+pageTest("a finding whose bins were removed says so", "kept", async (report) => {
+  assert.match(await report.text("#findings"), /held up for 500 ms.*Its bins are gone/s);
+  assert.equal(await report.page.locator("#findings button").count(), 0);
+});
+
+pageTest("a frozen job is not called healthy", "frozen", async (report) => {
+  assert.match(await report.text("#findings"), /^Nothing has completed since 2 s.*rscope why/);
+  assert.doesNotMatch(await report.text("#findings"), /No findings/);
+});
+
+pageTest("the ticks of tiny shares differ", "faint", async (report) => {
+  await report.page.evaluate(() => {
+    const drawn = (globalThis.drawn = []);
+    globalThis.CanvasRenderingContext2D.prototype.fillText = (text) => drawn.push(text);
+  });
+  await report.choose("bars", "Workers busy");
+  const drawn = await report.page.evaluate(() => globalThis.drawn);
+  assert.ok(drawn.includes("0.001%") && !drawn.includes("<0.001%"), drawn.join(" "));
+});
+
 pageTest("names stay text", "odd-names", async (report) => {
   const name = '</script><!--<img src=x onerror="document.title=1">?[31m?&amp;é';
   assert.equal(await report.page.title(), `${name} · Realmscope`);

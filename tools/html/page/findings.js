@@ -2,7 +2,7 @@
 import { choiceButton } from "./choices.js";
 import { element, fill, find, restOf } from "./dom.js";
 import { zoomTo } from "./view.js";
-import { valueWords } from "./words.js";
+import { momentWords, valueWords } from "./words.js";
 
 /** @type {Record<string, string>} */
 const FIGURE_BY_KIND = {
@@ -27,33 +27,48 @@ function withNamesMarked(sentence) {
 }
 
 /**
+ * @param {Run} run
+ * @param {Finding} finding
+ */
+function wayToPicture({ kept_from_ns }, finding) {
+  if (kept_from_ns !== null && finding.end_ns <= kept_from_ns) {
+    const note = element("p.note", "Its bins are gone");
+    note.title = `-prof:keep has removed those before ${momentWords(kept_from_ns)}.`;
+    return note;
+  }
+  const figure = figureFor(finding);
+  const node = String(finding.node ?? "");
+  return choiceButton({ ...zoomTo(finding), node, heat: figure, bars: figure, y: figure }, "Show");
+}
+
+/**
+ * @param {Run} run
  * @param {Finding} finding
  * @param {boolean} isEffect
  */
-function findingRow(finding, isEffect) {
-  const figure = figureFor(finding);
-  const node = String(finding.node ?? "");
+function findingRow(run, finding, isEffect) {
   return element(
     isEffect ? "div.finding.effect" : "div.finding",
     element("p.kind", isEffect ? `↳ ${finding.kind}` : finding.kind),
     element("p.text", ...withNamesMarked(finding.text)),
-    choiceButton({ ...zoomTo(finding), node, heat: figure, bars: figure, y: figure }, "Show"),
+    wayToPicture(run, finding),
     isEffect ? "" : element("p.evidence", ...withNamesMarked(finding.evidence)),
   );
 }
 
 /** @param {Data} data */
 export function showFindings(data) {
-  const { findings } = data;
+  const { run, findings, standstill } = data;
   const rows = findings.first.flatMap((finding) => [
-    findingRow(finding, false),
-    ...finding.explains.first.map((effect) => findingRow(effect, true)),
+    findingRow(run, finding, false),
+    ...finding.explains.first.map((effect) => findingRow(run, effect, true)),
     ...restOf(finding.explains, "p"),
   ]);
+  if (standstill) rows.unshift(element("p", element("strong", ...withNamesMarked(standstill))));
   const unjudged = Object.entries(data.domains).filter(([, { judged }]) => !judged);
   const limit = element(
     "p.note",
-    data.run.complete
+    run.complete
       ? `Not measured in full, so there may be more in: ${unjudged.map(([name]) => name).join(", ")}.`
       : "This is judged from a part of the run, so there may be more.",
   );

@@ -1,5 +1,5 @@
 // Where the ticks of an axis go.
-import { DAY, HOUR, MINUTE, SECOND } from "./words.js";
+import { DAY, HOUR, LEAST_SHARE, MINUTE, SECOND } from "./words.js";
 
 /**
  * The least of 1, 2, 5, 10 and so on that is no less.
@@ -30,8 +30,10 @@ export function valueScale(highest, unit, mostSteps) {
   const reach = highest > 0 ? highest : 1;
   const isBytes = unit.startsWith("bytes") && reach >= 1;
   const base = isBytes ? 1024 ** Math.floor(Math.log2(reach) / 10) : 1;
-  const step = base * roundStep(reach / base / mostSteps);
-  const steps = Math.ceil(reach / step - 0.01); // values are rounded, and 100.1% needs no new step
+  const leastStep = unit === "share" ? LEAST_SHARE : 0;
+  const step = Math.max(base * roundStep(reach / base / mostSteps), leastStep);
+  // Values are rounded, and 100.1% needs no new step.
+  const steps = Math.max(Math.ceil(reach / step - 0.01), 1);
   return { top: steps * step, ticks: Array.from({ length: steps + 1 }, (_, i) => i * step) };
 }
 

@@ -104,6 +104,8 @@ interface Data {
   run: Run;
   domains: Record<DomainName, Domain>;
   findings: Shortened<Finding & { explains: Shortened<Finding> }>;
+  /** A sentence if the job hangs, and otherwise empty. */
+  standstill: string;
   least_share: number;
   grid: Grid;
   figures: Figure[];

@@ -1,6 +1,7 @@
 // Figures as the page prints them.
 
 export const ABSENT = "not measured";
+export const LEAST_SHARE = 1e-5; // that has figures of its own
 export const SECOND = 1e9;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -35,7 +36,7 @@ function durationWords(ns) {
 /** @param {number} share */
 function shareWords(share) {
   const percent = 100 * share;
-  if (percent > 0 && percent < 0.001) return "<0.001%";
+  if (share > 0 && share < LEAST_SHARE) return "<0.001%";
   return `${figureFormat.format(Number(percent.toPrecision(percent < 1 ? 2 : 3)))}%`;
 }
 
