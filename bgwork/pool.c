@@ -156,6 +156,7 @@ void rsci_pool_enqueue_locked(struct rsci_pool *pool, struct rsci_work *work)
         work->cause = pool->profiler ? rsci_cause_mark(pool->profiler) : 0;
     rsci_list_append(&queue->items, &work->in_queue);
     rsci_counter_add(&queue->length, 1);
+    rsci_counter_add(&pool->items_at_work, !work->only_polled);
 }
 
 void rsci_worker_rouse_locked(struct rsci_worker *worker)
@@ -232,10 +233,13 @@ bool rsci_pool_idle(struct rsci_pool *pool, uint64_t *activity)
 
 void rsci_pool_tell_progress(const struct rsci_pool *pool, struct rsc_progress *progress)
 {
-    uint64_t ended = rsci_counter_get(&pool->items_ended);
-    uint64_t working = rsci_excess(rsci_counter_get(&pool->items_started), ended);
-    for (uint32_t i = 0; i <= pool->domains; i++)
-        working += rsci_counter_get(&pool->queues[i].length);
+    const int64_t longest_poll_ns = 250 * RSCI_MS; /* after which it has found something */
+    int64_t now = rsci_monotonic_ns();
+    uint64_t working = rsci_counter_get(&pool->items_at_work);
+    for (uint32_t i = 0; i < pool->worker_count; i++) {
+        int64_t began_ns = (int64_t)rsci_counter_get(&pool->workers[i].poll_began_ns);
+        working += began_ns != 0 && now - began_ns > longest_poll_ns;
+    }
     progress->working = (int64_t)working;
     progress->work_items = (int64_t)rsci_counter_get(&pool->items_moved);
 }

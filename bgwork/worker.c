@@ -1,5 +1,7 @@
 #include "bgwork/worker.h"
 
+#include "bgwork/staff.h"
+
 #define STANDBY_PERIOD_NS RSCI_MS
 #define SHORTEST_NAP_NS (20 * RSCI_US)
 #define LONGEST_NAP_NS (4 * RSCI_MS)
@@ -103,17 +105,20 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
     rsci_counter_add(&pool->items_started, 1);
     struct rsci_worker *relief = find_relief_locked(worker);
     uint64_t activated = work->activated;
+    bool is_poll = work->only_polled;
     if (nobody_can_poll_locked(pool))
         pool->all_running_since_ns = rsci_monotonic_ns();
     pthread_mutex_unlock(&pool->lock);
     rsci_worker_ring(relief);
 
-    struct rsci_slice slice = {worker->recorder,
-                               rsci_monotonic_ns() + (int64_t)pool->options.slice_ns};
+    int64_t began_ns = rsci_monotonic_ns();
+    struct rsci_slice slice = {worker->recorder, began_ns + (int64_t)pool->options.slice_ns};
+    rsci_counter_set(&worker->poll_began_ns, is_poll ? (uint64_t)began_ns : 0);
     rsc_probe_begin(worker->recorder, work->kind, activated);
     enter_item(pool, work);
     unsigned result = work->run(work, &slice);
     rsc_probe_end(worker->recorder, result & RSCI_WORK_MOVED);
+    rsci_counter_set(&worker->poll_began_ns, 0);
 
     pthread_mutex_lock(&pool->lock);
     if (nobody_can_poll_locked(pool))
@@ -121,6 +126,7 @@ static void run_locked(struct rsci_worker *worker, struct rsci_work *work)
                          (uint64_t)(rsci_monotonic_ns() - pool->all_running_since_ns));
     rsci_counter_add(&pool->items_ended, 1);
     rsci_counter_add(&pool->items_moved, result & RSCI_WORK_MOVED);
+    rsci_counter_add(&pool->items_at_work, -(uint64_t)!is_poll);
     pool->running--;
     pool->searching++;
     if (result & RSCI_WORK_RETIRED)
@@ -192,6 +198,7 @@ void *rsci_worker_main(void *argument)
     struct rsci_worker *worker = argument;
     struct rsci_pool *pool = worker->pool;
     this_recorder = rsci_doing.recorder = worker->recorder;
+    rsci_staff_join();
     rsc_recorder_bind(worker->recorder);
     rsc_probe_wake(worker->recorder);
     for (bool stopping = false; !stopping;) {
@@ -206,5 +213,6 @@ void *rsci_worker_main(void *argument)
         pthread_mutex_unlock(&pool->lock);
     }
     rsc_recorder_close(worker->recorder);
+    rsci_staff_leave();
     return NULL;
 }

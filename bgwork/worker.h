@@ -32,6 +32,7 @@ struct rsci_worker {
     bool started;
     bool own_queue_first;
     int64_t nap_ns;
+    rsci_counter poll_began_ns; /* of an item that moved nothing in its last run; else 0 */
 
     /* Under the pool's lock. */
     struct rsci_list in_sleepers;
@@ -57,6 +58,7 @@ struct rsci_pool {
     rsci_counter items_started; /* these three are also read without the lock */
     rsci_counter items_ended;
     rsci_counter items_moved;
+    rsci_counter items_at_work; /* queued or running, unless their last run moved nothing */
     struct rsci_list sleepers;
     struct rsci_worker *watcher;
     struct rsci_worker *standby;

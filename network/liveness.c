@@ -118,6 +118,9 @@ void rsci_liveness_check(struct rsci_network *network)
         return;
     if (failure.node == network->launcher.node)
         rsci_network_abort(network, failure.reason);
+    rsc_profiler *profiler = rsci_network_profiler(network);
+    if (profiler)
+        rsc_profiler_lost(profiler, failure.node);
     char reason[160];
     snprintf(reason, sizeof reason, "node %u has died or cannot be reached (%s)", failure.node,
              failure.reason);

@@ -170,6 +170,8 @@ static rsc_status close_lanes(struct rsci_network *network)
 rsc_status rsci_network_destroy(struct rsci_network *network)
 {
     rsci_network_stop(network);
+    /* It is gone by now, as are the threads that read this; but a death may yet be noticed. */
+    atomic_store_explicit(&network->profiler, NULL, memory_order_relaxed);
     rsc_status status = network->data ? close_lanes(network) : RSC_OK;
     rsci_launcher_leave(&network->launcher);
     release(network);

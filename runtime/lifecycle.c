@@ -145,7 +145,9 @@ rsc_status rsc_rt_start(rsc_rt *rt)
     if (status == RSC_OK)
         status = rsci_pool_start(rt->pool, rt->profiler, rsci_network_poller(rt->network));
     rsci_witness_set_open(&rt->witness, status == RSC_OK);
+    rsci_witness_begin_meeting(&rt->witness, RSC_ENTRY_STARTUP);
     status = agree_to_start(rt, status);
+    rsci_witness_end_meeting(&rt->witness);
     if (status != RSC_OK)
         rsci_enter_phase(rt, RSCI_START_FAILED);
     return status;
@@ -199,10 +201,11 @@ rsc_status rsc_rt_shutdown(rsc_rt *rt)
     if (rsci_current_runner() || rsci_worker_recorder())
         return RSCI_FAIL(RSC_ERR_STATE, "rsc_rt_shutdown would wait for the task or handler that "
                                         "called it; call it from the program's own thread");
-    atomic_store_explicit(&rt->witness.in_shutdown, true, memory_order_relaxed);
+    rsci_witness_begin_meeting(&rt->witness, RSC_ENTRY_SHUTDOWN);
     if (rsci_phase_of(rt) == RSCI_CREATED)
         agree_to_start(rt, RSC_ERR_SHUTDOWN);
     else if (rsci_phase_of(rt) == RSCI_RUNNING)
         wind_down(rt);
+    rsci_witness_end_meeting(&rt->witness);
     return destroy(rt);
 }

@@ -1,16 +1,18 @@
 #include "runtime/witness.h"
 
+#include <string.h>
+
 #include "runtime/processor/processor.h"
 #include "runtime/state.h"
 
 void rsci_witness_init(struct rsci_witness *witness)
 {
     pthread_mutex_init(&witness->lock, NULL);
-    pthread_getcpuclockid(pthread_self(), &witness->program_clock);
 }
 
 void rsci_witness_fini(struct rsci_witness *witness)
 {
+    rsci_program_time_fini(&witness->program_time);
     pthread_mutex_destroy(&witness->lock);
 }
 
@@ -21,9 +23,22 @@ void rsci_witness_set_open(struct rsci_witness *witness, bool is_open)
     pthread_mutex_unlock(&witness->lock);
 }
 
+void rsci_witness_begin_meeting(struct rsci_witness *witness, enum rsc_entry_type meeting)
+{
+    rsci_staff_join();
+    atomic_store_explicit(&witness->meeting, meeting, memory_order_relaxed);
+}
+
+void rsci_witness_end_meeting(struct rsci_witness *witness)
+{
+    atomic_store_explicit(&witness->meeting, 0, memory_order_relaxed);
+    rsci_staff_leave();
+}
+
 static struct rsc_progress count(const rsc_rt *rt)
 {
-    struct rsc_progress sum = {.generations = (int64_t)rsci_counter_get(&rt->barriers.triggered)};
+    struct rsc_progress sum = {.generations = (int64_t)rsci_counter_get(&rt->barriers.triggered),
+                               .deferrals = (int64_t)rsci_counter_get(&rt->operations.deferrals)};
     for (uint32_t i = 0; i < rsci_processor_count(rt); i++) {
         sum.operations += (int64_t)rsci_counter_get(&rt->processors[i].completed);
         rsci_turnover_tell(&rt->processors[i].waits, &sum.wake_ups, &sum.blocked);
@@ -35,36 +50,27 @@ static struct rsc_progress count(const rsc_rt *rt)
     return sum;
 }
 
-static bool is_in_shutdown(const struct rsci_witness *witness)
-{
-    return atomic_load_explicit(&witness->in_shutdown, memory_order_relaxed);
-}
-
 void rsci_witness_tell_progress(void *context, struct rsc_progress *progress)
 {
     rsc_rt *rt = context;
     struct rsci_witness *witness = &rt->witness;
-    int64_t cpu_ns = witness->told.program_cpu_ns;
-    struct timespec used;
-    /* In the shutdown the thread's time is the runtime's. The clock fails once the thread ends. */
-    if (!is_in_shutdown(witness) && clock_gettime(witness->program_clock, &used) == 0)
-        cpu_ns = used.tv_sec * RSCI_SECOND + used.tv_nsec;
     if (pthread_mutex_trylock(&witness->lock) == 0) {
         if (witness->is_open)
             witness->told = count(rt);
         pthread_mutex_unlock(&witness->lock);
     }
     witness->told.size = progress->size;
-    witness->told.program_cpu_ns = cpu_ns;
-    *progress = witness->told;
+    witness->told.program_cpu_ns = rsci_program_time_read(&witness->program_time);
+    memcpy(progress, &witness->told, RSCI_MIN(progress->size, sizeof witness->told));
 }
 
 void rsci_witness_take_census(void *context, rsc_census *census)
 {
     rsc_rt *rt = context;
     struct rsci_census_taker taker = rsci_census_begin(census);
-    if (is_in_shutdown(&rt->witness))
-        rsc_census_add(census, &RSC_ENTRY(.type = RSC_ENTRY_SHUTDOWN));
+    uint32_t meeting = atomic_load_explicit(&rt->witness.meeting, memory_order_relaxed);
+    if (meeting)
+        rsc_census_add(census, &RSC_ENTRY(.type = meeting));
     if (!rsci_census_lock(&taker, &rt->witness.lock, "runtime"))
         return;
     if (rt->witness.is_open) {

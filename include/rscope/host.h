@@ -85,6 +85,10 @@ RSC_API void rsc_profiler_receive(rsc_profiler *profiler, uint32_t source,
 /* Any thread. See RSC_HOST_QUEUES_RESPONSES. */
 RSC_API void rsc_profiler_consumed(rsc_profiler *profiler, struct rsc_bytes response);
 
+/* Any thread. Call it before exiting over another node's death, and then stay for half a second, in
+ * which the log gets that node's number. It waits for nothing. Only the first call counts. */
+RSC_API void rsc_profiler_lost(rsc_profiler *profiler, uint32_t node);
+
 /* Puts the node into the location set of one of its host's NUMA domains. */
 RSC_API RSC_CHECKED rsc_status rsc_profiler_join_numa(rsc_profiler *profiler, uint32_t domain);
 
@@ -322,9 +326,11 @@ struct rsc_progress {
 
     /* As they stand. */
     int64_t transfers; /* operations under way on no processor: copies, or a device's work */
-    int64_t working;   /* work items that are queued or running, other than polls of the network */
+    int64_t working; /* work items that are queued or running, other than polls that find nothing */
     int64_t in_flight; /* messages sent, and not known to be handled */
     int64_t blocked;   /* tasks and the program's threads */
+
+    int64_t deferrals; /* a running total: operations that were launched with a precondition */
 };
 
 /* An entry holds up the event that it `gives` until it has the one that it `awaits`. */
@@ -346,6 +352,7 @@ enum rsc_entry_type {
     RSC_ENTRY_SHUTDOWN = 15,   /* the node waits for the others to shut down */
     RSC_ENTRY_UNREAD = 16,     /* the part called `name`, whose lock is held */
     RSC_ENTRY_BUSY = 17,       /* the profiler adds these: the recorder `name` is in a `kind` */
+    RSC_ENTRY_STARTUP = 18,    /* the node waits for the others to start */
 };
 
 /* Set what applies, and zero the rest. */

@@ -190,14 +190,17 @@ enum rsci_set_change {
  * ones are those of struct rsc_progress. `running` counts the tasks on processors, and transfers.
  * Nothing has completed for stalled_ns, and nothing at all has moved for still_ns. rhythm_ns is the
  * shorter of the last two long pauses between completions, or 0 if these have come steadily since.
- * census_at is the time of the watchdog's census, if one holds. */
+ * census_at is the time of the log's latest census, if that holds, and stacks_at of its latest stacks.
+ * moving_ns is how long the latest unbroken run of messages and work items lasted. For settled_ns no
+ * operation has been deferred, and no more have been blocked than before. `lost` is 0, or 1 plus the
+ * node over whose death this one is about to exit. */
 #define RSCI_FIELDS_PULSE(F) \
     F(NUMBER, unix_ns) F(NUMBER, processor_busy_ns) F(NUMBER, processor_wall_ns) \
     F(NUMBER, worker_busy_ns) F(NUMBER, worker_wall_ns) F(NUMBER, ready_tasks) \
     F(OPTIONAL, operations) F(OPTIONAL, generations) F(OPTIONAL, messages) F(OPTIONAL, work_items) \
     F(OPTIONAL, program_cpu_ns) F(NUMBER, running) F(OPTIONAL, working) F(OPTIONAL, in_flight) \
     F(OPTIONAL, blocked) F(NUMBER, stalled_ns) F(NUMBER, still_ns) F(NUMBER, rhythm_ns) \
-    F(TIME, census_at)
+    F(TIME, census_at) F(TIME, stacks_at) F(NUMBER, moving_ns) F(NUMBER, settled_ns) F(NUMBER, lost)
 
 /* Its entries are those with the same time. It holds until anything more completes than the
  * `completed` operations and generations. */
@@ -281,7 +284,7 @@ union rsci_cell {
     const uint64_t *list;
 };
 
-#define RSCI_MAX_FIELDS 20
+#define RSCI_MAX_FIELDS 24
 
 #define RSCI_AS_UNION_MEMBER(number, NAME, name, meaning) struct rsci_##name##_record name;
 struct rsci_record {

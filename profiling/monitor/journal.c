@@ -273,6 +273,11 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
     rsci_timer_set(profiler, timer, now + FLUSH_PERIOD_NS, flush);
 }
 
+void rsci_journal_flush(rsc_profiler *profiler)
+{
+    flush(profiler, &profiler->journal->flush);
+}
+
 static void add_end_of_barrier(rsc_profiler *profiler, rsc_barrier_probe *probe)
 {
     int64_t now = (int64_t)rsci_now(profiler);

@@ -49,6 +49,8 @@ enum rsc_level rsci_journal_item_level(const rsc_profiler *profiler, enum rsc_do
 /* Also works without a log. */
 struct rsci_audit_record rsci_journal_audit(const rsc_profiler *profiler);
 
+/* Hands all that it has to the writer, with a pulse, ahead of time. */
+void rsci_journal_flush(rsc_profiler *profiler);
 void rsci_journal_clock_changed(rsc_profiler *profiler);
 void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe);
 

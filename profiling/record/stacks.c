@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/status.h"
 #include "base/thread.h"
 
@@ -26,10 +27,16 @@ struct named_frame {
 void rsci_stacks_init(struct rsci_stacks *stacks)
 {
     pthread_mutex_init(&stacks->lock, NULL);
+    pthread_mutex_init(&stacks->deputy.lock, NULL);
+    rsci_cond_init(&stacks->deputy.finished);
 }
 
 void rsci_stacks_fini(struct rsci_stacks *stacks)
 {
+    if (stacks->deputy.is_out)
+        pthread_join(stacks->deputy.thread, NULL);
+    pthread_cond_destroy(&stacks->deputy.finished);
+    pthread_mutex_destroy(&stacks->deputy.lock);
     dwfl_end(stacks->symbols);
     rsci_map_fini(&stacks->frames, free);
     pthread_mutex_destroy(&stacks->lock);
@@ -202,11 +209,56 @@ size_t rsci_stacks_take(struct rsci_stacks *stacks,
     return count;
 }
 
-const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address)
+static void *run_deputy(void *argument)
+{
+    struct rsci_stacks *stacks = argument;
+    struct rsci_deputy *deputy = &stacks->deputy;
+    pthread_mutex_lock(&stacks->lock);
+    frame_at_locked(stacks, deputy->address);
+    pthread_mutex_unlock(&stacks->lock);
+    pthread_mutex_lock(&deputy->lock);
+    deputy->has_finished = true;
+    pthread_cond_signal(&deputy->finished);
+    pthread_mutex_unlock(&deputy->lock);
+    return NULL;
+}
+
+/* Returns whether it is back. */
+static bool await_deputy(struct rsci_deputy *deputy, int64_t deadline_ns)
+{
+    if (!deputy->is_out)
+        return true;
+    pthread_mutex_lock(&deputy->lock);
+    while (!deputy->has_finished && rsci_monotonic_ns() < deadline_ns)
+        rsci_cond_wait_until(&deputy->finished, &deputy->lock, deadline_ns);
+    deputy->is_out = !deputy->has_finished;
+    deputy->has_finished = false;
+    pthread_mutex_unlock(&deputy->lock);
+    if (!deputy->is_out)
+        pthread_join(deputy->thread, NULL);
+    return !deputy->is_out;
+}
+
+static const struct rsc_frame *try_recall(struct rsci_stacks *stacks, uint64_t address)
 {
     if (pthread_mutex_trylock(&stacks->lock) != 0)
         return NULL;
-    const struct named_frame *named = frame_at_locked(stacks, address);
+    const struct named_frame *named = rsci_map_get(&stacks->frames, address);
     pthread_mutex_unlock(&stacks->lock);
     return named ? &named->frame : NULL;
+}
+
+const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address,
+                                             int64_t deadline_ns)
+{
+    struct rsci_deputy *deputy = &stacks->deputy;
+    if (!address || !await_deputy(deputy, deadline_ns))
+        return NULL;
+    const struct rsc_frame *frame = try_recall(stacks, address);
+    if (frame)
+        return frame;
+    deputy->address = address;
+    deputy->is_out =
+        rsci_thread_start("rscope symbols", 0, run_deputy, stacks, &deputy->thread) == RSC_OK;
+    return await_deputy(deputy, deadline_ns) ? try_recall(stacks, address) : NULL;
 }

@@ -16,6 +16,16 @@ struct rsci_stacks {
     int (*unwind)(void **addresses, int most);
     struct Dwfl *symbols;
     struct rsci_map frames; /* those named so far, by address */
+
+    /* The monitor has a thread name for it, which it can leave behind. */
+    struct rsci_deputy {
+        bool is_out;
+        uint64_t address;
+        pthread_t thread;
+        pthread_mutex_t lock;
+        pthread_cond_t finished;
+        bool has_finished; /* under the lock */
+    } deputy;
 };
 
 void rsci_stacks_init(struct rsci_stacks *stacks);
@@ -32,7 +42,9 @@ RSC_CHECKED rsc_status rsci_stacks_load(struct rsci_stacks *stacks);
 size_t rsci_stacks_take(struct rsci_stacks *stacks,
                         const struct rsc_frame *frames[RSCI_MOST_FRAMES]);
 
-/* Names one address to return to. NULL if another thread is naming, for which it does not wait. */
-const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address);
+/* The monitor only. Names one address to return to, or gives NULL at the deadline
+ * (CLOCK_MONOTONIC). The naming then goes on, for the sake of a later call. */
+const struct rsc_frame *rsci_stacks_try_name(struct rsci_stacks *stacks, uint64_t address,
+                                             int64_t deadline_ns);
 
 #endif

@@ -16,7 +16,9 @@
 #define NAMING_NS (400 * RSCI_MS)
 
 enum {
-    MOST_RELATED = 8192 /* in all entries together */
+    MOST_RELATED = 16384, /* in all entries together; those in shared places may fill half */
+    MOST_SHARED_IN_A_JOB = 262144,   /* so that one answer holds the lists of all nodes */
+    LOG_BYTES_PER_SHARED_ENTRY = 512 /* so that a list takes little of the log, or of its queue */
 };
 
 struct kept_entry {
@@ -27,6 +29,7 @@ struct kept_entry {
 
 struct place {
     char text[sizeof(struct rsc_frame)];
+    bool is_late;
 };
 
 static size_t entry_count(const rsc_census *census)
@@ -39,10 +42,11 @@ static const struct kept_entry *entry_at(const rsc_census *census, size_t index)
     return &RSCI_BUFFER_ITEMS(&census->entries, struct kept_entry)[index];
 }
 
-static bool keep(rsc_census *census, struct rsc_entry entry)
+static bool keep(rsc_census *census, struct rsc_entry entry, size_t most_related)
 {
     size_t list = RSCI_BUFFER_COUNT(&census->lists, uint64_t);
-    uint64_t length = RSCI_MIN(entry.related_count, rsci_excess(MOST_RELATED, list));
+    size_t related = list - entry_count(census); /* each list starts with its length */
+    uint64_t length = RSCI_MIN(entry.related_count, rsci_excess(most_related, related));
     rsci_buffer_append(&census->lists, &length, sizeof length);
     if (length > 0)
         rsci_buffer_append(&census->lists, entry.related, length * sizeof *entry.related);
@@ -63,11 +67,15 @@ void rsc_census_add(rsc_census *census, const struct rsc_entry *entry)
 {
     struct rsc_entry ours;
     rsci_abi_export(entry, entry->size, &ours, sizeof ours);
-    if (ours.type < RSCI_ENTRY_TYPES_END &&
-        census->counts[ours.type] < RSCI_MOST_ENTRIES_OF_A_TYPE && keep(census, ours))
-        census->counts[ours.type]++;
-    else
+    bool is_known = ours.type < RSCI_ENTRY_TYPES_END;
+    bool shares = is_known && census->counts[ours.type] >= RSCI_OWN_ENTRIES_OF_A_TYPE;
+    if (!is_known || (shares && census->shared_room == 0) ||
+        !keep(census, ours, shares ? MOST_RELATED / 2 : MOST_RELATED)) {
         census->left_out++;
+        return;
+    }
+    census->counts[ours.type]++;
+    census->shared_room -= shares;
 }
 
 void rsc_census_skip(rsc_census *census, uint64_t entries)
@@ -75,14 +83,26 @@ void rsc_census_skip(rsc_census *census, uint64_t entries)
     census->left_out += entries;
 }
 
+static uint64_t shared_room_of(const rsc_profiler *profiler)
+{
+    const rsc_options *options = &profiler->options;
+    uint64_t log_bytes = options->buffer_bytes;
+    if (options->keep_bytes)
+        log_bytes = RSCI_MIN(log_bytes, options->keep_bytes);
+    uint64_t room = RSCI_MIN(MOST_SHARED_IN_A_JOB / profiler->host.nodes, RSCI_MOST_SHARED_ENTRIES);
+    return RSCI_MIN(room, log_bytes / LOG_BYTES_PER_SHARED_ENTRY);
+}
+
 void rsci_census_init(rsc_census *census, rsc_profiler *profiler)
 {
-    *census = (rsc_census){.profiler = profiler};
+    *census = (rsc_census){.profiler = profiler, .shared_room = shared_room_of(profiler)};
     if (profiler->host.take_census)
         profiler->host.take_census(profiler->host.context, census);
     RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
         rsc_kind kind = (rsc_kind)rsci_sample_recorder(recorder, NULL).current;
-        if (kind != RSC_NO_KIND)
+        bool only_polls =
+            recorder->role == RSC_ROLE_WORKER && profiler->watchdog.vitals.seen.working == 0;
+        if (kind != RSC_NO_KIND && !only_polls)
             rsc_census_add(
                 census, &RSC_ENTRY(.type = RSC_ENTRY_BUSY, .kind = kind, .name = recorder->name));
     }
@@ -106,11 +126,11 @@ uint64_t rsci_census_digest(const rsc_census *census, bool with_fleeting)
     return digest;
 }
 
-static struct place place_of(rsc_profiler *profiler, const void *address, bool may_name)
+static struct place place_of(rsc_profiler *profiler, const void *address, int64_t deadline_ns)
 {
-    struct place place = {0};
     const struct rsc_frame *frame =
-        address && may_name ? rsci_stacks_try_name(&profiler->stacks, (uintptr_t)address) : NULL;
+        address ? rsci_stacks_try_name(&profiler->stacks, (uintptr_t)address, deadline_ns) : NULL;
+    struct place place = {.is_late = address && !frame};
     if (frame && frame->line > 0)
         snprintf(place.text, sizeof place.text, "%s (%s:%" PRIu32 ")", frame->function,
                  basename(frame->file), frame->line);
@@ -128,20 +148,26 @@ static const char *name_of(const rsc_profiler *profiler, const struct kept_entry
     return probe ? probe->name : kept->name;
 }
 
-void rsci_census_write(const rsc_census *census, const struct rsci_pulse_record *pulse,
+bool rsci_census_write(const rsc_census *census, struct rsci_pulse_record pulse,
                        struct rsci_sink sink)
 {
     rsc_profiler *profiler = census->profiler;
+    if (rsci_sink_is_log(profiler, sink)) {
+        profiler->watchdog.census_at = pulse.census_at = pulse.time;
+        profiler->watchdog.census_completed = rsci_pulse_completed(&pulse);
+    }
     rsci_sink_add(sink, RSCI_RECORD_PULSE, &profiler->watchdog.vitals.older);
-    rsci_sink_add(sink, RSCI_RECORD_PULSE, pulse);
-    uint64_t deadline = rsci_now(profiler) + NAMING_NS;
+    rsci_sink_add(sink, RSCI_RECORD_PULSE, &pulse);
+    int64_t deadline_ns = rsci_monotonic_ns() + NAMING_NS;
+    bool has_all_names = true;
     for (size_t i = 0; i < entry_count(census); i++) {
         const struct kept_entry *kept = entry_at(census, i);
         const struct rsc_entry *entry = &kept->entry;
-        struct place place = place_of(profiler, entry->place, rsci_now(profiler) < deadline);
+        struct place place = place_of(profiler, entry->place, deadline_ns);
+        has_all_names &= !place.is_late;
         bool has_kind = entry->kind < rsci_kinds_count(&profiler->kinds);
         struct rsci_entry_record record = {
-            .time = pulse->time,
+            .time = pulse.time,
             .entry_type = entry->type,
             .awaits = entry->awaits,
             .gives = entry->gives,
@@ -156,9 +182,10 @@ void rsci_census_write(const rsc_census *census, const struct rsci_pulse_record 
         };
         rsci_sink_add(sink, RSCI_RECORD_ENTRY, &record);
     }
-    struct rsci_census_record record = {pulse->time, entry_count(census), census->left_out,
-                                        rsci_pulse_completed(pulse)};
+    struct rsci_census_record record = {pulse.time, entry_count(census), census->left_out,
+                                        rsci_pulse_completed(&pulse)};
     rsci_sink_add(sink, RSCI_RECORD_CENSUS, &record);
+    return has_all_names;
 }
 
 void rsci_waits_add(rsc_profiler *profiler, struct rsci_sink sink)
@@ -166,6 +193,6 @@ void rsci_waits_add(rsc_profiler *profiler, struct rsci_sink sink)
     rsc_census census;
     rsci_census_init(&census, profiler);
     struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
-    rsci_census_write(&census, &pulse, sink);
+    rsci_census_write(&census, pulse, sink);
     rsci_census_fini(&census);
 }

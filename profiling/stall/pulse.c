@@ -33,7 +33,7 @@ static struct rsc_progress ask_host(const rsc_profiler *profiler)
 {
     struct rsc_progress told = {sizeof told, RSC_UNTOLD, RSC_UNTOLD, RSC_UNTOLD,
                                 RSC_UNTOLD,  RSC_UNTOLD, RSC_UNTOLD, RSC_UNTOLD,
-                                RSC_UNTOLD,  RSC_UNTOLD, RSC_UNTOLD};
+                                RSC_UNTOLD,  RSC_UNTOLD, RSC_UNTOLD, RSC_UNTOLD};
     if (profiler->host.tell_progress)
         profiler->host.tell_progress(profiler->host.context, &told);
     if (told.operations == RSC_UNTOLD)
@@ -58,6 +58,27 @@ static void note_completion(struct rsci_vitals *vitals, uint64_t now)
     vitals->completed_at = now;
 }
 
+static void note_traffic(struct rsci_vitals *vitals, uint64_t now)
+{
+    bool has_paused = vitals->seen_at - vitals->traffic_until >= LONG_PAUSE_NS;
+    if (has_paused || vitals->traffic_from == 0)
+        vitals->traffic_from = now;
+    vitals->traffic_until = now;
+}
+
+/* Tasks that block and wake by turns are no growth, so only a new peak counts. */
+static bool note_growth(struct rsci_vitals *vitals, struct rsc_progress told, bool completed,
+                        uint64_t now)
+{
+    bool has_grown =
+        told.deferrals != vitals->seen.deferrals || told.blocked > vitals->most_blocked;
+    if (has_grown)
+        vitals->grown_at = now;
+    if (completed || told.blocked > vitals->most_blocked)
+        vitals->most_blocked = told.blocked;
+    return has_grown;
+}
+
 /* See Note [Stillness]. */
 static void note_progress(struct rsci_vitals *vitals, struct rsc_progress told, uint64_t now)
 {
@@ -67,9 +88,13 @@ static void note_progress(struct rsci_vitals *vitals, struct rsc_progress told, 
     uint64_t wall_ns = RSCI_MAX(now - vitals->seen_at, (uint64_t)SHORTEST_CPU_SAMPLE_NS);
     if (completed)
         note_completion(vitals, now);
-    if (completed || told.messages != seen->messages || told.work_items != seen->work_items ||
-        told.wake_ups != seen->wake_ups || told.in_flight != seen->in_flight ||
-        told.blocked != seen->blocked || rsci_is_computing(cpu_ns, wall_ns))
+    bool has_traffic = told.messages != seen->messages || told.work_items != seen->work_items;
+    if (has_traffic)
+        note_traffic(vitals, now);
+    bool has_grown = note_growth(vitals, told, completed, now);
+    if (completed || has_traffic || has_grown || told.wake_ups != seen->wake_ups ||
+        told.in_flight != seen->in_flight || told.blocked != seen->blocked ||
+        rsci_is_computing(cpu_ns, wall_ns))
         vitals->moved_at = now;
     vitals->seen = told;
     vitals->seen_at = now;
@@ -94,7 +119,8 @@ struct rsci_pulse_record rsci_pulse_take(rsc_profiler *profiler)
     uint64_t now = RSCI_MAX(rsci_now(profiler), vitals->seen_at);
     bool is_first = vitals->seen.size == 0;
     if (is_first)
-        *vitals = (struct rsci_vitals){.seen = told, .moved_at = now, .completed_at = now};
+        *vitals = (struct rsci_vitals){
+            .seen = told, .moved_at = now, .completed_at = now, .grown_at = now};
     note_progress(vitals, told, now);
     struct rsci_pulse_record pulse = {
         .time = (int64_t)now,
@@ -111,8 +137,12 @@ struct rsci_pulse_record rsci_pulse_take(rsc_profiler *profiler)
         .stalled_ns = now - vitals->completed_at,
         .still_ns = now - vitals->moved_at,
         .rhythm_ns = RSCI_MIN(vitals->pauses_ns[0], vitals->pauses_ns[1]),
-        .census_at = profiler->watchdog.census_at,
+        .stacks_at = profiler->watchdog.stacks_at,
+        .moving_ns = vitals->traffic_until - vitals->traffic_from,
+        .settled_ns = now - vitals->grown_at,
+        .lost = profiler->watchdog.loss.logged,
     };
+    pulse.census_at = rsci_watchdog_census_at(&profiler->watchdog, &pulse);
     add_threads(profiler, &pulse);
     if (is_first || pulse.time - vitals->newer.time >= RSCI_RATE_WINDOW_NS) {
         vitals->older = is_first ? pulse : vitals->newer;

@@ -22,6 +22,10 @@ struct rsci_vitals {
     uint64_t seen_at;
     uint64_t moved_at;
     uint64_t completed_at;
+    uint64_t traffic_from; /* the latest unbroken run of messages and work items */
+    uint64_t traffic_until;
+    uint64_t grown_at;
+    int64_t most_blocked;  /* since the last completion */
     uint64_t paused_until; /* the end of the latest long pause between completions */
     uint64_t pauses_ns[2];
     struct rsci_pulse_record older; /* at least a window before `newer` */

@@ -67,8 +67,8 @@ static char *frames_of(struct inspection *inspection, pid_t thread)
     if (!text)
         return NULL;
     for (size_t i = 0; i < unwound.count; i++)
-        write_frame(text,
-                    rsci_stacks_try_name(&inspection->profiler->stacks, unwound.addresses[i]));
+        write_frame(text, rsci_stacks_try_name(&inspection->profiler->stacks, unwound.addresses[i],
+                                               inspection->deadline_ns));
     if (!unwound.is_whole)
         fputs("...\n", text);
     fclose(text);
@@ -80,6 +80,8 @@ static void add_each_thread(struct inspection *inspection, DIR *threads, struct 
     char name[RSC_NAME_BYTES];
     struct rsci_stack_record record = {.time = (int64_t)rsci_now(inspection->profiler),
                                        .name = name};
+    if (rsci_sink_is_log(inspection->profiler, sink))
+        inspection->profiler->watchdog.stacks_at = record.time;
     for (const char *number; (number = rsci_directory_next(threads));) {
         pid_t thread = (pid_t)strtol(number, NULL, 10);
         if (thread == gettid() || !rsci_read_thread_fact(thread, "comm", name, sizeof name) ||

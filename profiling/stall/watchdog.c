@@ -26,11 +26,6 @@ static uint64_t tired(const struct rsci_watchdog *watchdog, uint64_t ns)
     return ns << RSCI_MIN(watchdog->censuses / CENSUSES_PER_DOUBLING, MOST_DOUBLINGS);
 }
 
-static bool has_census(const struct rsci_watchdog *watchdog)
-{
-    return watchdog->census_at != RSCI_ABSENT;
-}
-
 static void take_census(rsc_profiler *profiler, const struct rsci_pulse_record *pulse)
 {
     struct rsci_watchdog *watchdog = &profiler->watchdog;
@@ -38,11 +33,11 @@ static void take_census(rsc_profiler *profiler, const struct rsci_pulse_record *
     rsci_census_init(&census, profiler);
     uint64_t taken = rsci_now(profiler);
     uint64_t digest = rsci_census_digest(&census, pulse->still_ns > 0);
-    bool is_news = !has_census(watchdog) || digest != watchdog->digest;
-    if (is_news || watchdog->edition != profiler->journal->edition) {
-        rsci_census_write(&census, pulse, rsci_totals_log(profiler->journal));
-        watchdog->census_at = pulse->time;
-    }
+    bool is_news = !watchdog->has_census || watchdog->lacks_names || digest != watchdog->digest;
+    if (is_news || watchdog->edition != profiler->journal->edition)
+        watchdog->lacks_names =
+            !rsci_census_write(&census, *pulse, rsci_totals_log(profiler->journal));
+    watchdog->has_census = true;
     uint64_t cost_ns = rsci_excess(taken, (uint64_t)pulse->time);
     uint64_t rest_ns = RSCI_MIN(REST_FACTOR * cost_ns, profiler->options.stall_ns);
     rsci_census_fini(&census);
@@ -57,12 +52,12 @@ static void watch(rsc_profiler *profiler)
 {
     struct rsci_watchdog *watchdog = &profiler->watchdog;
     struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
-    if (has_census(watchdog) && rsci_pulse_completed(&pulse) != watchdog->completed) {
-        watchdog->census_at = RSCI_ABSENT;
+    if (watchdog->has_census && rsci_pulse_completed(&pulse) != watchdog->completed) {
+        watchdog->has_census = false;
         watchdog->census_due = 0;
     }
     bool is_stalled =
-        has_census(watchdog) || pulse.stalled_ns >= tired(watchdog, profiler->options.stall_ns);
+        watchdog->has_census || pulse.stalled_ns >= tired(watchdog, profiler->options.stall_ns);
     bool was_dropped = watchdog->edition != profiler->journal->edition;
     if (is_stalled && pulse.operations != RSCI_ABSENT &&
         (was_dropped || (uint64_t)pulse.time >= watchdog->census_due))
@@ -78,7 +73,19 @@ static void make_round(rsc_profiler *profiler, struct rsci_timer *timer)
 
 void rsci_watchdog_init(rsc_profiler *profiler)
 {
-    profiler->watchdog.census_at = RSCI_ABSENT;
+    profiler->watchdog.census_at = profiler->watchdog.stacks_at = RSCI_ABSENT;
     if (profiler->options.given)
         rsci_timer_set(profiler, &profiler->watchdog.round, round_ns(profiler), make_round);
+}
+
+bool rsci_sink_is_log(const rsc_profiler *profiler, struct rsci_sink sink)
+{
+    return profiler->journal && sink.context == rsci_totals_log(profiler->journal).context;
+}
+
+int64_t rsci_watchdog_census_at(const struct rsci_watchdog *watchdog,
+                                const struct rsci_pulse_record *pulse)
+{
+    return rsci_pulse_completed(pulse) == watchdog->census_completed ? watchdog->census_at
+                                                                     : RSCI_ABSENT;
 }

@@ -8,7 +8,9 @@
 #ifndef PROFILING_STALL_WATCHDOG_H
 #define PROFILING_STALL_WATCHDOG_H
 
+#include "profiling/log/sink.h"
 #include "profiling/monitor/monitor.h"
+#include "profiling/stall/loss.h"
 #include "profiling/stall/pulse.h"
 
 /* Times are local. */
@@ -16,8 +18,16 @@ struct rsci_watchdog {
     struct rsci_timer round;
     struct rsci_vitals vitals;
 
-    /* Of the census in the log. */
-    int64_t census_at; /* absent once anything more has completed */
+    struct rsci_loss loss;
+
+    /* The latest in the log, which may be a dump's. Each pulse points to them. */
+    int64_t census_at;
+    uint64_t census_completed;
+    int64_t stacks_at;
+
+    /* Of its own census. */
+    bool has_census; /* until anything more completes */
+    bool lacks_names;
     uint64_t completed;
     uint64_t digest;
     uint64_t edition;
@@ -28,5 +38,10 @@ struct rsci_watchdog {
 
 /* Before the monitor starts. It rests while there is no log. */
 void rsci_watchdog_init(rsc_profiler *profiler);
+
+bool rsci_sink_is_log(const rsc_profiler *profiler, struct rsci_sink sink);
+/* Absent if the log has no census that holds at that pulse. */
+int64_t rsci_watchdog_census_at(const struct rsci_watchdog *watchdog,
+                                const struct rsci_pulse_record *pulse);
 
 #endif

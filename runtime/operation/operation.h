@@ -88,6 +88,7 @@ struct rsci_operations {
     rsc_kind remote_copy;
     rsc_kind filling;
     struct rsci_turnover transfers; /* the application's operations, other than tasks */
+    rsci_counter deferrals;         /* the application's operations with a precondition */
 
     pthread_mutex_t lock;
     struct rsci_map visitors; /* launched by other nodes, by finish event */

@@ -161,6 +161,8 @@ void rsci_op_admit(struct rsci_op *op)
         make_ready(op);
         return;
     }
+    if (!op->request.follows_response)
+        rsci_counter_add_shared(&op->rt->operations.deferrals, 1);
     /* Only here can a visitor's precondition be checked, if it is one of this node's. */
     bool exists = rsci_event_node(op->request.finish) == op->rt->node ||
                   rsci_event_check(op->rt, after) == RSC_OK;

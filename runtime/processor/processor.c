@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bgwork/staff.h"
 #include "runtime/operation/task.h"
 #include "runtime/state.h"
 
@@ -116,10 +117,13 @@ static void *run_tasks(void *argument)
     struct rsci_runner *runner = this_runner = argument;
     struct rsci_processor *processor = runner->processor;
     rsci_doing.recorder = processor->recorder; /* it marks moments only while it is the holder */
+    rsci_staff_join();
     for (;;) {
         await_turn(runner);
-        if (processor->stopping)
+        if (processor->stopping) {
+            rsci_staff_leave();
             return NULL;
+        }
         take_hold(processor);
         pthread_mutex_lock(&processor->lock);
         for (const struct rsci_ready *first;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "test/job/job.h"
-#include "test/tools/forge.h"
+#include "test/tools/stage.h"
 
 enum {
     LOOK_AGAIN_US = 1000
@@ -87,6 +87,9 @@ START_TEST(death_under_load_ends_the_job_and_leaves_logs)
     assert_json_at(report, "run.missing_nodes", "[]");
     assert_json_at(report, "network.measured", "true");
     ck_assert_exits(RSCOPE("dump", "logs"), 0);
+    json_t *why = forged_json("why", "logs");
+    assert_json_at(why, "nodes", "[2]");
+    ck_assert_contains(text_at(why, "text"), "because node 2 died");
 }
 
 /* Node 1 is the only link between node 9 and the rest. */

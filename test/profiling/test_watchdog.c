@@ -1,8 +1,11 @@
 /* The pulse, the census and the watchdog, for a host that says what the test tells it to. */
+#include "profiling/monitor/totals.h"
+#include "profiling/profiler.h"
 #include "profiling/stall/census.h"
 #include "profiling/stall/testimony.h"
 #include "test/sim/job.h"
 #include "test/sim/logged.h"
+#include "test/support/scratch.h"
 #include "test/support/suite.h"
 
 static struct rsc_progress told;
@@ -124,21 +127,22 @@ END_TEST
 START_TEST(a_crowd_of_one_type_leaves_room_for_the_others)
 {
     start("-prof:stall 2s");
-    deferred = 1000;
+    const unsigned room = RSCI_OWN_ENTRIES_OF_A_TYPE + RSCI_MOST_SHARED_ENTRIES;
+    deferred = room + 1000;
     sim_run(5 * RSCI_SECOND);
     ck_assert_uint_eq(censuses_logged(), 1);
     const struct rsci_census_record *census = &logged_at(RSCI_RECORD_CENSUS, 0)->census;
-    ck_assert_uint_eq(census->entries, RSCI_MOST_ENTRIES_OF_A_TYPE + 2);
-    ck_assert_uint_eq(census->left_out, 1000 - RSCI_MOST_ENTRIES_OF_A_TYPE);
+    ck_assert_uint_eq(census->entries, room + 2);
+    ck_assert_uint_eq(census->left_out, 1000);
     ck_assert_uint_eq(logged_at(RSCI_RECORD_ENTRY, -1)->entry.entry_type, RSC_ENTRY_GENERATION);
 }
 END_TEST
 
 START_TEST(any_counter_ends_stillness_and_only_a_completion_a_stall)
 {
-    int64_t *const counters[] = {&told.operations, &told.generations,   &told.messages,
-                                 &told.work_items, &told.wake_ups,      &told.in_flight,
-                                 &told.blocked,    &told.program_cpu_ns};
+    int64_t *const counters[] = {&told.operations, &told.generations,    &told.messages,
+                                 &told.work_items, &told.wake_ups,       &told.in_flight,
+                                 &told.blocked,    &told.program_cpu_ns, &told.deferrals};
     start("-prof");
     told.operations++;
     pulse();
@@ -148,6 +152,77 @@ START_TEST(any_counter_ends_stillness_and_only_a_completion_a_stall)
     sim_run(RSCI_SECOND);
     ck_assert_uint_eq(pulse().still_ns, RSCI_SECOND);
     ck_assert_uint_eq(pulse().stalled_ns, (_i < 2 ? 1 : 5) * RSCI_SECOND);
+}
+END_TEST
+
+START_TEST(a_burst_of_messages_is_told_from_a_steady_flow)
+{
+    start("-prof");
+    for (int i = 0; i <= 8; i++) {
+        sim_run(500 * RSCI_MS);
+        told.messages++;
+        ck_assert_int_eq(pulse().moving_ns, i * 500 * RSCI_MS);
+    }
+    sim_run(3 * RSCI_SECOND);
+    told.messages += 100;
+    ck_assert_uint_eq(pulse().moving_ns, 0);
+}
+END_TEST
+
+START_TEST(only_a_launch_or_a_new_peak_of_waits_is_growth)
+{
+    start("-prof");
+    told.blocked = 2;
+    ck_assert_uint_eq(pulse().settled_ns, 0);
+    told.blocked = 1;
+    sim_run(RSCI_SECOND);
+    told.blocked = 2;
+    ck_assert_uint_eq(pulse().settled_ns, RSCI_SECOND);
+    told.deferrals++;
+    ck_assert_uint_eq(pulse().settled_ns, 0);
+}
+END_TEST
+
+START_TEST(the_first_loss_is_logged_unless_this_node_goes_with_it)
+{
+    start("-prof");
+    rsc_profiler_lost(sim_profiler(0), 2);
+    rsc_profiler_lost(sim_profiler(0), 1);
+    sim_run((_i ? 300 : 100) * RSCI_MS);
+    censuses_logged();
+    ck_assert_uint_eq(logged_at(RSCI_RECORD_PULSE, -1)->pulse.lost, _i ? 1 + 2 : 0);
+}
+END_TEST
+
+START_TEST(a_pulse_points_to_the_waits_and_stacks_of_a_dump)
+{
+    start("-prof");
+    struct rsci_sink log = rsci_totals_log(sim_profiler(0)->journal);
+    int64_t dumped_at = pulse().time;
+    rsci_waits_add(sim_profiler(0), log);
+    rsci_thread_stacks_add(sim_profiler(0), log);
+    sim_run(RSCI_SECOND);
+    ck_assert_int_eq(pulse().census_at, dumped_at);
+    told.operations++;
+    ck_assert_int_eq(pulse().census_at, RSCI_ABSENT);
+    ck_assert_int_eq(pulse().stacks_at, dumped_at);
+}
+END_TEST
+
+/* The lock stands for symbols that take long to read. */
+START_TEST(a_name_that_is_late_is_left_behind_and_had_later)
+{
+    struct rsci_stacks stacks = {0};
+    uint64_t address = (uintptr_t)complete_after + 1;
+    rsci_stacks_init(&stacks);
+    pthread_mutex_lock(&stacks.lock);
+    ck_assert_ptr_null(rsci_stacks_try_name(&stacks, address, rsci_monotonic_ns() + RSCI_MS));
+    ck_assert(stacks.deputy.is_out);
+    pthread_mutex_unlock(&stacks.lock);
+    const struct rsc_frame *frame =
+        rsci_stacks_try_name(&stacks, address, rsci_monotonic_ns() + 60 * RSCI_SECOND);
+    ck_assert_contains(frame->function, "complete_after");
+    rsci_stacks_fini(&stacks);
 }
 END_TEST
 
@@ -199,7 +274,12 @@ SUITE(watchdog)
     tcase_add_test(watchdog, messages_that_go_round_are_no_news);
     tcase_add_test(watchdog, stalls_without_end_fill_no_log);
     tcase_add_test(watchdog, a_crowd_of_one_type_leaves_room_for_the_others);
-    tcase_add_loop_test(watchdog, any_counter_ends_stillness_and_only_a_completion_a_stall, 0, 8);
+    tcase_add_loop_test(watchdog, any_counter_ends_stillness_and_only_a_completion_a_stall, 0, 9);
+    tcase_add_test(watchdog, a_burst_of_messages_is_told_from_a_steady_flow);
+    tcase_add_test(watchdog, only_a_launch_or_a_new_peak_of_waits_is_growth);
+    tcase_add_loop_test(watchdog, the_first_loss_is_logged_unless_this_node_goes_with_it, 0, 2);
+    tcase_add_test(watchdog, a_pulse_points_to_the_waits_and_stacks_of_a_dump);
+    tcase_add_test(watchdog, a_name_that_is_late_is_left_behind_and_had_later);
     tcase_add_test(watchdog, a_thread_that_only_looks_in_is_still);
     tcase_add_test(watchdog, a_rhythm_takes_two_pauses_and_ends_with_steady_work);
     tcase_add_loop_test(watchdog, a_host_that_tells_nothing_has_what_the_probes_count, 0, 2);

@@ -8,7 +8,8 @@
 #define NOW (100 * RSCI_SECOND)
 #define WINDOW (4 * RSCI_SECOND)
 #define LONG (20 * RSCI_SECOND)
-#define STUCK .stalled_ns = LONG, .still_ns = LONG
+#define STALLED .stalled_ns = LONG, .settled_ns = LONG
+#define STUCK STALLED, .still_ns = LONG
 #define PULSE(...) ((struct rsci_pulse_record){.time = NOW, __VA_ARGS__})
 #define ENTRY(type, ...) \
     add_entry((struct rsci_entry_record){.entry_type = RSC_ENTRY_##type, __VA_ARGS__})
@@ -98,29 +99,35 @@ static const struct {
     {{STUCK, .ready_tasks = 1}, "running", "ended", "[1]", "one is running on node 1"},
     {{STUCK, .working = 1}, "running", "ended", "[1]", "work item is running on node 1"},
     {{STUCK, .in_flight = 2}, "running", "ended", "[]", "2 messages still in flight"},
-    {{.stalled_ns = LONG, .program_cpu_ns = WINDOW},
-     "running",
-     "ended",
-     "[1]",
-     "computing outside"},
-    {{.stalled_ns = LONG, .still_ns = RSCI_SECOND}, "running", "ended", "[]", "ask again"},
-    {{.stalled_ns = LONG, .still_ns = 2 * RSCI_SECOND}, "running", "deadlock", "[]", ""},
-    {{.stalled_ns = LONG, .messages = 400, .in_flight = 1},
+    {{STALLED, .program_cpu_ns = WINDOW}, "running", "ended", "[1]", "computing outside"},
+    {{STALLED, .still_ns = RSCI_SECOND}, "running", "ended", "[]", "ask again"},
+    {{STALLED, .still_ns = 2 * RSCI_SECOND}, "running", "deadlock", "[]", ""},
+    {{STALLED, .moving_ns = LONG, .messages = 400, .in_flight = 1},
      "livelock",
      "livelock",
      "[1]",
      "100 messages"},
-    {{.stalled_ns = LONG, .work_items = 40}, "livelock", "livelock", "[1]", "10 work items"},
-    {{.stalled_ns = LONG, .messages = 400, .running = 1},
+    {{STALLED, .moving_ns = LONG, .work_items = 40},
+     "livelock",
+     "livelock",
+     "[1]",
+     "10 work items"},
+    {{STALLED, .moving_ns = LONG, .messages = 400, .running = 1},
      "running",
      "ended",
      "[1]",
      "one is running"},
-    {{.stalled_ns = LONG, .messages = 400, .in_flight = 900},
+    {{STALLED, .moving_ns = LONG, .messages = 400, .in_flight = 900},
      "running",
      "ended",
      "[]",
      "900 messages"},
+    {{STALLED, .moving_ns = RSCI_SECOND, .messages = 400}, "running", "ended", "[]", "ask again"},
+    {{.stalled_ns = LONG, .moving_ns = LONG, .messages = 400},
+     "running",
+     "ended",
+     "[1]",
+     "still being launched"},
     {{.operations = 4, .processor_busy_ns = 1, .processor_wall_ns = 100},
      "slow",
      "slow",
@@ -137,12 +144,12 @@ static const struct {
      "ended",
      "[]",
      "1000.0 op"},
-    {{.stalled_ns = LONG - 1, .still_ns = LONG - 1, .rhythm_ns = LONG},
+    {{.stalled_ns = LONG - 1, .still_ns = LONG - 1, .settled_ns = LONG, .rhythm_ns = LONG},
      "slow",
      "slow",
      "[]",
      "every 20.0 s"},
-    {{.stalled_ns = LONG - 1, .still_ns = LONG - 1, .rhythm_ns = LONG / 3},
+    {{.stalled_ns = LONG - 1, .still_ns = LONG - 1, .settled_ns = LONG, .rhythm_ns = LONG / 3},
      "deadlock",
      "deadlock",
      "[]",
@@ -167,10 +174,48 @@ END_TEST
 START_TEST(a_runtime_in_which_nothing_waits_is_only_idle)
 {
     begin_node(0, 2, PULSE(STUCK));
-    ENTRY(SHUTDOWN);
+    add_entry(
+        (struct rsci_entry_record){.entry_type = _i ? RSC_ENTRY_STARTUP : RSC_ENTRY_SHUTDOWN});
     end_node();
     add_node(1, 2, PULSE(STUCK));
     assert_verdict(alive(), "running", "[1]");
+}
+END_TEST
+
+START_TEST(without_a_census_nothing_is_said_to_be_outside_the_runtime)
+{
+    add_node(0, 1, PULSE(STUCK, .operations = 1));
+    json_t *why = killed();
+    assert_verdict(why, "ended", "[]");
+    ck_assert_ptr_null(strstr(text_at(why, "text"), "outside"));
+}
+END_TEST
+
+/* Node 0's pulse, when it has lost node 2, and node 1 has then lost node 0. */
+static const struct {
+    struct rsci_pulse_record pulse;
+    const char *verdict;
+    const char *nodes;
+} losses[] = {
+    {{.operations = 4000}, "ended", "[2]"},
+    {{.operations = 4}, "ended", "[2]"},
+    {{STUCK, .running = 1}, "ended", "[2]"},
+    {{STUCK, .blocked = 1}, "deadlock", "[]"},
+};
+
+START_TEST(the_node_that_died_first_is_named)
+{
+    struct rsci_pulse_record pulse = losses[_i].pulse;
+    pulse.time = NOW;
+    pulse.lost = 1 + 2;
+    add_node(0, 4, pulse);
+    add_node(1, 4, PULSE(STUCK, .lost = 1 + 0));
+    add_node(2, 4, PULSE(STUCK));
+    add_node(3, 4, PULSE(STUCK, .lost = UINT64_MAX));
+    json_t *why = killed();
+    assert_verdict(why, losses[_i].verdict, losses[_i].nodes);
+    ck_assert_contains(text_at(why, "text"), "because node 2 died");
+    ck_assert_contains(forged_page("why", FORGED_LOGS), "- node 2: died first");
 }
 END_TEST
 
@@ -297,12 +342,42 @@ START_TEST(a_maker_that_waits_for_its_own_events_is_no_cycle)
 }
 END_TEST
 
+START_TEST(a_cycle_is_named_while_other_work_goes_on)
+{
+    add_node(0, 2, PULSE(.rhythm_ns = LONG));
+    begin_node(1, 2, PULSE(STUCK, .blocked = 1));
+    ENTRY(TASK, .gives = TASK, .awaits = EVENT);
+    ENTRY(TRIGGER, .gives = EVENT, .awaits = TASK);
+    end_node();
+    assert_verdict(alive(), "slow", "[]");
+    ck_assert_contains(text_at(alive(), "text"), "waits on node 1 form a cycle");
+    ck_assert_contains(text_at(killed(), "text"), "waits on node 1 form a cycle");
+}
+END_TEST
+
+START_TEST(like_steps_and_gaps_each_take_one_line)
+{
+    const uint64_t length = 300;
+    begin_node(0, 1, PULSE(STUCK, .blocked = 1));
+    ENTRY(THREAD, .awaits = TASK);
+    for (uint64_t i = 0; i < length; i++) {
+        ENTRY(DEFERRED, .kind = "step", .gives = TASK + i, .awaits = TASK + i + 1);
+        ENTRY(DEFERRED, .gives = 2 * TASK + i, .awaits = 3 * TASK + i);
+    }
+    end_node();
+    killed();
+    const char *page = forged_page("why", FORGED_LOGS);
+    ck_assert_contains(page, "2. node 0: 'step' waits for its precondition (300 in a row) 302. ");
+    ck_assert_contains(page, "on node 0. Other gaps in the lists: 300.");
+}
+END_TEST
+
 START_TEST(a_huge_cycle_with_hostile_names_fits_a_screen)
 {
     const uint64_t length = 20000;
     begin_node(0, 1, PULSE(STUCK));
     for (uint64_t i = 0; i < length; i++)
-        ENTRY(DEFERRED, .kind = "\033[2J\n\xff", .gives = TASK + i,
+        ENTRY(DEFERRED, .kind = i % 2 ? "\033[2J\n\xff" : "", .gives = TASK + i,
               .awaits = TASK + (i + 1) % length);
     end_node();
     ck_assert_uint_eq(json_array_size(json_at(killed(), "chains.0.steps")), length);
@@ -310,7 +385,11 @@ START_TEST(a_huge_cycle_with_hostile_names_fits_a_screen)
 }
 END_TEST
 
-/* Ten minutes of pulses, with the census in their midst. */
+enum {
+    CROWD = 5000
+};
+
+/* Ten minutes of pulses, with a dump in their midst. */
 static void save_long_log(uint32_t node, uint32_t nodes, int64_t end)
 {
     const int64_t period_ns = 100 * RSCI_MS;
@@ -318,13 +397,19 @@ static void save_long_log(uint32_t node, uint32_t nodes, int64_t end)
     for (int64_t time = 0; time <= end; time += period_ns) {
         FORGE(&forge, PULSE, pulse, .time = time, .unix_ns = (uint64_t)time, .blocked = 1,
               .messages = time / RSCI_MS, .stalled_ns = (uint64_t)time,
-              .census_at = time > NOW ? NOW : RSCI_ABSENT);
+              .settled_ns = (uint64_t)time, .moving_ns = (uint64_t)time,
+              .census_at = time > NOW ? NOW : RSCI_ABSENT,
+              .stacks_at = time > NOW ? NOW + 1 : RSCI_ABSENT);
         if (time == NOW) {
             entries = 0;
             ENTRY(THREAD, .awaits = EVENT + node);
             forge_chunk(&forge);
             ENTRY(USER_EVENT, .gives = EVENT + node);
+            for (uint64_t i = 0; node == 0 && i < CROWD; i++)
+                ENTRY(DEFERRED, .gives = TASK + i, .awaits = EVENT);
             FORGE(&forge, CENSUS, census, .time = NOW, .entries = entries);
+            forge_chunk(&forge);
+            FORGE(&forge, STACK, stack, .time = NOW + 1, .name = "main", .frames = "solve\n");
         }
         forge_chunk(&forge);
     }
@@ -348,6 +433,7 @@ START_TEST(long_logs_are_skimmed_to_the_same_verdict)
     assert_json_at(why, "rates.messages", _i ? "3000.0" : "4000.0");
     assert_json_at(why, "chains.3.steps.1.event", "'0x103'");
     assert_json_at(why, "left_out", "0");
+    ck_assert_contains(RSCOPE("why", FORGED_LOGS, "--stacks").out, "solve");
 }
 END_TEST
 
@@ -384,7 +470,9 @@ SUITE(why)
 {
     TCase *verdicts = add_case(suite, "verdicts");
     tcase_add_loop_test(verdicts, each_pulse_has_its_verdict, 0, RSCI_COUNT_OF(pulses));
-    tcase_add_test(verdicts, a_runtime_in_which_nothing_waits_is_only_idle);
+    tcase_add_loop_test(verdicts, a_runtime_in_which_nothing_waits_is_only_idle, 0, 2);
+    tcase_add_test(verdicts, without_a_census_nothing_is_said_to_be_outside_the_runtime);
+    tcase_add_loop_test(verdicts, the_node_that_died_first_is_named, 0, RSCI_COUNT_OF(losses));
     tcase_add_loop_test(verdicts, a_node_is_silent_if_it_does_not_answer_or_its_log_ends_early, 0,
                         2);
     tcase_add_test(verdicts, logs_with_an_end_are_a_job_that_finished);
@@ -396,6 +484,8 @@ SUITE(why)
     tcase_add_test(chains, two_barriers_in_opposite_orders_are_a_cycle);
     tcase_add_test(chains, makers_that_wait_for_each_other_are_a_cycle);
     tcase_add_test(chains, a_maker_that_waits_for_its_own_events_is_no_cycle);
+    tcase_add_test(chains, a_cycle_is_named_while_other_work_goes_on);
+    tcase_add_test(chains, like_steps_and_gaps_each_take_one_line);
     tcase_add_test(chains, a_huge_cycle_with_hostile_names_fits_a_screen);
     tcase_add_loop_test(chains, long_logs_are_skimmed_to_the_same_verdict, 0, 2);
     tcase_add_loop_test(chains, any_entries_at_all_get_an_answer_on_one_screen, 0, 12);

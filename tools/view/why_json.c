@@ -147,7 +147,7 @@ json_t *rsci_why_json(const struct rsci_verdict *verdict)
     rsci_page_fini(&page);
     return RSCI_JSON(
         {"format", json_integer(WHY_FORMAT)}, {"verdict", json_string(rsci_verdict_name(verdict))},
-        {"nodes", nodes_json(&verdict->nodes)}, {"text", text},
+        {"nodes", nodes_json(rsci_verdict_nodes(verdict))}, {"text", text},
         {"run", RSCI_JSON({"id", json_sprintf(RSCI_RUN_ID_FORMAT, hearing->run->catalog.run_id)},
                           {"nodes", json_integer(hearing->run->node_count)})},
         {"source", json_string(hearing->source == RSCI_FROM_LOGS ? "logs" : "job")},

@@ -24,33 +24,66 @@ static void print_rates(struct rsci_page *page, const struct rsci_pace *pace)
     rsci_page_end_table(page, "rrrr");
 }
 
-static void print_step(struct rsci_page *page, const struct rsci_wait_chain *chain, size_t index)
+/* Steps of the other types each name an event. The texts are the run's, and so are kept once. */
+static bool are_alike(const struct rsci_entry *one, const struct rsci_entry *other)
 {
-    const struct rsci_chain_step *step = rsci_wait_chain_step(chain, index);
-    rsci_page_add(page, "%zu. ", index + 1);
+    return (rsci_entry_is(one, RSC_ENTRY_DEFERRED) || rsci_entry_is(one, RSC_ENTRY_TASK)) &&
+           other && one->node == other->node && one->said.entry_type == other->said.entry_type &&
+           one->said.kind == other->said.kind && one->said.place == other->said.place;
+}
+
+static size_t end_of_run(const struct rsci_wait_chain *chain, size_t first)
+{
+    size_t end = first + 1;
+    while (end < rsci_wait_chain_length(chain) &&
+           are_alike(rsci_wait_chain_step(chain, first)->entry,
+                     rsci_wait_chain_step(chain, end)->entry))
+        end++;
+    return end;
+}
+
+/* Returns its end. */
+static size_t print_run(struct rsci_page *page, const struct rsci_wait_chain *chain, size_t first)
+{
+    const struct rsci_chain_step *step = rsci_wait_chain_step(chain, first);
+    size_t end = end_of_run(chain, first);
+    rsci_page_add(page, "%zu. ", first + 1);
     if (step->entry)
         rsci_page_add(page, "node %" PRIu32 ": ", step->entry->node);
     rsci_add_step_words(page, step);
+    if (end - first > 1)
+        rsci_page_add(page, " (%s in a row)", rsci_count_words(end - first).text);
     rsci_page_end_item(page);
+    return end;
 }
 
-/* A long one keeps its two ends. */
+/* A run of like steps takes one line, and a chain that is still long keeps its two ends. */
+static void print_steps(struct rsci_page *page, const struct rsci_wait_chain *chain)
+{
+    size_t length = rsci_wait_chain_length(chain);
+    size_t runs = 0;
+    for (size_t step = 0; step < length; step = end_of_run(chain, step))
+        runs++;
+    size_t skipped = runs - rsci_rows_shown(runs, MOST_STEPS);
+    for (size_t step = 0, shown = 0; step < length; shown++) {
+        if (skipped > 0 && shown == MOST_STEPS / 2) {
+            size_t from = step;
+            for (size_t i = 0; i < skipped; i++)
+                step = end_of_run(chain, step);
+            rsci_page_add(page, "... %s", rsci_amount_words(step - from, "more step").text);
+            rsci_page_end_item(page);
+        }
+        step = print_run(page, chain, step);
+    }
+}
+
 static void print_chain(struct rsci_page *page, const struct rsci_wait_chain *chain)
 {
     bool is_cycle = chain->end == RSCI_ENDS_IN_CYCLE;
     rsci_page_heading(page, is_cycle
                                 ? "A cycle: each waits for the next, and the last for the first"
                                 : "A chain of waits: each waits for the next");
-    size_t length = rsci_wait_chain_length(chain);
-    size_t skipped = length - rsci_rows_shown(length, MOST_STEPS);
-    for (size_t i = 0; i < length; i++) {
-        if (skipped > 0 && i == MOST_STEPS / 2) {
-            rsci_page_add(page, "... %s", rsci_amount_words(skipped, "more step").text);
-            rsci_page_end_item(page);
-            i += skipped;
-        }
-        print_step(page, chain, i);
-    }
+    print_steps(page, chain);
     if (chain->blocked == 0)
         return;
     rsci_page_add(
@@ -62,22 +95,33 @@ static void print_chain(struct rsci_page *page, const struct rsci_wait_chain *ch
     rsci_page_end_paragraph(page);
 }
 
+/* Chains that break off are mostly the pieces of one, so the first stands for them all. */
 static void print_chains(struct rsci_page *page, const struct rsci_chains *chains)
 {
-    uint64_t found = 0;
+    uint64_t others = 0;
     uint64_t shown = 0;
-    for (enum rsci_chain_end end = 0; end < RSCI_CHAIN_ENDS; end++) {
-        found += chains->found[end];
+    uint64_t gaps = chains->found[RSCI_ENDS_UNKNOWN];
+    for (enum rsci_chain_end end = 0; end < RSCI_ENDS_UNKNOWN; end++) {
+        others += chains->found[end];
         for (size_t i = 0; i < rsci_chains_kept(chains, end) && shown < MOST_CHAINS &&
                            page->lines < LINES_FOR_CHAINS;
-             i++, shown++)
+             i++, shown++, others--)
             print_chain(page, &chains->kept[end][i]);
     }
-    if (shown == found)
+    const struct rsci_wait_chain *broken = &chains->kept[RSCI_ENDS_UNKNOWN][0];
+    if (gaps > 0 && (shown == 0 || broken->blocked > 0) && shown < MOST_CHAINS &&
+        page->lines < LINES_FOR_CHAINS) {
+        print_chain(page, broken);
+        gaps--;
+    }
+    if (others == 0 && gaps == 0)
         return;
     rsci_page_heading(page, NULL);
-    rsci_page_add(page, "Other cycles and roots: %s. --json has more of them.",
-                  rsci_count_words(found - shown).text);
+    if (others > 0)
+        rsci_page_add(page, "Other cycles and roots: %s. ", rsci_count_words(others).text);
+    if (gaps > 0)
+        rsci_page_add(page, "Other gaps in the lists: %s. ", rsci_count_words(gaps).text);
+    rsci_page_add(page, "--json has more of them.");
     rsci_page_end_paragraph(page);
 }
 

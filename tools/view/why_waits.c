@@ -144,6 +144,9 @@ static void add_trait(struct rsci_page *page, const struct rsci_trait *trait)
     case RSC_ENTRY_MESSAGES:
         rsci_page_add(page, "%s in flight", kind.text);
         break;
+    case RSC_ENTRY_STARTUP:
+        rsci_page_add(page, "in start-up");
+        break;
     case RSC_ENTRY_SHUTDOWN:
         rsci_page_add(page, "in shutdown");
         break;
@@ -168,6 +171,8 @@ void rsci_add_state_words(struct rsci_page *page, const struct rsci_like_nodes *
         [RSCI_FINISHED] = "finished",
     };
     size_t count = RSCI_BUFFER_COUNT(&group->traits, struct rsci_trait);
+    if (group->is_lost)
+        rsci_page_add(page, "died first; ");
     if (group->is_absent)
         rsci_page_add(page, "has not arrived; ");
     if (group->presence != RSCI_HEARD)

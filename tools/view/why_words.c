@@ -33,6 +33,19 @@ static bool has_guess(const struct rsci_wait_chain *chain)
     return false;
 }
 
+/* The rest of the job may go on around it. */
+static void add_certain_cycle(struct rsci_page *page, const struct rsci_chains *chains)
+{
+    for (size_t i = 0; i < rsci_chains_kept(chains, RSCI_ENDS_IN_CYCLE); i++) {
+        const struct rsci_wait_chain *cycle = &chains->kept[RSCI_ENDS_IN_CYCLE][i];
+        if (!has_guess(cycle)) {
+            rsci_page_add(page, " Apart from that, waits on %s form a cycle, which cannot end.",
+                          nodes_words(&cycle->nodes).text);
+            return;
+        }
+    }
+}
+
 static void add_deadlock(struct rsci_page *page, const struct rsci_verdict *verdict)
 {
     const struct rsci_chains *chains = &verdict->chains;
@@ -101,13 +114,22 @@ static void add_stall(struct rsci_page *page, const struct rsci_verdict *verdict
         rsci_page_add(page, ", but a handler or work item is running on %s", nodes.text);
         add_first_kind(page, verdict, RSC_ENTRY_BUSY);
         break;
+    case RSCI_REASON_GROWING:
+        rsci_page_add(page,
+                      ", but operations are still being launched, or beginning to wait, on %s",
+                      nodes.text);
+        break;
     case RSCI_REASON_DELAYED:
         rsci_page_add(page, ", with %s still in flight to %s",
                       rsci_amount_words(pace->in_flight, "message").text, nodes.text);
         break;
     case RSCI_REASON_IDLE:
-        rsci_page_add(page, ", but nothing is blocked: on %s the program is outside the runtime",
-                      nodes.text);
+        if (rsci_node_list_count(&verdict->nodes) > 0)
+            rsci_page_add(page,
+                          ", but nothing is blocked: on %s the program is outside the runtime",
+                          nodes.text);
+        else
+            rsci_page_add(page, ", but nothing waits for an event, and no list of waits says why");
         break;
     default:
         rsci_page_add(page, ", but something else moved %s ago; ask again to be sure",
@@ -165,8 +187,15 @@ static void add_reason(struct rsci_page *page, const struct rsci_verdict *verdic
 
 void rsci_add_verdict_words(struct rsci_page *page, const struct rsci_verdict *verdict)
 {
-    if (verdict->has_ended && verdict->reason != RSCI_REASON_FINISHED)
+    if (rsci_node_list_count(&verdict->lost) > 0)
+        rsci_page_add(
+            page,
+            "The job ended because %s died or could not be reached, and this is how it stood. ",
+            nodes_words(&verdict->lost).text);
+    else if (verdict->has_ended && verdict->reason != RSCI_REASON_FINISHED)
         rsci_page_add(page, "The job ended without shutting down, and this is how it stood. ");
     add_reason(page, verdict,
                verdict->reason == RSCI_REASON_ENDED ? verdict->last_doing : verdict->reason);
+    if (verdict->reason != RSCI_REASON_DEADLOCK)
+        add_certain_cycle(page, &verdict->chains);
 }

@@ -141,6 +141,14 @@ static void notice_silence(struct rsci_hearing *hearing, uint32_t node)
         statement->presence = RSCI_FELL_SILENT;
 }
 
+/* A node that itself reports a loss has only left because of that. */
+static void notice_loss(struct rsci_hearing *hearing, uint32_t witness)
+{
+    uint64_t lost = hearing->statements[witness].last.lost;
+    if (lost > 0 && lost <= hearing->run->node_count)
+        hearing->statements[lost - 1].is_lost = hearing->statements[lost - 1].last.lost == 0;
+}
+
 void rsci_hearing_init(struct rsci_hearing *hearing, struct rsci_run *run, enum rsci_source source)
 {
     *hearing = (struct rsci_hearing){
@@ -162,8 +170,10 @@ void rsci_hearing_init(struct rsci_hearing *hearing, struct rsci_run *run, enum 
             rsci_keep_largest(&hearing->newest_unix_ns, statement->last.unix_ns);
         }
     }
-    for (uint32_t node = 0; source == RSCI_FROM_LOGS && node < run->node_count; node++)
+    for (uint32_t node = 0; source == RSCI_FROM_LOGS && node < run->node_count; node++) {
         notice_silence(hearing, node);
+        notice_loss(hearing, node);
+    }
 }
 
 void rsci_hearing_fini(struct rsci_hearing *hearing)

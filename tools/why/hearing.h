@@ -30,6 +30,7 @@ struct rsci_statement {
     struct rsci_pulse_record last;
     struct rsci_pulse_record earlier; /* for rates; the same if there is no other */
     bool has_census;                  /* one that still holds */
+    bool is_lost;                     /* another node ended the job over its death */
     uint64_t left_out;
     size_t first_entry;
     size_t entry_count;

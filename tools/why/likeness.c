@@ -9,7 +9,7 @@ static bool is_a_trait(enum rsc_entry_type type)
 {
     return type == RSC_ENTRY_TASK || type == RSC_ENTRY_THREAD || type == RSC_ENTRY_DEFERRED ||
            type == RSC_ENTRY_BUSY || type == RSC_ENTRY_MESSAGES || type == RSC_ENTRY_SHUTDOWN ||
-           type == RSC_ENTRY_UNREAD;
+           type == RSC_ENTRY_UNREAD || type == RSC_ENTRY_STARTUP;
 }
 
 static struct rsci_trait trait_of(const struct rsci_entry *entry, const struct rsci_chains *chains)
@@ -70,11 +70,12 @@ static void add_node(struct rsci_table *groups, const struct rsci_hearing *heari
     struct rsci_like_nodes like = {
         .presence = statement->presence,
         .has_census = is_heard && statement->has_census,
+        .is_lost = statement->is_lost,
         .is_absent = is_absent,
         .is_running = is_heard && !statement->has_census && statement->last.running > 0,
     };
     uint64_t hash = like.has_census ? collect_traits(hearing, chains, statement, &like.traits) : 0;
-    const bool flags[] = {like.has_census, like.is_absent, like.is_running};
+    const bool flags[] = {like.has_census, like.is_lost, like.is_absent, like.is_running};
     struct rsci_like_nodes *group = rsci_table_row(
         groups, RSCI_KEY(like.presence, rsci_hash(RSCI_HASH_SEED, flags, sizeof flags), hash),
         sizeof *group);

@@ -47,6 +47,8 @@ static void add_last(struct rsci_pace *pace, const struct rsci_pulse_record *las
     }
     if (is_first || last->still_ns < pace->still_ns)
         pace->still_ns = last->still_ns;
+    if (is_first || last->settled_ns < pace->settled_ns)
+        pace->settled_ns = last->settled_ns;
 }
 
 struct rsci_pace rsci_pace_of(const struct rsci_hearing *hearing)

@@ -33,6 +33,7 @@ struct rsci_pace {
     uint64_t blocked;
     uint64_t stalled_ns;
     uint64_t still_ns;
+    uint64_t settled_ns;
     uint64_t rhythm_ns; /* of the node that completed something last */
 };
 

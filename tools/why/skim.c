@@ -14,6 +14,7 @@
 #include "tools/load/memory.h"
 
 #define PULSE_PERIOD_NS (500 * RSCI_MS)
+#define MOST_NODE_BYTES (RSCI_CHUNK_MAX_BYTES / 4 * 3) /* encoding may add a quarter */
 #define WALKED_BYTES (16 * RSCI_KIB) /* under which it is quicker to go from header to header */
 
 enum {
@@ -37,8 +38,21 @@ struct skim {
     uint32_t node;
     struct rsci_pulse_record last;
     uint64_t pulses;
-    int64_t census_read_at;
+    struct rsci_pulse_record pointer; /* the last, once all ends are read */
+    enum rsci_record_type wanted;     /* a census or stacks, of the time to which that points */
+    bool has_wanted;
 };
+
+static int64_t wanted_time(const struct skim *skim)
+{
+    return skim->wanted == RSCI_RECORD_CENSUS ? skim->pointer.census_at : skim->pointer.stacks_at;
+}
+
+static bool is_wanted(const struct skim *skim, const struct rsci_record *record)
+{
+    bool is_part = record->type == RSCI_RECORD_ENTRY && skim->wanted == RSCI_RECORD_CENSUS;
+    return (is_part || record->type == skim->wanted) && record->time == wanted_time(skim);
+}
 
 static void note_record(void *context, const struct rsci_record *record)
 {
@@ -46,16 +60,16 @@ static void note_record(void *context, const struct rsci_record *record)
     if (record->type == RSCI_RECORD_PULSE) {
         if (skim->pulses++ == 0 || record->time > skim->last.time)
             skim->last = record->pulse;
-    } else if (record->type == RSCI_RECORD_CENSUS) {
-        skim->census_read_at = RSCI_MAX(skim->census_read_at, record->time);
     } else if (record->type == RSCI_RECORD_RUN) {
         skim->has_run = true;
-    } else if (record->type != RSCI_RECORD_ENTRY &&
-               (record->type != RSCI_RECORD_AUDIT || !record->audit.final)) {
+    } else if (is_wanted(skim, record)) {
+        skim->has_wanted |= record->type == skim->wanted;
+        if (record->type != RSCI_RECORD_CENSUS && rsci_batch_bytes(&skim->batch) >= MOST_NODE_BYTES)
+            return;
+    } else if (record->type != RSCI_RECORD_AUDIT || !record->audit.final) {
         return;
     }
-    if (record->type != RSCI_RECORD_ENTRY || !rsci_batch_full(&skim->batch))
-        rsci_batch_add(&skim->batch, record->type, record->cells);
+    rsci_batch_add(&skim->batch, record->type, record->cells);
 }
 
 static void decode(struct skim *skim, const struct rsci_log_file *file)
@@ -118,13 +132,15 @@ static void read_earlier(struct skim *skim, struct rsci_log_file *file)
     }
 }
 
-static void read_census(struct skim *skim, struct rsci_log_file *file)
+/* The record of a census follows its entries, but nothing marks the last of the stacks. */
+static void read_wanted(struct skim *skim, struct rsci_log_file *file)
 {
-    int64_t time = skim->last.census_at;
-    bool more = time != RSCI_ABSENT && seek(file, time);
+    int64_t time = wanted_time(skim);
+    bool more = seek(file, time);
     for (int i = 0; more && file->header.earliest <= time && i < MOST_CHUNKS_TRIED; i++) {
         decode(skim, file);
-        more = skim->census_read_at < time && rsci_log_file_next(file, NULL);
+        more = !(skim->has_wanted && skim->wanted == RSCI_RECORD_CENSUS) &&
+               rsci_log_file_next(file, NULL);
     }
 }
 
@@ -147,24 +163,38 @@ static void end_node(struct skim *skim)
     rsci_buffer_fini(&chunk);
 }
 
-/* A node's last pulse, which says where the rest is, may be in any of its files. */
-static void skim_node(struct skim *skim, const struct named_file *files, size_t count)
+struct node_files {
+    const struct named_file *names;
+    size_t count;
+    struct rsci_log_file open;
+};
+
+static void read_files(struct skim *skim, struct node_files *files, enum rsci_record_type wanted,
+                       void (*read)(struct skim *, struct rsci_log_file *))
 {
-    void (*const passes[])(struct skim *, struct rsci_log_file *) = {read_end, read_census,
-                                                                     read_earlier};
-    struct rsci_log_file file = {0};
-    skim->node = files->node;
-    skim->pulses = 0;
-    skim->census_read_at = RSCI_ABSENT;
-    for (size_t pass = 0; pass < RSCI_COUNT_OF(passes) && (pass == 0 || skim->pulses > 0); pass++) {
-        for (size_t i = 0; i < count; i++) {
-            bool has_census =
-                passes[pass] == read_census && skim->census_read_at >= skim->last.census_at;
-            if (!has_census && rsci_log_file_switch(&file, files[i].path))
-                passes[pass](skim, &file);
-        }
+    skim->wanted = wanted;
+    skim->has_wanted = false;
+    for (size_t i = 0; i < files->count && !skim->has_wanted; i++) {
+        if (rsci_log_file_switch(&files->open, files->names[i].path))
+            read(skim, &files->open);
     }
-    rsci_log_file_close(&file);
+}
+
+/* A node's last pulse, which says where the rest is, may be in any of its files. */
+static void skim_node(struct skim *skim, const struct named_file *names, size_t count)
+{
+    struct node_files files = {.names = names, .count = count};
+    skim->node = names->node;
+    skim->pulses = 0;
+    read_files(skim, &files, RSCI_RECORD_PULSE, read_end);
+    skim->pointer = skim->last;
+    if (skim->pulses > 0 && skim->pointer.stacks_at != RSCI_ABSENT)
+        read_files(skim, &files, RSCI_RECORD_STACK, read_wanted);
+    if (skim->pulses > 0 && skim->pointer.census_at != RSCI_ABSENT)
+        read_files(skim, &files, RSCI_RECORD_CENSUS, read_wanted);
+    if (skim->pulses > 0)
+        read_files(skim, &files, RSCI_RECORD_PULSE, read_earlier);
+    rsci_log_file_close(&files.open);
     end_node(skim);
 }
 

@@ -94,7 +94,14 @@ static bool is_moving(const struct rsci_hearing *hearing, uint32_t node)
 static bool is_outside_runtime(const struct rsci_hearing *hearing, uint32_t node)
 {
     return hearing->statements[node].has_census &&
+           !rsci_hearing_find(hearing, node, RSC_ENTRY_STARTUP) &&
            !rsci_hearing_find(hearing, node, RSC_ENTRY_SHUTDOWN);
+}
+
+static bool is_growing(const struct rsci_hearing *hearing, uint32_t node)
+{
+    const struct rsci_statement *statement = &hearing->statements[node];
+    return statement->presence == RSCI_HEARD && statement->last.settled_ns < RSCI_STUCK_NS;
 }
 
 static void name_receivers(struct rsci_verdict *verdict)
@@ -128,6 +135,22 @@ static bool is_draining(const struct rsci_pace *pace)
             rsci_excess(pace->in_flight_before, pace->in_flight) > handled / 2);
 }
 
+/* A burst is no livelock, and nor are the messages of a program that goes on launching. */
+static bool goes_in_circles(const struct rsci_verdict *verdict)
+{
+    const struct rsci_hearing *hearing = &verdict->hearing;
+    const struct rsci_pace *pace = &verdict->pace;
+    if (pace->messages.count + pace->work_items.count < FEWEST_LIVELOCK_MOVES ||
+        pace->settled_ns < stuck_ns(verdict) || is_draining(pace))
+        return false;
+    for (uint32_t node = 0; node < hearing->run->node_count; node++) {
+        if (is_moving(hearing, node) &&
+            hearing->statements[node].last.moving_ns >= stuck_ns(verdict))
+            return true;
+    }
+    return false;
+}
+
 /* See Note [Stillness]. */
 static enum rsci_reason judge_stillness(struct rsci_verdict *verdict)
 {
@@ -157,11 +180,12 @@ static enum rsci_reason judge_stall(struct rsci_verdict *verdict)
         return RSCI_REASON_LONG_TASK;
     if (name_nodes(verdict, is_computing))
         return RSCI_REASON_COMPUTING;
-    if (pace->messages.count + pace->work_items.count >= FEWEST_LIVELOCK_MOVES &&
-        !is_draining(pace) && name_nodes(verdict, is_moving))
+    if (goes_in_circles(verdict) && name_nodes(verdict, is_moving))
         return RSCI_REASON_LIVELOCK;
     if (name_nodes(verdict, is_working))
         return RSCI_REASON_LONG_WORK;
+    if (pace->settled_ns < stuck_ns(verdict) && name_nodes(verdict, is_growing))
+        return RSCI_REASON_GROWING;
     if (pace->in_flight == 0)
         return judge_stillness(verdict);
     name_receivers(verdict);
@@ -205,6 +229,10 @@ void rsci_verdict_init(struct rsci_verdict *verdict, struct rsci_run *run, enum 
     rsci_chains_init(&verdict->chains, &verdict->hearing);
     rsci_likeness_init(&verdict->groups, &verdict->hearing, &verdict->chains);
     verdict->reason = judge(verdict);
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        if (verdict->hearing.statements[node].is_lost)
+            rsci_node_list_add(&verdict->lost, node);
+    }
 }
 
 void rsci_verdict_note_end(struct rsci_verdict *verdict)
@@ -217,7 +245,8 @@ void rsci_verdict_note_end(struct rsci_verdict *verdict)
     verdict->has_ended = true;
     rsci_node_list_fini(&verdict->nodes);
     enum rsci_reason reason = verdict->last_doing = judge(verdict);
-    bool seemed_to_run = reason >= RSCI_REASON_COMPLETING;
+    bool has_lost = rsci_node_list_count(&verdict->lost) > 0;
+    bool seemed_to_run = reason >= (has_lost ? RSCI_REASON_SLOW : RSCI_REASON_COMPLETING);
     bool died_young = reason == RSCI_REASON_NO_PULSE && run->nodes_read == run->node_count;
     bool told_nothing = reason == RSCI_REASON_UNTOLD && !verdict->pace.tells_completions;
     verdict->reason = seemed_to_run || died_young || told_nothing ? RSCI_REASON_ENDED : reason;
@@ -226,6 +255,7 @@ void rsci_verdict_note_end(struct rsci_verdict *verdict)
 void rsci_verdict_fini(struct rsci_verdict *verdict)
 {
     rsci_node_list_fini(&verdict->nodes);
+    rsci_node_list_fini(&verdict->lost);
     rsci_likeness_fini(&verdict->groups);
     rsci_chains_fini(&verdict->chains);
     rsci_hearing_fini(&verdict->hearing);
@@ -234,6 +264,12 @@ void rsci_verdict_fini(struct rsci_verdict *verdict)
 const char *rsci_verdict_name(const struct rsci_verdict *verdict)
 {
     return rulings[verdict->reason].name;
+}
+
+const struct rsci_node_list *rsci_verdict_nodes(const struct rsci_verdict *verdict)
+{
+    bool is_loss = verdict->reason == RSCI_REASON_ENDED && rsci_node_list_count(&verdict->lost) > 0;
+    return is_loss ? &verdict->lost : &verdict->nodes;
 }
 
 enum rsci_sureness rsci_verdict_sureness(const struct rsci_verdict *verdict)

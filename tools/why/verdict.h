@@ -24,12 +24,13 @@ enum rsci_sureness {
     X(NO_PULSE, "unknown", IF_MORE_COMPLETES)         \
     X(UNTOLD, "unknown", AT_ONCE)                     \
     X(DEADLOCK, "deadlock", AT_ONCE)                  \
-    X(LIVELOCK, "livelock", AT_ONCE)                  \
+    X(LIVELOCK, "livelock", IF_REPEATED)              \
     X(SLOW, "slow", IF_MORE_COMPLETES)                \
     X(COMPLETING, "running", IF_MORE_COMPLETES)       \
     X(LONG_TASK, "running", IF_REPEATED)              \
     X(COMPUTING, "running", IF_REPEATED)              \
     X(LONG_WORK, "running", IF_REPEATED)              \
+    X(GROWING, "running", IF_MORE_COMPLETES)          \
     X(DELAYED, "running", IF_REPEATED)                \
     X(IDLE, "running", AT_ONCE)                       \
     X(SETTLING, "running", IF_MORE_COMPLETES)
@@ -48,16 +49,20 @@ struct rsci_verdict {
     enum rsci_reason reason;
     enum rsci_reason last_doing; /* what a job that has ended was doing */
     struct rsci_node_list nodes; /* to blame, or silent */
+    struct rsci_node_list lost;  /* the others ended the job over their death */
     bool has_ended;
 };
 
 /* As for a job that is still there. */
 void rsci_verdict_init(struct rsci_verdict *verdict, struct rsci_run *run, enum rsci_source source);
-/* It has turned out to be over. One that was stuck or slow keeps its verdict. */
+/* It has turned out to be over. One that was stuck keeps its verdict, and so does one that was
+ * slow and has lost no node. */
 void rsci_verdict_note_end(struct rsci_verdict *verdict);
 void rsci_verdict_fini(struct rsci_verdict *verdict);
 
 const char *rsci_verdict_name(const struct rsci_verdict *verdict);
+/* Those that the verdict is about: of a job that has ended, the lost ones, if there are any. */
+const struct rsci_node_list *rsci_verdict_nodes(const struct rsci_verdict *verdict);
 enum rsci_sureness rsci_verdict_sureness(const struct rsci_verdict *verdict);
 
 #endif
