@@ -73,7 +73,8 @@ START_TEST(the_waits_outlive_the_segment_that_first_held_them)
     await_verdict("deadlock", "form a cycle");
     while (files_like(ASKED_LOGS "/*-[012].rslog").count > 0)
         usleep(LOOK_AGAIN_US);
-    signal_logged_node(0, SIGKILL);
+    for (unsigned node = 0; node < 3; node++)
+        signal_logged_node(node, SIGKILL); /* one that outlived the launcher would still answer */
     command_finish(job);
     json_t *why = forged_json("why", ASKED_LOGS);
     assert_json_at(why, "chains.0.end", "'cycle'");

@@ -55,7 +55,9 @@ START_TEST(running_and_blocked_threads_are_named_and_notice_nothing)
     UNTIL(ask() && has_threads("\"spinner (main.c:", 1) && has_threads("\"waiter (main.c:", 2) &&
           has_threads("\"poller (main.c:", 1) && has_threads("[]", 1));
     ck_assert_ptr_null(stack_with("deaf_spinner"));
-    ck_assert_ptr_eq(stack_with("\"...\"]"), stack_with("\"poller (main.c:"));
+    json_t *cut_short = json_at(stack_with("\"poller (main.c:"), "frames");
+    ck_assert_str_eq(json_string_value(json_array_get(cut_short, json_array_size(cut_short) - 1)),
+                     "...");
     const char *text;
     UNTIL(
         strstr(text = RSCOPE("why", FORGED_LOGS, "--stacks").out, "2 threads on node 0, such as"));

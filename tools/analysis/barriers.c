@@ -86,6 +86,8 @@ void rsci_barriers_report_finish(struct rsci_barriers_report *report)
 {
     rsci_table_rank(&report->barriers, offsetof(struct rsci_barrier_account, generations));
     rsci_table_rank(&report->barriers, offsetof(struct rsci_barrier_account, spread_ns));
+    /* Ties must not follow the order of the records, which a bounded log changes. */
+    rsci_table_rank(&report->arrivers, offsetof(struct rsci_last_arriver, late.last_node));
     rsci_table_rank(&report->arrivers, offsetof(struct rsci_last_arriver, late.lead_ns));
     rsci_table_rank(&report->arrivers, offsetof(struct rsci_last_arriver, late.times_last));
     for (size_t i = report->arrivers.count; i-- > 0;) {
