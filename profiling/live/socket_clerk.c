@@ -15,8 +15,9 @@
 #include "profiling/live/clerk.h"
 #include "profiling/profiler.h"
 
-/* After each connection, so that no viewer can keep a core or the monitor busy. */
+/* So that no viewer can keep a core busy, nor with its commands the whole job. */
 #define REST_NS (10 * RSCI_MS)
+#define REST_AFTER_COMMAND_NS (100 * RSCI_MS)
 #define ABANDONED_NS (60 * RSCI_SECOND)
 
 enum {
@@ -104,18 +105,21 @@ static void *run(void *argument)
     struct pollfd *watched = clerk->watched;
     watched[DISMISSAL].fd = clerk->clerk.dismissal.fd;
     remove_dead_sockets(&clerk->directory);
+    int64_t rest_ns;
     do {
+        rest_ns = REST_NS;
         if (poll(watched, WATCHED, RSCI_FOREVER) <= 0)
             continue;
         for (struct pollfd *viewer = watched; viewer < watched + MOST_VIEWERS; viewer++) {
             if (viewer->revents) {
                 serve(clerk, viewer->fd);
+                rest_ns = REST_AFTER_COMMAND_NS;
                 hang_up(viewer);
             }
         }
         if (watched[LISTENER].revents)
             admit(clerk);
-    } while (!rsci_doorbell_wait(&clerk->clerk.dismissal, -1, REST_NS));
+    } while (!rsci_doorbell_wait(&clerk->clerk.dismissal, -1, rest_ns));
     unlink(clerk->address.sun_path);
     hang_up(&watched[LISTENER]);
     for (size_t i = 0; i < MOST_VIEWERS; i++)
