@@ -14,7 +14,9 @@ struct rsci_export {
 struct rsci_format {
     const char *name;
     const char *suffix; /* of the default output's name */
-    bool is_directory;
+    /* NULL for one file. Else it is a directory, and this a shell pattern for all its files. */
+    const char *files;
+    bool opens_files;      /* its reader is given those, and not the directory */
     bool is_timeline;      /* or else it holds totals */
     bool has_versions;     /* it takes --reader */
     const char *open_with; /* what the user does next; the output's path follows it */
@@ -24,5 +26,8 @@ struct rsci_format {
 
 extern const struct rsci_format rsci_legion_prof_format, rsci_perfetto_format, rsci_cali_format,
     rsci_hatchet_format, rsci_tau_format;
+
+/* Says why if there is none of that name. */
+const struct rsci_format *rsci_format_named(const char *name);
 
 #endif

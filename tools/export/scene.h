@@ -15,16 +15,16 @@ struct rsci_site {
 };
 
 struct rsci_selection {
-    int64_t from; /* since the origin, as the other commands print times; or RSCI_ABSENT */
+    int64_t from; /* on the timeline, as the other commands print times; or RSCI_ABSENT */
     int64_t to;
     struct rsci_buffer nodes; /* of struct rsc_node_range; none for all */
 };
 
-/* Every time of an export counts from `origin`, and so is never negative. */
+/* Every time of an export counts from `origin`, and none is negative. */
 struct rsci_scene {
     struct rsci_timeline timeline;
-    int64_t origin; /* on the timeline: the start of the earliest run */
-    int64_t from;
+    int64_t origin; /* on the timeline; for one run it is 0, unless the host has its own clock */
+    int64_t from;   /* since the origin */
     int64_t to;
     bool is_windowed;
     uint32_t node_count;     /* of all runs, selected or not */

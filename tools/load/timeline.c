@@ -145,3 +145,24 @@ int64_t rsci_placed_time(const struct rsci_placed_run *placed, int64_t job_time)
 {
     return job_time == RSCI_ABSENT ? RSCI_ABSENT : rsci_corrected(placed->placement, job_time);
 }
+
+static const struct {
+    const char *key;
+    const char *words;
+} alignments[] = {
+    [RSCI_ALIGNED_NOT] = {"none", "is not aligned"},
+    [RSCI_ALIGNED_BY_WALL_CLOCK] = {"wall-clock", "is aligned by wall clock"},
+    [RSCI_ALIGNED_BY_WALL_OFFSET] = {"wall-offset",
+                                     "is aligned by wall clock and its " RSCI_WALL_OFFSET_KEY},
+    [RSCI_ALIGNED_BY_TIME_OFFSET] = {"time-offset", "is aligned by its " RSCI_TIME_OFFSET_KEY},
+};
+
+const char *rsci_alignment_key(enum rsci_alignment alignment)
+{
+    return alignments[alignment].key;
+}
+
+const char *rsci_alignment_words(enum rsci_alignment alignment)
+{
+    return alignments[alignment].words;
+}

@@ -36,4 +36,7 @@ void rsci_timeline_fini(struct rsci_timeline *timeline);
 /* RSCI_ABSENT stays absent. */
 int64_t rsci_placed_time(const struct rsci_placed_run *placed, int64_t job_time);
 
+const char *rsci_alignment_key(enum rsci_alignment alignment);   /* wall-clock */
+const char *rsci_alignment_words(enum rsci_alignment alignment); /* is aligned by wall clock */
+
 #endif

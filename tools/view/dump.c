@@ -118,17 +118,6 @@ static bool print_text_line(void *context, uint32_t run, uint32_t node,
     return !ferror(stdout);
 }
 
-static const struct {
-    const char *key;
-    const char *words;
-} alignments[] = {
-    [RSCI_ALIGNED_NOT] = {"none", "is not aligned"},
-    [RSCI_ALIGNED_BY_WALL_CLOCK] = {"wall-clock", "is aligned by wall clock"},
-    [RSCI_ALIGNED_BY_WALL_OFFSET] = {"wall-offset",
-                                     "is aligned by wall clock and its " RSCI_WALL_OFFSET_KEY},
-    [RSCI_ALIGNED_BY_TIME_OFFSET] = {"time-offset", "is aligned by its " RSCI_TIME_OFFSET_KEY},
-};
-
 static void print_placement(const struct rsci_placed_run *placed, uint32_t number, bool as_json)
 {
     const struct rsci_run *run = placed->run;
@@ -138,13 +127,13 @@ static void print_placement(const struct rsci_placed_run *placed, uint32_t numbe
     if (as_json) {
         print_json(start, json_null(), "placement",
                    RSCI_JSON({"id", json_string(id)}, {"program", rsci_json_text(run->program)},
-                             {"aligned_by", json_string(alignments[placed->alignment].key)}),
+                             {"aligned_by", json_string(rsci_alignment_key(placed->alignment))}),
                    number);
         return;
     }
     printf("# run %" PRIu32 ", %s of ", number, id);
     print_quoted(run->program ? run->program : "?");
-    printf(", %s and starts at ", alignments[placed->alignment].words);
+    printf(", %s and starts at ", rsci_alignment_words(placed->alignment));
     print_seconds(start);
     putchar('\n');
 }
