@@ -64,6 +64,7 @@ setup: ## install the Debian packages that are missing
 setup-lint: ## install what lint needs as well
 	$(Q)scripts/install-packages $(PACKAGES) $(LINT_PACKAGES)
 	$(Q)scripts/node-tools --install
+	$(Q)scripts/python-tools --install
 
 dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS)) \
                 $(if $(filter interop%,$(MAKECMDGOALS)),setup)
@@ -197,6 +198,7 @@ $(BUILD)/test/forge-runs: $(call objects,test/interop/browser/forge_runs.c test/
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
                -name '*.[ch]' -o -name '*.cpp'))
 C_SOURCES := $(filter-out %.h,$(C_FILES))
+ruff = scripts/python-tools ruff $(1) --quiet --no-cache --config test/python/ruff.toml test
 
 .PHONY: objects
 objects: $(call objects,$(C_SOURCES)) $(HEADER_CHECKS)
@@ -212,17 +214,21 @@ $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 .PHONY: tidy
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 
-lint: | dependencies ## check format, include direction, scripts, the page, warnings and clang-tidy
+lint: | dependencies ## check format, include direction, scripts, the page, Python, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 	$(Q)scripts/check-layers
 	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/*/setup test/interop/*/run
 	$(Q)scripts/node-tools scripts/lint-page
+	$(Q)$(call ruff,check)
+	$(Q)$(call ruff,format --check)
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-gcc CC=gcc WERROR=1 objects
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-clang CC=clang WERROR=1 objects tidy
 
-format: ## apply clang-format and prettier
+format: ## apply clang-format, prettier and ruff
 	$(Q)clang-format -i $(C_FILES)
 	$(Q)scripts/node-tools scripts/lint-page --write
+	$(Q)$(call ruff,check --select I --fix)
+	$(Q)$(call ruff,format)
 
 clean: ## remove everything built
 	rm -rf build
