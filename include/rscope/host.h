@@ -207,6 +207,20 @@ RSC_API void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes);
 RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
                                uint64_t bytes, int64_t queued_ns, uint64_t handler_ns);
 
+/* ---- Events that no operation ends ---- */
+
+/* A stamp of a call that takes effect later, or 0 if the domain is keeping no records. */
+RSC_API uint64_t rsc_probe_call(const rsc_profiler *profiler, enum rsc_domain domain);
+
+#define RSC_EVENT_MERGER 1u /* or else it is a user event */
+#define RSC_EVENT_POISONED 2u
+
+/* On the node of the call, as it sets the event off. `called` is a stamp for RSC_DOMAIN_OPS, and if
+ * it is 0 nothing is recorded. `cause` is the last input or the precondition, and `caller` the
+ * calling task's finish event; either may be none. Any thread; `recorder` is its own, or NULL. */
+RSC_API void rsc_probe_event(rsc_profiler *profiler, rsc_recorder *recorder, rsc_event event,
+                             uint32_t flags, rsc_event cause, rsc_event caller, uint64_t called);
+
 /* ---- Barriers ----
  * A barrier has a probe on each node that owns it or waits for it. The host serialises the calls
  * on one probe. All of them accept NULL, which stands for a probe that could not be made. */
@@ -220,7 +234,7 @@ struct rsc_arrival {
 };
 
 /* `name` may be NULL. A barrier that keeps its history can be asked about until its probe is
- * destroyed. */
+ * destroyed. Exports take `barrier` plus a generation's number for its event, as in Realm. */
 RSC_API RSC_CHECKED rsc_status rsc_barrier_probe_create(rsc_profiler *profiler, uint64_t barrier,
                                                         uint32_t owner, const char *name,
                                                         bool keeps_history,
@@ -231,6 +245,9 @@ RSC_API void rsc_barrier_probe_destroy(rsc_barrier_probe *probe);
 RSC_API void rsc_probe_arrive(const rsc_profiler *profiler, bool keeps_history,
                               rsc_event precondition, rsc_event operation,
                               struct rsc_arrival *arrival);
+/* Just after that, if it had to wait. `called` is a stamp for RSC_DOMAIN_BARRIER. */
+RSC_API void rsc_probe_arrival_deferred(const rsc_profiler *profiler, uint64_t called,
+                                        struct rsc_arrival *arrival);
 /* Wherever arrivals meet: on the owner, or on their way to it. */
 RSC_API void rsc_probe_merge(rsc_barrier_probe *probe, struct rsc_arrival *merged,
                              const struct rsc_arrival *arrival);
@@ -255,14 +272,6 @@ RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arr
 
 typedef struct rsc_op_profile rsc_op_profile;
 
-enum rsc_op_type {
-    RSC_OP_TYPE_TASK = 1,
-    RSC_OP_TYPE_COPY = 2,
-    RSC_OP_TYPE_FILL = 3,
-    RSC_OP_TYPE_ALLOCATION = 4, /* of an instance */
-    RSC_OP_TYPE_OTHER = 5,
-};
-
 /* Checks the requests as rsc_ask() does; they lie requests->size bytes apart. Sets *profile to NULL
  * if the operation needs none. Follow with rsc_probe_op_launch() here, or send the packed form and
  * destroy this one. */
@@ -272,7 +281,7 @@ RSC_API RSC_CHECKED rsc_status rsc_op_profile_create(rsc_profiler *profiler, enu
                                                      rsc_op_profile **profile);
 /* The bytes to send with the operation; they last as long as the profile. */
 RSC_API struct rsc_bytes rsc_op_profile_pack(const rsc_op_profile *profile);
-RSC_API RSC_CHECKED rsc_status rsc_op_profile_unpack(rsc_profiler *profiler,
+RSC_API RSC_CHECKED rsc_status rsc_op_profile_unpack(rsc_profiler *profiler, enum rsc_op_type type,
                                                      struct rsc_bytes packed,
                                                      rsc_op_profile **profile);
 /* For a profile that was never launched. */

@@ -49,16 +49,17 @@ extern "C" {
     X(9400, REGIONS, NODE, rsc_activity, "each of the application's regions")                      \
     X(9401, COUNTERS, NODE, rsc_counter_value, "each of the application's counters")               \
     X(9402, LOCATION_SETS, NODE, rsc_set_member, "each member of each location set")               \
-    X(9403, METADATA, NODE, rsc_metadata, "what the run is, and each -prof:meta note")             \
+    X(9403, METADATA, NODE, rsc_metadata, "what the run is, and what the user has noted")           \
     X(9404, AUDIT, NODE, rsc_audit, "the profiler's account of itself")                            \
     X(9500, WORKER_RECORDS, NODE, rsc_span_record, "each run of a work item")                             \
     X(9501, TASK_RECORDS, NODE, rsc_span_record, "each stretch of a task on its processor")               \
     X(9502, REGION_RECORDS, NODE, rsc_span_record, "each pass through a region")                          \
-    X(9503, OP_RECORDS, NODE, rsc_operation_record, "each task, copy, fill and allocation")               \
+    X(9503, OP_RECORDS, NODE, rsc_operation_record, "each task, copy, fill, allocation and release")      \
     X(9504, WAIT_RECORDS, NODE, rsc_wait_record, "each time that a task blocked")                         \
     X(9505, MESSAGE_RECORDS, NODE, rsc_message_record, "each message handled")                            \
     X(9506, GENERATION_RECORDS, NODE, rsc_generation_record, "each barrier generation, on its owner")     \
     X(9507, NOTICE_RECORDS, NODE, rsc_notice_record, "each notice of a trigger, on other nodes")          \
+    X(9508, TRIGGER_RECORDS, NODE, rsc_trigger_record, "each merger and user event that was set off")     \
     X(9900, SILENT_NODES, SET, rsc_node_range, "the nodes that did not answer")                    \
     X(9901, SPREAD, SET, rsc_spread, "how each measurement's figure varies between nodes")         \
     X(9902, TOP_NODES, SET, rsc_top_node, "the nodes with the most of each figure")
@@ -84,6 +85,15 @@ struct rsc_time {
 #define RSC_COARSE_BUCKETS 12
 
 /* ---- Operations ---- */
+
+enum rsc_op_type {
+    RSC_OP_TYPE_TASK = 1,
+    RSC_OP_TYPE_COPY = 2,
+    RSC_OP_TYPE_FILL = 3,
+    RSC_OP_TYPE_ALLOCATION = 4, /* of an instance */
+    RSC_OP_TYPE_RELEASE = 5,    /* of an instance */
+    RSC_OP_TYPE_OTHER = 6,
+};
 
 /* Numbered as in Realm. */
 enum rsc_op_result {
@@ -442,6 +452,12 @@ struct rsc_operation_record {
     rsc_processor processor;
     uint32_t result; /* as in struct rsc_op_status */
     int32_t error_code;
+    uint64_t type;            /* enum rsc_op_type */
+    rsc_memory source_memory; /* only a copy has a source, and a task has no target either */
+    rsc_memory target_memory;
+    rsc_instance source_instance;
+    rsc_instance target_instance;
+    uint64_t bytes; /* 0 for a release */
 };
 
 struct rsc_wait_record {
@@ -480,6 +496,8 @@ struct rsc_generation_record {
     rsc_event last_precondition;
     rsc_event last_operation;
     uint64_t poisoned;
+    /* Absent too if it was deferred by a node that kept no records, or for over nine hours. */
+    struct rsc_time last_called;
 };
 
 struct rsc_notice_record {
@@ -489,6 +507,19 @@ struct rsc_notice_record {
     uint64_t barrier;
     uint64_t generation;
     struct rsc_time triggered; /* absent if this node was not yet waiting, or it was not timed */
+};
+
+/* On the node of the call that made the merger, or triggered the user event. */
+struct rsc_trigger_record {
+    uint64_t node;
+    uint64_t weight;
+    int64_t triggered_ns;
+    int64_t called_ns;
+    rsc_event event;
+    rsc_event cause;  /* a merger's last input, or the precondition of a user event's trigger */
+    rsc_event caller; /* the finish event of the calling task */
+    uint32_t is_merger;
+    uint32_t poisoned;
 };
 
 /* ---- A barrier generation ---- */

@@ -28,7 +28,7 @@
 #define RSCI_RECORDS(X) /* number, NAME, name, meaning */                                        \
     X(1, SCHEMA, schema, "one field of one record type")                                         \
     X(2, RUN, run, "the job, as this node saw it start")                                         \
-    X(3, META, meta, "a -prof:meta pair")                                                        \
+    X(3, META, meta, "one value of the run's metadata")                                          \
     X(4, CLOCK, clock, "a correction from local time to job time")                               \
     X(5, KIND, kind, "names a kind of work, message or operation")                               \
     X(6, THREAD, thread, "names a worker or processor")                                          \
@@ -54,13 +54,14 @@
     X(26, CENSUS, census, "a count of what is waiting on the node")                              \
     X(27, ENTRY, entry, "one thing that waits, or is waited for")                                \
     X(30, SPAN, span, "one work item, or one stretch of a task")                                 \
-    X(31, OPERATION, operation, "one task, copy, fill or allocation")                            \
+    X(31, OPERATION, operation, "one task, copy, fill, allocation or release")                   \
     X(32, WAIT, wait, "one time that a task blocked")                                            \
     X(33, MESSAGE, message, "one message, on its receiver")                                      \
     X(34, GENERATION, generation, "one generation of a barrier, on its owner")                   \
     X(35, NOTIFIED, notified, "news of a generation, on another node")                           \
     X(36, REGION, region, "one pass through one of the application's regions")                   \
-    X(37, MOMENT, moment, "the end of a stretch of time, and its last cause")
+    X(37, MOMENT, moment, "the end of a stretch of time, and its last cause")                    \
+    X(38, TRIGGER, trigger, "one merger or user event, where it was set off")
 
 /* The types from here on are single items, which travel through rings. */
 #define RSCI_FIRST_ITEM_RECORD RSCI_RECORD_SPAN
@@ -81,7 +82,19 @@
 /* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
 
-#define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value)
+/* A number is spelled as in C. A later record with the same key and author replaces this one. */
+enum rsci_meta_type {
+    RSCI_META_TEXT,
+    RSCI_META_INTEGER,
+    RSCI_META_REAL
+};
+enum rsci_meta_author {
+    RSCI_BY_FLAG,
+    RSCI_BY_PROGRAM,
+    RSCI_BY_PROFILER,
+    RSCI_META_AUTHORS
+};
+#define RSCI_FIELDS_META(F) F(TEXT, key) F(TEXT, value) F(NUMBER, value_type) F(NUMBER, author)
 
 /* Job time follows the latest correction (see correction.h), or the first for times before it.
  * error_ns bounds its distance from node 0's clock since the record before. `steps` counts the jumps
@@ -222,11 +235,15 @@ enum rsci_set_change {
     F(NUMBER, weight) F(NUMBER, thread) F(KIND, kind) F(NUMBER, length_ns) F(NUMBER, wait_ns) \
     F(NUMBER, descheduled_ns)
 
-/* `result` is an enum rsc_op_result; `creator` is the finish event of the launching task. */
+/* `result` is an enum rsc_op_result; `creator` is the finish event of the launching task.
+ * op_type is an enum rsc_op_type. Only a copy has a source, and a task has no target either. An
+ * instance lives from the allocation that has it as its target to the release that has; a release
+ * has no bytes. */
 #define RSCI_FIELDS_OPERATION(F) \
     F(NUMBER, weight) F(KIND, kind) F(HANDLE, finish) F(HANDLE, precondition) F(HANDLE, creator) \
     F(HANDLE, processor) F(NUMBER, result) F(OPTIONAL, error_code) F(JOB_TIME, created) \
-    F(TIME, ready) F(TIME, started) F(TIME, ended)
+    F(TIME, ready) F(TIME, started) F(TIME, ended) F(NUMBER, op_type) F(HANDLE, source_memory) \
+    F(HANDLE, target_memory) F(HANDLE, source_instance) F(HANDLE, target_instance) F(NUMBER, bytes)
 
 #define RSCI_FIELDS_WAIT(F) \
     F(NUMBER, weight) F(HANDLE, operation) F(HANDLE, event) F(TIME, blocked) F(TIME, ready)
@@ -235,10 +252,12 @@ enum rsci_set_change {
     F(NUMBER, weight) F(NUMBER, thread) F(NUMBER, source) F(KIND, kind) F(NUMBER, bytes) \
     F(JOB_TIME, queued) F(NUMBER, handler_ns)
 
+/* `operation` is the task that made the last arrival, and `called` when. It took effect at `arrived`.
+ * Here and in a notice, the generation's event is barrier + generation, as in Realm. */
 #define RSCI_FIELDS_GENERATION(F) \
     F(NUMBER, weight) F(HANDLE, barrier) F(NUMBER, generation) F(OPTIONAL, last_node) \
     F(HANDLE, precondition) F(HANDLE, operation) F(JOB_TIME, first_arrived) F(JOB_TIME, arrived) \
-    F(JOB_TIME, received) F(NUMBER, poisoned)
+    F(JOB_TIME, received) F(NUMBER, poisoned) F(JOB_TIME, called)
 
 #define RSCI_FIELDS_NOTIFIED(F) \
     F(NUMBER, weight) F(HANDLE, barrier) F(NUMBER, generation) F(JOB_TIME, triggered)
@@ -252,6 +271,13 @@ enum rsci_set_change {
     F(NUMBER, weight) F(HANDLE, id) F(NUMBER, stage) F(KIND, kind) F(HANDLE, subject) \
     F(HANDLE, cause) F(NUMBER, source) F(HANDLE, earlier) F(NUMBER, is_end) \
     F(NUMBER, unpolled_ns)
+
+/* On the node of the call that made the merger or triggered the user event, which may be another
+ * node's. `cause` is the input that it waited for last, or its precondition; `caller` is the finish
+ * event of the calling task. */
+#define RSCI_FIELDS_TRIGGER(F) \
+    F(NUMBER, weight) F(HANDLE, event) F(NUMBER, is_merger) F(HANDLE, cause) F(HANDLE, caller) \
+    F(TIME, called) F(NUMBER, poisoned)
 /* clang-format on */
 
 #define RSCI_AS_FIELD_TYPE(number, name, type) RSCI_FIELD_##name = (number),

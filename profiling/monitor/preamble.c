@@ -46,7 +46,7 @@ void rsci_preamble_add(rsc_profiler *profiler)
     int64_t now = run.time;
     rsci_journal_add(profiler->journal, RSCI_RECORD_RUN, &run);
     add_schema(profiler->journal, now);
-    struct rsci_meta_record note = {.time = now};
+    struct rsci_meta_record note = {.time = now, .author = RSCI_BY_FLAG};
     for (size_t at = 0; rsci_options_next_note(&profiler->options, &at, &note.key, &note.value);)
         rsci_journal_add(profiler->journal, RSCI_RECORD_META, &note);
 }

@@ -128,6 +128,15 @@ void rsc_probe_arrive(const rsc_profiler *profiler, bool keeps_history, rsc_even
     memcpy(arrival, &contents, sizeof contents);
 }
 
+void rsc_probe_arrival_deferred(const rsc_profiler *profiler, uint64_t called,
+                                struct rsc_arrival *arrival)
+{
+    struct rsci_arrival contents = contents_of(arrival);
+    int64_t deferred_ns = called ? contents.at - rsci_job_time(profiler, called) : INT64_MAX;
+    contents.deferred_ns = RSCI_MIN((uint64_t)RSCI_MAX(deferred_ns, 0), RSCI_UNKNOWN_DEFERRAL);
+    memcpy(arrival, &contents, sizeof contents);
+}
+
 static struct rsci_arrival later_of(struct rsci_arrival a, struct rsci_arrival b)
 {
     if (a.state == RSCI_NO_ARRIVAL || b.state == RSCI_ARRIVAL_UNTIMED)
@@ -252,6 +261,7 @@ static void keep_generation_item(rsc_barrier_probe *probe, uint64_t now, uint32_
                                  const struct rsci_arrival *last)
 {
     bool timed = last->state == RSCI_ARRIVAL_TIMED;
+    bool has_call = timed && last->deferred_ns != RSCI_UNKNOWN_DEFERRAL;
     struct rsci_generation_record record = {
         .time = (int64_t)now,
         .weight = 1,
@@ -264,6 +274,7 @@ static void keep_generation_item(rsc_barrier_probe *probe, uint64_t now, uint32_
         .arrived = timed ? last->at : RSCI_ABSENT,
         .received = timed ? last->received : RSCI_ABSENT,
         .poisoned = last->poisoned,
+        .called = has_call ? last->at - (int64_t)last->deferred_ns : RSCI_ABSENT,
     };
     rsci_detail_put(probe->profiler, NULL, RSC_DOMAIN_BARRIER, RSCI_RECORD_GENERATION, &record);
 }

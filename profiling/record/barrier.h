@@ -17,11 +17,15 @@ enum {
     RSCI_ARRIVAL_UNTIMED, /* one of those merged had no time, so the last is unknown */
 };
 
+/* A deferral that was not timed, or lasted over nine hours. */
+#define RSCI_UNKNOWN_DEFERRAL (((uint64_t)1 << 45) - 1)
+
 /* The contents of struct rsc_arrival. Times are job times. */
 struct rsci_arrival {
-    uint16_t state;
-    uint16_t poisoned; /* in the history only: the generation was */
-    uint32_t node;
+    uint64_t state : 2;
+    uint64_t poisoned : 1; /* in the history only: the generation was */
+    uint64_t node : 16;
+    uint64_t deferred_ns : 45; /* from the call until `at` */
     int64_t at;
     rsc_event precondition;
     rsc_event operation;
@@ -29,6 +33,8 @@ struct rsci_arrival {
     int64_t first;
     int64_t runner_up; /* the latest from any other node, or absent */
 };
+
+_Static_assert(RSC_MAX_NODES <= UINT16_MAX, "an arrival can name any node");
 
 struct rsci_generation {
     struct rsci_arrival last;

@@ -31,9 +31,21 @@ static uint64_t length_of(const rsc_profiler *profiler, const struct rsci_record
         return item->message.handler_ns;
     case RSCI_RECORD_GENERATION:
         return time_between(item->generation.first_arrived, item->generation.arrived);
+    case RSCI_RECORD_TRIGGER:
+        return 0; /* the time since its call is that of whatever it waited for */
     default:
         return time_between(item->notified.triggered, rsci_job_time(profiler, item->time));
     }
+}
+
+/* An instance's allocation and release are drawn together, or it would seem to live for ever. */
+static uint64_t draw(const rsc_profiler *profiler, rsci_dice *dice, const struct rsci_record *item)
+{
+    const struct rsci_operation_record *operation = &item->operation;
+    if (item->type == RSCI_RECORD_OPERATION && operation->target_instance &&
+        (operation->op_type == RSC_OP_TYPE_ALLOCATION || operation->op_type == RSC_OP_TYPE_RELEASE))
+        return rsci_hash_number(profiler->host.run_id ^ operation->target_instance);
+    return roll(dice);
 }
 
 uint64_t rsci_sampling_weigh(const rsc_profiler *profiler, rsci_dice *dice, enum rsc_level level,
@@ -50,5 +62,6 @@ uint64_t rsci_sampling_weigh(const rsc_profiler *profiler, rsci_dice *dice, enum
     struct rsci_record item = rsci_record_of(type, record);
     if (length_of(profiler, &item) >= profiler->options.threshold_ns)
         return 1;
-    return roll(dice) % profiler->options.one_in == 0 ? profiler->options.one_in : 0;
+    return draw(profiler, dice, &item) % profiler->options.one_in == 0 ? profiler->options.one_in
+                                                                       : 0;
 }

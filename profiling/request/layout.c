@@ -194,6 +194,9 @@ const struct rsci_layout rsci_layouts[RSCI_SLOTS] = {
 #define ROW rsc_notice_record
     [RSCI_SLOT_NOTICE_RECORDS] = {RECORDS_IN(BARRIER, notified_ns)},
 #undef ROW
+#define ROW rsc_trigger_record
+    [RSCI_SLOT_TRIGGER_RECORDS] = {RECORDS_IN(OPS, triggered_ns)},
+#undef ROW
 };
 /* clang-format on */
 

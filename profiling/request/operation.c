@@ -154,14 +154,15 @@ struct rsc_bytes rsc_op_profile_pack(const rsc_op_profile *profile)
     return profile ? (struct rsc_bytes){&profile->parcel, profile->parcel_bytes} : RSC_NO_BYTES;
 }
 
-rsc_status rsc_op_profile_unpack(rsc_profiler *profiler, struct rsc_bytes packed,
-                                 rsc_op_profile **profile)
+rsc_status rsc_op_profile_unpack(rsc_profiler *profiler, enum rsc_op_type type,
+                                 struct rsc_bytes packed, rsc_op_profile **profile)
 {
     RSCI_REQUIRE(profiler != NULL && profile != NULL);
     if (packed.size == 0 && !keeps_items(profiler)) {
         *profile = NULL;
         return RSC_OK;
     }
+    RSCI_REQUIRE(type >= RSC_OP_TYPE_TASK && type <= RSC_OP_TYPE_OTHER);
     if (packed.size > 0 && packed.size < sizeof(struct rsci_op_parcel))
         return RSC_ERR_CORRUPT;
     rsc_op_profile *made = allocate(profiler, RSCI_MAX(packed.size, sizeof made->parcel));
@@ -169,6 +170,7 @@ rsc_status rsc_op_profile_unpack(rsc_profiler *profiler, struct rsc_bytes packed
         return RSC_ERR_NO_MEMORY;
     if (packed.size > 0)
         memcpy((char *)made + offsetof(rsc_op_profile, parcel), packed.data, packed.size);
+    made->parcel.type = type; /* a node that keeps no records sends no parcel */
     return hand_over(made, profile);
 }
 

@@ -180,6 +180,12 @@ static void keep_item(const rsc_op_profile *profile, rsc_recorder *recorder)
         .ready = logged_time(profile->ready),
         .started = logged_time(profile->started),
         .ended = logged_time(profile->ended),
+        .op_type = profile->parcel.type,
+        .source_memory = profile->memories.source,
+        .target_memory = profile->memories.target,
+        .source_instance = profile->instances.source,
+        .target_instance = profile->instances.target,
+        .bytes = profile->memories.bytes,
     };
     rsci_detail_put(profile->profiler, recorder, RSC_DOMAIN_OPS, RSCI_RECORD_OPERATION, &record);
 }

@@ -22,11 +22,9 @@ static const char *const subject_names[] = {
 };
 
 static const char *const operation_names[] = {
-    [RSC_OP_TYPE_TASK] = "a task",
-    [RSC_OP_TYPE_COPY] = "a copy",
-    [RSC_OP_TYPE_FILL] = "a fill",
-    [RSC_OP_TYPE_ALLOCATION] = "an instance",
-    [RSC_OP_TYPE_OTHER] = "another operation",
+    [RSC_OP_TYPE_TASK] = "a task",       [RSC_OP_TYPE_COPY] = "a copy",
+    [RSC_OP_TYPE_FILL] = "a fill",       [RSC_OP_TYPE_ALLOCATION] = "an instance",
+    [RSC_OP_TYPE_RELEASE] = "a release", [RSC_OP_TYPE_OTHER] = "another operation",
 };
 
 static const char *const measured_names[] = {
@@ -103,8 +101,11 @@ rsci_measurement_set rsci_measurements_of_operation(uint64_t type)
         return of_any | rsci_measurements_of(RSCI_OF_TRANSFER);
     case RSC_OP_TYPE_ALLOCATION:
         return of_any | rsci_measurements_of(RSCI_OF_INSTANCE);
+    case RSC_OP_TYPE_RELEASE:
+    case RSC_OP_TYPE_OTHER:
+        return of_any;
     default:
-        return type == RSC_OP_TYPE_OTHER ? of_any : 0;
+        return 0;
     }
 }
 

@@ -21,6 +21,8 @@ enum rsci_slot rsci_record_slot(enum rsci_record_type type, bool on_worker)
         return RSCI_SLOT_MESSAGE_RECORDS;
     case RSCI_RECORD_GENERATION:
         return RSCI_SLOT_GENERATION_RECORDS;
+    case RSCI_RECORD_TRIGGER:
+        return RSCI_SLOT_TRIGGER_RECORDS;
     default:
         return RSCI_SLOT_NOTICE_RECORDS;
     }
@@ -78,6 +80,12 @@ static void make_operation(struct item *item, struct rsc_operation_record *row)
         .processor = record->processor,
         .result = (uint32_t)record->result,
         .error_code = record->error_code == RSCI_ABSENT ? 0 : (int32_t)record->error_code,
+        .type = record->op_type,
+        .source_memory = record->source_memory,
+        .target_memory = record->target_memory,
+        .source_instance = record->source_instance,
+        .target_instance = record->target_instance,
+        .bytes = record->bytes,
     };
     rsci_kinds_name(&item->profiler->kinds, record->kind, row->name);
 }
@@ -131,6 +139,7 @@ static void make_generation(struct item *item, struct rsc_generation_record *row
         .last_precondition = record->precondition,
         .last_operation = record->operation,
         .poisoned = record->poisoned,
+        .last_called = given(record->called),
     };
 }
 
@@ -145,6 +154,22 @@ static void make_notice(struct item *item, struct rsc_notice_record *row)
         .barrier = record->barrier,
         .generation = record->generation,
         .triggered = given(record->triggered),
+    };
+}
+
+static void make_trigger(const struct item *item, struct rsc_trigger_record *row)
+{
+    const struct rsci_trigger_record *record = &item->record.trigger;
+    *row = (struct rsc_trigger_record){
+        .node = item->profiler->host.node,
+        .weight = item->weight,
+        .triggered_ns = job_time(item, record->time),
+        .called_ns = job_time(item, record->called),
+        .event = record->event,
+        .cause = record->cause,
+        .caller = record->caller,
+        .is_merger = (uint32_t)record->is_merger,
+        .poisoned = (uint32_t)record->poisoned,
     };
 }
 
@@ -175,6 +200,9 @@ static void make_row(struct item *item, void *row)
         break;
     case RSCI_RECORD_GENERATION:
         make_generation(item, row);
+        break;
+    case RSCI_RECORD_TRIGGER:
+        make_trigger(item, row);
         break;
     default:
         make_notice(item, row);

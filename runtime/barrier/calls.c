@@ -20,6 +20,7 @@ struct deferred_arrival {
     struct rsci_adjustment adjustment;
     rsc_event precondition;
     rsc_event operation;
+    uint64_t called;
     size_t value_bytes;
     alignas(max_align_t) char value[];
 };
@@ -105,21 +106,23 @@ static rsc_status adjust(rsc_rt *rt, const struct rsci_adjustment *adjustment,
     return RSC_OK;
 }
 
-static rsc_status arrive_now(rsc_rt *rt, struct rsci_adjustment *adjustment, rsc_event precondition,
-                             rsc_event operation, struct rsc_bytes value)
+static void time_arrival(rsc_rt *rt, struct rsci_adjustment *adjustment, rsc_event precondition,
+                         rsc_event operation)
 {
     rsc_probe_arrive(rt->profiler, rsci_barrier_is_profiled(adjustment->generation), precondition,
                      operation, &adjustment->arrival);
-    return adjust(rt, adjustment, value);
 }
 
 static void on_precondition(rsc_rt *rt, struct rsci_waiter *waiter)
 {
     struct deferred_arrival *deferred = RSCI_CONTAINER(waiter, struct deferred_arrival, waiter);
     deferred->adjustment.poisoned = waiter->outcome == RSCI_POISONED;
-    if (waiter->outcome != RSCI_ABANDONED)
-        arrive_now(rt, &deferred->adjustment, deferred->precondition, deferred->operation,
-                   (struct rsc_bytes){deferred->value, deferred->value_bytes});
+    if (waiter->outcome != RSCI_ABANDONED) {
+        time_arrival(rt, &deferred->adjustment, deferred->precondition, deferred->operation);
+        rsc_probe_arrival_deferred(rt->profiler, deferred->called, &deferred->adjustment.arrival);
+        adjust(rt, &deferred->adjustment,
+               (struct rsc_bytes){deferred->value, deferred->value_bytes});
+    }
     free(deferred);
 }
 
@@ -158,18 +161,22 @@ rsc_status rsc_rt_barrier_arrive(rsc_rt *rt, struct rsc_rt_barrier barrier, uint
     struct rsci_adjustment adjustment = {.generation = barrier.event,
                                          .needs = barrier.opaque[LATEST_CHANGE],
                                          .delta = -(int32_t)count};
-    if (rsci_event_await(rt, after, NULL) == RSCI_TRIGGERED)
-        return arrive_now(rt, &adjustment, after, rsci_current_task(), value);
+    if (rsci_event_await(rt, after, NULL) == RSCI_TRIGGERED) {
+        time_arrival(rt, &adjustment, after, rsci_current_task());
+        return adjust(rt, &adjustment, value);
+    }
 
     RSCI_TRY(check_not_destroyed(rt, barrier.event));
     struct deferred_arrival *deferred = malloc(sizeof *deferred + value.size);
     if (!deferred)
         return RSC_ERR_NO_MEMORY;
-    *deferred = (struct deferred_arrival){.waiter.type = &deferred_type,
-                                          .adjustment = adjustment,
-                                          .precondition = after,
-                                          .operation = rsci_current_task(),
-                                          .value_bytes = value.size};
+    *deferred =
+        (struct deferred_arrival){.waiter.type = &deferred_type,
+                                  .adjustment = adjustment,
+                                  .precondition = after,
+                                  .operation = rsci_current_task(),
+                                  .called = rsc_probe_call(rt->profiler, RSC_DOMAIN_BARRIER),
+                                  .value_bytes = value.size};
     if (value.size > 0)
         memcpy(deferred->value, value.data, value.size);
     rsci_event_then(rt, after, &deferred->waiter);

@@ -1,31 +1,45 @@
 /* An event that stands for several. */
 #include <stdlib.h>
 
+#include "runtime/operation/task.h"
 #include "runtime/state.h"
 
 struct input {
     struct rsci_waiter waiter;
     struct merger *merger;
+    rsc_event event;
 };
 
 struct merger {
     rsc_event event;
+    rsc_event caller;
+    uint64_t called;
     _Atomic uint32_t waiting; /* each input releases its work to the last, which frees the merger */
     _Atomic bool decided;     /* by a poisoned or abandoned input */
     struct input inputs[];
 };
 
+static void trigger(rsc_rt *rt, const struct input *last, enum rsci_outcome outcome)
+{
+    const struct merger *merger = last->merger;
+    rsc_probe_event(rt->profiler, rsci_doing.recorder, merger->event,
+                    RSC_EVENT_MERGER | (outcome == RSCI_POISONED ? RSC_EVENT_POISONED : 0),
+                    last->event, merger->caller, merger->called);
+    rsci_event_trigger(rt, merger->event, outcome);
+}
+
 static void on_input(rsc_rt *rt, struct rsci_waiter *waiter)
 {
-    struct merger *merger = RSCI_CONTAINER(waiter, struct input, waiter)->merger;
+    const struct input *input = RSCI_CONTAINER(waiter, struct input, waiter);
+    struct merger *merger = input->merger;
     if (waiter->outcome != RSCI_TRIGGERED &&
         !atomic_exchange_explicit(&merger->decided, true, memory_order_relaxed) &&
         waiter->outcome == RSCI_POISONED)
-        rsci_event_trigger(rt, merger->event, RSCI_POISONED);
+        trigger(rt, input, RSCI_POISONED);
     if (atomic_fetch_sub_explicit(&merger->waiting, 1, memory_order_acq_rel) > 1)
         return;
     if (!atomic_load_explicit(&merger->decided, memory_order_relaxed))
-        rsci_event_trigger(rt, merger->event, RSCI_TRIGGERED);
+        trigger(rt, input, RSCI_TRIGGERED);
     free(merger);
 }
 
@@ -57,10 +71,13 @@ rsc_status rsc_rt_merge(rsc_rt *rt, const rsc_event *events, uint32_t count, rsc
         return status;
     }
     merger->event = event;
+    merger->caller = rsci_current_task();
+    merger->called = rsc_probe_call(rt->profiler, RSC_DOMAIN_OPS);
     atomic_init(&merger->waiting, count);
     atomic_init(&merger->decided, false);
     for (uint32_t i = 0; i < count; i++) {
-        merger->inputs[i] = (struct input){.waiter.type = &input_type, .merger = merger};
+        merger->inputs[i] =
+            (struct input){.waiter.type = &input_type, .merger = merger, .event = events[i]};
         rsci_event_then(rt, events[i], &merger->inputs[i].waiter);
     }
     *merged = event;

@@ -6,9 +6,17 @@
 #include "runtime/operation/task.h"
 #include "runtime/state.h"
 
+/* Of rsc_rt_trigger() or rsc_rt_poison(). */
+struct call {
+    rsc_event event;
+    rsc_event after;
+    rsc_event caller;
+    uint64_t stamp;
+};
+
 struct deferred_trigger {
     struct rsci_waiter waiter;
-    rsc_event event;
+    struct call call;
 };
 
 rsc_status rsc_rt_user_event_create(rsc_rt *rt, rsc_event *event)
@@ -37,17 +45,31 @@ static void trigger(rsc_rt *rt, rsc_event event, enum rsci_outcome outcome)
         rsci_tell_news(rt, rsci_event_node(event), RSCI_MESSAGE_EVENT_TRIGGER, event, outcome);
 }
 
+static struct call call_now(rsc_rt *rt, rsc_event event, rsc_event after)
+{
+    return (struct call){event, after, rsci_current_task(),
+                         rsc_probe_call(rt->profiler, RSC_DOMAIN_OPS)};
+}
+
+static void carry_out(rsc_rt *rt, struct call call, enum rsci_outcome outcome)
+{
+    rsc_probe_event(rt->profiler, rsci_doing.recorder, call.event,
+                    outcome == RSCI_POISONED ? RSC_EVENT_POISONED : 0, call.after, call.caller,
+                    call.stamp);
+    trigger(rt, call.event, outcome);
+}
+
 static void trigger_deferred(rsc_rt *rt, struct rsci_waiter *waiter)
 {
     struct deferred_trigger *deferred = RSCI_CONTAINER(waiter, struct deferred_trigger, waiter);
     if (waiter->outcome != RSCI_ABANDONED)
-        trigger(rt, deferred->event, waiter->outcome);
+        carry_out(rt, deferred->call, waiter->outcome);
     free(deferred);
 }
 
 static void list_deferred(const struct rsci_waiter *waiter, rsc_event awaited, rsc_census *census)
 {
-    rsc_event event = RSCI_CONTAINER(waiter, struct deferred_trigger, waiter)->event;
+    rsc_event event = RSCI_CONTAINER(waiter, struct deferred_trigger, waiter)->call.event;
     rsc_census_add(census,
                    &RSC_ENTRY(.type = RSC_ENTRY_TRIGGER, .awaits = awaited, .gives = event));
 }
@@ -64,7 +86,8 @@ rsc_status rsc_rt_trigger(rsc_rt *rt, rsc_event user_event, rsc_event after)
         free(deferred);
         return status;
     }
-    *deferred = (struct deferred_trigger){.waiter.type = &deferred_type, .event = user_event};
+    *deferred = (struct deferred_trigger){.waiter.type = &deferred_type,
+                                          .call = call_now(rt, user_event, after)};
     rsci_event_then(rt, after, &deferred->waiter);
     return RSC_OK;
 }
@@ -73,7 +96,7 @@ rsc_status rsc_rt_poison(rsc_rt *rt, rsc_event user_event)
 {
     RSCI_REQUIRE_STARTED(rt);
     RSCI_TRY(claim(rt, user_event));
-    trigger(rt, user_event, RSCI_POISONED);
+    carry_out(rt, call_now(rt, user_event, RSC_NO_EVENT), RSCI_POISONED);
     return RSC_OK;
 }
 

@@ -16,7 +16,7 @@ static const struct {
 } types[RSCI_OP_TYPES] = {
     [RSCI_OP_TASK] = {NULL, RSCI_MESSAGE_SPAWN, RSC_OP_TYPE_TASK},
     [RSCI_OP_ALLOCATE] = {"allocate", RSCI_MESSAGE_ALLOCATE, RSC_OP_TYPE_ALLOCATION},
-    [RSCI_OP_RELEASE] = {"release", RSCI_MESSAGE_RELEASE, RSC_OP_TYPE_OTHER},
+    [RSCI_OP_RELEASE] = {"release", RSCI_MESSAGE_RELEASE, RSC_OP_TYPE_RELEASE},
     [RSCI_OP_COPY] = {"copy", RSCI_MESSAGE_COPY, RSC_OP_TYPE_COPY},
     [RSCI_OP_FILL] = {"fill", RSCI_MESSAGE_FILL, RSC_OP_TYPE_FILL},
 };
@@ -121,8 +121,8 @@ void rsci_op_on_request(void *context, const struct rsci_message *message)
     struct rsci_cursor payload = rsci_cursor_over(message->payload);
     struct rsc_bytes extra = rsci_cursor_take(&payload, request->extra_bytes);
     rsc_op_profile *profile;
-    rsc_status status =
-        rsc_op_profile_unpack(rt->profiler, rsci_cursor_take(&payload, payload.left), &profile);
+    rsc_status status = rsc_op_profile_unpack(rt->profiler, types[request->type].profiled_as,
+                                              rsci_cursor_take(&payload, payload.left), &profile);
     if (status != RSC_OK)
         rsci_network_abort(rt->network, rsc_status_text(status));
     struct rsci_op *op = rsci_must_have(rt, rsci_op_create(rt, request, extra.data, profile));

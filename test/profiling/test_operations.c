@@ -33,7 +33,7 @@ static rsc_op_profile *launch_as(enum rsc_op_type type, const struct rsc_request
 {
     rsc_op_profile *here = create_as(type, requests, count);
     rsc_op_profile *there = NULL;
-    ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), rsc_op_profile_pack(here), &there));
+    ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), type, rsc_op_profile_pack(here), &there));
     rsc_op_profile_destroy(here);
     rsc_probe_op_launch(there, KIND, FINISH, PRECONDITION);
     return there;
@@ -217,7 +217,8 @@ START_TEST(a_traced_operation_is_logged_where_it_ran)
                                               _i ? 1 : RSCI_ABSENT,
                                               101 + ahead_ns,
                                               121 + ahead_ns,
-                                              136 + ahead_ns};
+                                              136 + ahead_ns,
+                                              .op_type = RSC_OP_TYPE_TASK};
     struct rsci_wait_record wait = {136 + ahead_ns, 1, FINISH, AWAITED, 121 + ahead_ns,
                                     131 + ahead_ns};
     ck_assert(
@@ -267,8 +268,8 @@ START_TEST(one_bad_request_refuses_them_all)
 static rsc_status unpack_and_run(const void *parcel, size_t size)
 {
     rsc_op_profile *profile = NULL;
-    rsc_status status =
-        rsc_op_profile_unpack(sim_profiler(1), (struct rsc_bytes){parcel, size}, &profile);
+    rsc_status status = rsc_op_profile_unpack(sim_profiler(1), RSC_OP_TYPE_TASK,
+                                              (struct rsc_bytes){parcel, size}, &profile);
     if (status != RSC_OK)
         return status;
     size_t before = sim.response_count;

@@ -77,15 +77,15 @@ START_TEST(an_operation_has_its_timeline_and_its_waits)
     rsc_probe_op_end(profile);
     sim_run(10);
     rsc_probe_op_complete(profile, worker, RSC_OP_FAILED, -3);
-    ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), RSC_NO_BYTES, &profile));
+    ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), RSC_OP_TYPE_TASK, RSC_NO_BYTES, &profile));
     rsc_probe_op_launch(profile, task, 94, 0);
     sim_run(10);
     rsc_probe_op_complete(profile, NULL, RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
     struct rsc_bytes response = end_request(ticket);
     ck_assert_row(response, RSC_OP_RECORDS, 0, "task", .weight = 1, 61, AT(1), AT(11), AT(21),
-                  AT(51), 91, 92, 90, 71, RSC_OP_FAILED, -3);
+                  AT(51), 91, 92, 90, 71, RSC_OP_FAILED, -3, RSC_OP_TYPE_TASK);
     ck_assert_row(response, RSC_OP_RECORDS, 1, "task", .weight = 1, 71, .finish = 94,
-                  .result = RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED);
+                  .result = RSC_OP_CANCELLED, RSC_OP_ERROR_CANCELLED, RSC_OP_TYPE_TASK);
     ck_assert_row(response, RSC_WAIT_RECORDS, 0, .weight = 1, 51, 41, 31, 91, 93);
 }
 
@@ -128,7 +128,7 @@ START_TEST(generations_and_notices_leave_out_what_was_not_timed)
     rsc_probe_notified(theirs, 5, INT64_MIN);
     struct rsc_bytes response = end_request(ticket);
     ck_assert_row(response, RSC_GENERATION_RECORDS, 0, .weight = 1, 31, 8, 1, AT(1), AT(11), AT(21),
-                  1, 91, 92);
+                  1, 91, 92, .last_called = AT(11));
     ck_assert_row(response, RSC_GENERATION_RECORDS, 1, .weight = 1, 41, 8, 2,
                   .last_node = RSC_ALL_NODES, .poisoned = 1);
     ck_assert_row(response, RSC_NOTICE_RECORDS, 0, .weight = 1, 31, 9, 4, AT(25));
@@ -239,7 +239,8 @@ START_TEST(a_long_item_of_any_sort_is_kept_at_sampled)
                                     .record_level = RSC_LEVEL_SAMPLED);
     for (int64_t ns = LONG_NS - 1; ns <= LONG_NS; ns++) {
         rsc_op_profile *profile = NULL;
-        ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), RSC_NO_BYTES, &profile));
+        ck_assert_ok(
+            rsc_op_profile_unpack(sim_profiler(1), RSC_OP_TYPE_TASK, RSC_NO_BYTES, &profile));
         rsc_probe_op_start(profile, 71);
         rsc_probe_op_block(profile, 93);
         uint64_t begun = rsc_region_begin(io);

@@ -80,8 +80,9 @@ START_TEST(logs_of_other_versions_are_read_for_what_is_known)
     static const unsigned char body[] = {
         99, 2, 1, /* two rows of an unknown record */
             RSCI_FIELD_TIME, 2, 2, 2,
-        RSCI_RECORD_META, 1, 4, /* with a field too many */
-            RSCI_FIELD_TIME, 1, 2,  RSCI_FIELD_TEXT, 2, 1, 'k',  RSCI_FIELD_TEXT, 2, 1, 'v',  77, 1, 9,
+        RSCI_RECORD_META, 1, 6, /* with a field too many */
+            RSCI_FIELD_TIME, 1, 2,  RSCI_FIELD_TEXT, 2, 1, 'k',  RSCI_FIELD_TEXT, 2, 1, 'v',
+            RSCI_FIELD_NUMBER, 1, 0,  RSCI_FIELD_NUMBER, 1, 1,  77, 1, 9,
         RSCI_RECORD_NOTIFIED, 1, 3, /* with two too few */
             RSCI_FIELD_TIME, 1, 4,  RSCI_FIELD_NUMBER, 1, 1,  RSCI_FIELD_HANDLE, 1, 6,
     };
@@ -92,7 +93,7 @@ START_TEST(logs_of_other_versions_are_read_for_what_is_known)
     struct command dump = RSCOPE("dump", FORGED_LOGS);
     ck_assert_contains(
         dump.out,
-        "0.000000001 node 0 meta key=\"k\" value=\"v\"\n"
+        "0.000000001 node 0 meta key=\"k\" value=\"v\" value_type=0 author=1\n"
         "0.000000002 node 0 notified weight=1 barrier=0x3 generation=0 triggered=absent\n");
     ck_assert_contains(dump.err, "only a newer rscope knows them: 2\n");
     json_t *report = forged_report(FORGED_LOGS);

@@ -42,6 +42,8 @@ static void lift_stamps(const struct rsci_run *run, const struct rsci_node_log *
         break;
     case RSCI_RECORD_GENERATION:
         generation->arrived = rsci_stamp_lifted(run, cause);
+        generation->called =
+            rsci_stamp_lifted(run, (struct rsci_stamp){generation->called, cause.node});
         generation->first_arrived =
             lifted_up_to(run, (struct rsci_stamp){generation->first_arrived, RSCI_UNKNOWN_STAMPER},
                          generation->arrived);
