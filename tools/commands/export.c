@@ -30,12 +30,10 @@ struct order {
 /* Runs get different names, so that one directory can collect them. */
 static char *default_path(const struct order *order, const struct rsci_run *run)
 {
-    static const char harmless[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
     char program[PROGRAM_BYTES];
     snprintf(program, sizeof program, "%s", run->program && *run->program ? run->program : "run");
     for (char *letter = program; *letter; letter++) {
-        if (!strchr(harmless, *letter) || (letter == program && strchr(".-", *letter)))
+        if (!strchr(RSCI_PORTABLE_LETTERS, *letter) || (letter == program && strchr(".-", *letter)))
             *letter = '_';
     }
     char id[RSCI_RUN_ID_DIGITS + 1];

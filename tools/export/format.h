@@ -27,6 +27,9 @@ struct rsci_format {
 extern const struct rsci_format rsci_legion_prof_format, rsci_perfetto_format, rsci_cali_format,
     rsci_hatchet_format, rsci_tau_format;
 
+/* Ends with NULL. */
+extern const struct rsci_format *const rsci_formats[];
+
 /* Says why if there is none of that name. */
 const struct rsci_format *rsci_format_named(const char *name);
 

@@ -5,14 +5,14 @@
 #include "base/status.h"
 #include "tools/export/format.h"
 
-static const struct rsci_format *const formats[] = {
+const struct rsci_format *const rsci_formats[] = {
     NULL,
 };
 
 const struct rsci_format *rsci_format_named(const char *name)
 {
     char names[128] = "";
-    for (const struct rsci_format *const *format = formats; *format; format++) {
+    for (const struct rsci_format *const *format = rsci_formats; *format; format++) {
         if (name && strcasecmp(name, (*format)->name) == 0)
             return *format;
         size_t used = strlen(names);

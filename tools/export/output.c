@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/status.h"
+#include "tools/load/log_file.h"
 #include "tools/load/memory.h"
 
 static char *path_in(const char *directory, const char *name)
@@ -21,9 +22,12 @@ static char *path_in(const char *directory, const char *name)
     return path;
 }
 
-static char *copy_of(const char *text)
+static bool is_log(const char *path)
 {
-    return memcpy(rsci_allocate(strlen(text) + 1), text, strlen(text));
+    struct rsci_log_file file = {0};
+    bool found = rsci_log_file_switch(&file, path) && rsci_log_file_starts_as_log(&file);
+    rsci_log_file_close(&file);
+    return found || fnmatch("*" RSCI_LOG_SUFFIX, path, 0) == 0;
 }
 
 static rsc_status refuse_existing(const struct rsci_destination *destination)
@@ -78,7 +82,7 @@ rsc_status rsci_destination_check(const struct rsci_destination *destination)
         return check_directory(destination);
     if (stat(destination->path, &found) != 0 || !S_ISREG(found.st_mode))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "%s is not an ordinary file", destination->path);
-    if (fnmatch("*.rslog", destination->path, 0) == 0)
+    if (is_log(destination->path))
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "%s is a log, and is never replaced", destination->path);
     return destination->may_replace ? RSC_OK : refuse_existing(destination);
 }
@@ -88,7 +92,7 @@ static char *target_of(const char *path)
     char *target = realpath(path, NULL);
     if (target)
         return target;
-    target = copy_of(path);
+    target = rsci_copy_text(path);
     for (size_t length = strlen(target); length > 1 && target[length - 1] == '/';)
         target[--length] = 0;
     return target;
@@ -109,7 +113,7 @@ rsc_status rsci_output_init(struct rsci_output *output, const struct rsci_destin
     *output =
         (struct rsci_output){.destination = *destination, .target = target_of(destination->path)};
     /* Beside the target, since a rename stays on one file system. */
-    char *parent = copy_of(output->target);
+    char *parent = rsci_copy_text(output->target);
     rsc_status status = rsci_draft_init(&output->draft, dirname(parent));
     free(parent);
     if (status != RSC_OK) {
@@ -128,7 +132,7 @@ FILE *rsci_output_open(struct rsci_output *output, const char *name)
 {
     if (output->failed)
         return NULL;
-    char *path = name ? path_in(output->made, name) : copy_of(output->made);
+    char *path = name ? path_in(output->made, name) : rsci_copy_text(output->made);
     pthread_mutex_lock(&output->draft.lock);
     FILE *file = fopen(path, "wxe");
     if (!file)

@@ -7,6 +7,9 @@
 #include "tools/export/draft.h"
 #include "tools/load/progress.h"
 
+/* What POSIX allows in a portable file name. */
+#define RSCI_PORTABLE_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
 struct rsci_destination {
     const char *path;
     const char *files; /* NULL for one file; else a shell pattern for all in the directory */

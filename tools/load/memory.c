@@ -1,6 +1,7 @@
 #include "tools/load/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/status.h"
 
@@ -16,6 +17,12 @@ void *rsci_allocate(size_t bytes)
     if (!memory)
         rsci_out_of_memory();
     return memory;
+}
+
+char *rsci_copy_text(const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    return memcpy(rsci_allocate(bytes), text, bytes);
 }
 
 void *rsci_array_add(struct rsci_buffer *array, size_t item_bytes)

@@ -10,6 +10,8 @@ _Noreturn void rsci_out_of_memory(void);
 /* Zeroed, and never NULL. */
 __attribute__((returns_nonnull)) void *rsci_allocate(size_t bytes);
 
+__attribute__((returns_nonnull)) char *rsci_copy_text(const char *text);
+
 /* Appends a zeroed item to a buffer that serves as an array. */
 void *rsci_array_add(struct rsci_buffer *array, size_t item_bytes);
 

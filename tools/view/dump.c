@@ -60,8 +60,7 @@ static void print_seconds(int64_t ns)
 
 static void print_quoted(const char *text)
 {
-    size_t bytes = strlen(text) + 1;
-    char *printable = memcpy(rsci_allocate(bytes), text, bytes);
+    char *printable = rsci_copy_text(text);
     rsci_text_make_printable(printable);
     putchar('"');
     for (const char *byte = printable; *byte; byte++) {

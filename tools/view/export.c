@@ -14,15 +14,13 @@ enum {
 /* As one word of a shell's command, since the line may well be pasted into one. */
 static void print_path(const char *path)
 {
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-/+,:@";
     if (*path == '-')
         fputs("./", stdout);
-    if (!path[strspn(path, plain)]) {
+    if (!path[strspn(path, RSCI_PORTABLE_LETTERS "/+,:@")]) {
         fputs(path, stdout);
         return;
     }
-    char *printable = memcpy(rsci_allocate(strlen(path) + 1), path, strlen(path));
+    char *printable = rsci_copy_text(path);
     rsci_text_make_printable(printable);
     putchar('\'');
     for (const char *letter = printable; *letter; letter++) {
