@@ -1,0 +1,143 @@
+#include "tools/export/model/threads.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/export/model/handles.h"
+
+enum {
+    MOST_THREADS = 4096,
+    LAST_THREAD_NUMBER = 1 << 20
+};
+
+static void put(struct rsci_map *map, uint64_t key, void *value)
+{
+    if (rsci_map_put(map, key, value) != RSC_OK)
+        rsci_out_of_memory();
+}
+
+void rsci_threads_begin(struct rsci_reading *reading)
+{
+    reading->threads = rsci_allocate(sizeof *reading->threads);
+}
+
+static struct rsci_thread *add_thread(struct rsci_threads *threads, uint32_t number)
+{
+    if (threads->by_number.count == MOST_THREADS)
+        return NULL;
+    struct rsci_thread *thread = rsci_allocate(sizeof *thread);
+    thread->item = (struct rsci_thread_item){.thread = number, .role = RSC_ROLE_WORKER};
+    thread->binned_until = thread->spans_until = thread->gap_until = RSCI_ABSENT;
+    thread->work_started = thread->work_ended = thread->handler_ended = RSCI_ABSENT;
+    rsci_list_init(&thread->displaced);
+    *(struct rsci_thread **)rsci_array_add(&threads->all, sizeof(void *)) = thread;
+    put(&threads->by_number, (uint64_t)number + 1, thread);
+    threads->next_number = RSCI_MAX(threads->next_number, number + 1);
+    return thread;
+}
+
+struct rsci_thread *rsci_thread_numbered(struct rsci_reading *reading, uint64_t number)
+{
+    if (number > LAST_THREAD_NUMBER)
+        return NULL;
+    struct rsci_thread *thread = rsci_map_get(&reading->threads->by_number, number + 1);
+    return thread ? thread : add_thread(reading->threads, (uint32_t)number);
+}
+
+/* A key is never 0, and a processor may have no handle. */
+static uint64_t key_of(uint64_t processor)
+{
+    return processor ? processor : UINT64_MAX;
+}
+
+static void make_processor(struct rsci_threads *threads, struct rsci_thread *thread,
+                           uint64_t processor)
+{
+    thread->item.role = RSC_ROLE_PROCESSOR;
+    if (rsci_map_get(&threads->by_processor, key_of(processor)))
+        return;
+    thread->logged_processor = processor;
+    put(&threads->by_processor, key_of(processor), thread);
+}
+
+/* Later records of a thread are repeats. */
+void rsci_threads_describe(struct rsci_reading *reading, const struct rsci_thread_record *record)
+{
+    struct rsci_thread *thread = rsci_thread_numbered(reading, record->thread);
+    if (!thread || thread->item.name)
+        return;
+    thread->item.name = rsci_items_name(reading->items, record->name);
+    if (record->role == RSC_ROLE_PROCESSOR)
+        make_processor(reading->threads, thread,
+                       rsci_site_handle(reading->site, record->processor));
+}
+
+struct rsci_thread *rsci_thread_of_processor(struct rsci_reading *reading, uint64_t processor)
+{
+    struct rsci_threads *threads = reading->threads;
+    struct rsci_thread *thread = rsci_map_get(&threads->by_processor, key_of(processor));
+    if (!thread && (thread = add_thread(threads, threads->next_number)))
+        make_processor(threads, thread, processor);
+    return thread;
+}
+
+struct rsci_thread *rsci_thread_of_handlers(struct rsci_reading *reading, uint64_t number)
+{
+    struct rsci_thread *thread = rsci_thread_numbered(reading, number);
+    if (!thread || !rsci_is_processor(thread))
+        return thread;
+    if (!thread->handlers &&
+        (thread->handlers = add_thread(reading->threads, reading->threads->next_number))) {
+        char name[2 * RSC_NAME_BYTES];
+        snprintf(name, sizeof name, "handlers on %s",
+                 thread->item.name ? thread->item.name : "a processor");
+        thread->handlers->item.name = rsci_items_name(reading->items, name);
+    }
+    return thread->handlers;
+}
+
+/* Each processor gets a handle of its own that names this node, whatever its host gave it. */
+static uint64_t processor_of(struct rsci_reading *reading, struct rsci_thread *thread,
+                             uint32_t *next_index)
+{
+    uint64_t processor = thread->logged_processor;
+    if (rsci_processor_node(processor) == reading->site->node)
+        return processor;
+    do
+        processor = rsci_made_up_processor(reading->site->node, (*next_index)++);
+    while (rsci_map_get(&reading->threads->by_processor, processor));
+    return processor;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    uint32_t a = ((const struct rsci_thread_item *)left)->thread;
+    uint32_t b = ((const struct rsci_thread_item *)right)->thread;
+    return (a > b) - (a < b);
+}
+
+void rsci_threads_end(struct rsci_reading *reading)
+{
+    uint32_t next_index = 0;
+    struct rsci_buffer *list = &reading->taped->threads;
+    for (size_t i = 0; i < rsci_thread_count(reading); i++) {
+        struct rsci_thread *thread = rsci_thread_at(reading, i);
+        struct rsci_thread_item *item = rsci_array_add(list, sizeof *item);
+        *item = thread->item;
+        if (rsci_is_processor(thread))
+            item->processor = processor_of(reading, thread, &next_index);
+        if (!item->name) {
+            char name[RSC_NAME_BYTES];
+            snprintf(name, sizeof name, "thread %" PRIu32, item->thread);
+            item->name = rsci_items_name(reading->items, name);
+        }
+    }
+    if (list->size > 0)
+        qsort(list->data, rsci_thread_count(reading), sizeof(struct rsci_thread_item),
+              compare_numbers);
+    rsci_map_fini(&reading->threads->by_number, free);
+    rsci_map_fini(&reading->threads->by_processor, NULL);
+    rsci_buffer_fini(&reading->threads->all);
+    free(reading->threads);
+}
