@@ -132,6 +132,7 @@ TEST_OBJECTS := $(call objects,$(filter-out test/programs/% test/interop/%,$(cal
 TEST_PROGRAMS := $(patsubst test/programs/%/,$(BUILD)/test/%,$(wildcard test/programs/*/))
 
 $(BUILD)/test/suites: $(TEST_OBJECTS) $(call objects,examples/mapper/policy.c) \
+                      $(call objects,$(filter-out %/main.c,$(call sources,test/interop/forge))) \
                       $(filter-out %/main.o,$(TOOL)) $(RUNTIME) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
 
@@ -191,6 +192,10 @@ interop-browser: $(BUILD)/test/forge-runs
 $(BUILD)/test/forge-runs: $(call objects,test/interop/browser/forge_runs.c test/tools/forge.c \
                               test/tools/sample_job.c test/tools/odd_jobs.c \
                               $(call sources,test/support)) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
+
+$(BUILD)/test/forge-exports: $(call objects,$(call sources,test/interop/forge) test/tools/forge.c \
+                                 test/support/command.c test/support/scratch.c) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
 
 # ---- Lint ----
