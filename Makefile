@@ -6,12 +6,28 @@ Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
 
 PACKAGES := build-essential pkg-config libucx-dev libpmix-dev openmpi-bin libhwloc-dev \
-            libzstd-dev libdw-dev libunwind8 libjansson-dev libncurses-dev zlib1g-dev check iproute2 tmux
+            systemtap-sdt-dev libzstd-dev libdw-dev libunwind8 libjansson-dev libncurses-dev zlib1g-dev check iproute2 tmux
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
+
+# ---- NVTX is built in if its headers are found. NVTX_INCLUDE names their place, or is empty. ----
+
+NVTX_PLACES := $(addsuffix /include,$(CUDA_HOME) $(CUDA_PATH) $(CONDA_PREFIX) \
+                   $(wildcard $(addsuffix /targets/*,$(CONDA_PREFIX))) /usr/local/cuda /opt/cuda /usr/local /usr)
+has_nvtx = $(patsubst %/nvtx3/nvToolsExt.h,%,$(wildcard $(addsuffix /nvtx3/nvToolsExt.h,$(1))))
+NVTX_INCLUDE ?= $(firstword $(call has_nvtx,$(NVTX_PLACES)))
+ifneq ($(NVTX_INCLUDE),$(call has_nvtx,$(NVTX_INCLUDE)))
+$(error NVTX_INCLUDE is $(NVTX_INCLUDE), but there is no nvtx3/nvToolsExt.h in it)
+endif
+
+# The file changes with the choice, so that what depends on it is built again.
+NVTX_CHOICE := $(BUILD)/obj/nvtx-choice
+ifneq ($(NVTX_INCLUDE),$(file <$(NVTX_CHOICE)))
+$(info $(shell mkdir -p $(BUILD)/obj && echo '$(NVTX_INCLUDE)' >$(NVTX_CHOICE))  NVTX   $(or $(NVTX_INCLUDE),left out))
+endif
 
 # ---- What there is to build ----
 
@@ -19,7 +35,10 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 BASE := $(call objects,$(call sources,base))
-CORE := $(call objects,$(call sources,profiling))
+NVTX := profiling/sink/nvtx.c
+NO_NVTX := profiling/sink/no_nvtx.c
+CORE_BUT_NVTX := $(call objects,$(filter-out $(NVTX) $(NO_NVTX),$(call sources,profiling)))
+CORE := $(CORE_BUT_NVTX) $(call objects,$(if $(NVTX_INCLUDE),$(NVTX),$(NO_NVTX)))
 RUNTIME := $(call objects,$(call sources,bgwork network runtime))
 PAGE := $(BUILD)/obj/tools/html/page
 TOOL := $(call objects,$(call sources,tools)) $(PAGE).o
@@ -65,6 +84,7 @@ setup-lint: ## install what lint needs as well
 	$(Q)scripts/install-packages $(PACKAGES) $(LINT_PACKAGES)
 	$(Q)scripts/node-tools --install
 	$(Q)scripts/python-tools --install
+	$(Q)scripts/nvtx-headers --install
 
 dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS)) \
                 $(if $(filter interop%,$(MAKECMDGOALS)),setup)
@@ -74,7 +94,19 @@ dependencies: | $(filter setup setup-lint,$(MAKECMDGOALS)) \
 $(BUILD)/obj/%.o: %.c Makefile | dependencies
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
-	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
+	$(Q)$(COMPILE) $(call nvtx_cflags,$<) -MMD -MP -c $< -o $@
+
+# Where none were found, only lint and the interop tests compile these, with headers that they fetch.
+NEED_NVTX := $(NVTX) test/interop/sinks/injection.c
+nvtx_place = $(filter-out /usr/include,$(or $(NVTX_INCLUDE),$(shell scripts/nvtx-headers)))
+nvtx_cflags = $(if $(filter $(NEED_NVTX),$(1)),$(addprefix -isystem ,$(nvtx_place)))
+$(call objects,$(NVTX) $(NO_NVTX)): $(wildcard $(NVTX_CHOICE))
+$(call objects,$(NEED_NVTX)): | $(if $(NVTX_INCLUDE),,nvtx-headers)
+
+.PHONY: nvtx-headers
+nvtx-headers: | dependencies
+	@mkdir -p $(BUILD)
+	$(Q)flock $(BUILD) scripts/nvtx-headers --install
 
 $(BUILD)/obj/%.o: %.cpp Makefile | dependencies
 	$(call say,CXX,$<)
@@ -209,7 +241,7 @@ ruff = scripts/python-tools ruff $(1) --quiet --no-cache --config test/python/ru
 objects: $(call objects,$(C_SOURCES)) $(HEADER_CHECKS)
 
 # The object stands for the file and the headers that it includes.
-tidy_arguments = $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PREPROCESS),$*.c -- $(PREPROCESS))
+tidy_arguments = $(if $(wildcard $*.cpp),$*.cpp -- $(CXX_PREPROCESS),$*.c -- $(PREPROCESS) $(call nvtx_cflags,$*.c))
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$(firstword $(tidy_arguments)))
 	@mkdir -p $(@D)

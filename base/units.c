@@ -79,3 +79,18 @@ struct rsci_spelling rsci_quantity_spell(enum rsci_quantity quantity, uint64_t v
     snprintf(spelling.text, sizeof spelling.text, "%" PRIu64 "%s", value, suffix);
     return spelling;
 }
+
+struct rsci_spelling rsci_quantity_round(enum rsci_quantity quantity, double value)
+{
+    static const char *const of_size[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL};
+    static const char *const of_time[] = {"ns", "us", "ms", "s", NULL};
+    const char *const *first = quantity == RSCI_SIZE ? of_size : of_time;
+    const char *const *unit = first;
+    for (; value >= 999.5 && unit[1]; unit++)
+        value /= quantity == RSCI_SIZE ? 1024 : 1000;
+    int decimals = unit == first || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    struct rsci_spelling spelling;
+    snprintf(spelling.text, sizeof spelling.text, value < 1e6 ? "%.*f %s" : "%.*e %s", decimals,
+             value, *unit);
+    return spelling;
+}

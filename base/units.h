@@ -21,5 +21,7 @@ struct rsci_spelling {
 
 /* In the largest unit that keeps it exact, so that it parses back to the same value. */
 struct rsci_spelling rsci_quantity_spell(enum rsci_quantity quantity, uint64_t value);
+/* A size or a time to three figures, in the first unit that keeps it under a thousand. */
+struct rsci_spelling rsci_quantity_round(enum rsci_quantity quantity, double value);
 
 #endif

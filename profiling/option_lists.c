@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "profiling/sink/nvtx.h"
 
 struct choice {
     const char *name;
@@ -33,6 +34,15 @@ static const struct choices domains = {"domain",
                                         {"bgwork", RSC_DOMAIN_BGWORK},
                                         {"network", RSC_DOMAIN_NETWORK},
                                         {"barrier", RSC_DOMAIN_BARRIER}}};
+
+enum {
+    LOG,
+    TEXT,
+    NVTX
+};
+
+static const struct choices sinks = {
+    "sink", "log, text, nvtx", {{"log", LOG}, {"text", TEXT}, {"nvtx", NVTX}}};
 
 static const struct choice *nearest(const struct choices *among, const char *word)
 {
@@ -98,6 +108,16 @@ bool rsci_is_level_name(const char *word)
     return strcasecmp(word, nearest(&levels, word)->name) == 0;
 }
 
+const char *rsci_level_flag_name(enum rsc_level level)
+{
+    return levels.choices[level / RSCI_LEVEL_STEP].name;
+}
+
+const char *rsci_domain_flag_name(enum rsc_domain domain)
+{
+    return domains.choices[domain].name;
+}
+
 /* NODE or FIRST-LAST */
 static rsc_status parse_node_range(const char *flag, void *result, char *item)
 {
@@ -127,4 +147,39 @@ bool rsci_nodes_hold(const struct rsci_buffer *ranges, uint32_t node)
             return true;
     }
     return ranges->size == 0;
+}
+
+/* SINK or text=FILE */
+static rsc_status parse_sink(const char *flag, void *result, char *item)
+{
+    struct rsci_sink_choice *choice = result;
+    const char *name = strsep(&item, "=");
+    int sink = 0;
+    if (strcasecmp(name, "usdt") == 0)
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s: the USDT probes are always on, and need no flag", flag);
+    RSCI_TRY(choose(flag, &sinks, name, &sink));
+    if (item && sink != TEXT)
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s: only text takes a file, and %s does not", flag, name);
+    if (item && (!*item || strlen(item) >= sizeof choice->text_path))
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s: text= takes a path of 1 to %d bytes", flag,
+                         PATH_MAX - 1);
+    if (sink == TEXT && choice->text)
+        return RSCI_FAIL(RSC_ERR_FLAG, "%s: the text can go to one place only", flag);
+    if (sink == NVTX && !rsci_nvtx)
+        return RSCI_FAIL(RSC_ERR_FLAG,
+                         "%s: this librscope was built without NVTX; build it again with CUDA_HOME "
+                         "set, or with NVTX_INCLUDE as the directory that holds nvtx3/",
+                         flag);
+    if (item)
+        memcpy(choice->text_path, item, strlen(item) + 1);
+    choice->log |= sink == LOG;
+    choice->text |= sink == TEXT;
+    choice->nvtx |= sink == NVTX;
+    return RSC_OK;
+}
+
+rsc_status rsci_sinks_parse(const char *flag, const char *list, struct rsci_sink_choice *choice)
+{
+    *choice = (struct rsci_sink_choice){0};
+    return parse_list(flag, choice, list, parse_sink);
 }

@@ -40,6 +40,11 @@ static rsc_status parse_directory(void *settings, const char *value)
     return RSC_OK;
 }
 
+static rsc_status parse_sinks(void *settings, const char *value)
+{
+    return rsci_sinks_parse("-prof:sink", value, &((rsc_options *)settings)->sinks);
+}
+
 static rsc_status parse_nodes(void *settings, const char *value)
 {
     return rsci_nodes_parse("-prof:nodes", value, &((rsc_options *)settings)->detailed_nodes);
@@ -70,6 +75,8 @@ static const struct rsci_flag flags[] = {
     {"-prof:level", "LEVELS", "LEVEL or DOMAIN=LEVEL,... for ops, bgwork, network, barrier",
      .parse = parse_levels},
     {"-prof:dir", "PATH", "where the run goes (default rscope-PROGRAM)", .parse = parse_directory},
+    {"-prof:sink", "LIST", "where it is sent: any of log (the default), text[=FILE], nvtx",
+     .parse = parse_sinks},
     {"-prof:interval", "TIME", "the width of a bin, and of a snapshot",
      offsetof(rsc_options, interval_ns), RSCI_TIME, .least = RSCI_MS, .most = 3600 * RSCI_SECOND,
      .fallback = 100 * RSCI_MS},
@@ -109,6 +116,7 @@ rsc_status rsc_options_parse(int *argc, char **argv, rsc_options **options)
         return RSC_ERR_NO_MEMORY;
     for (int domain = 0; domain < RSCI_DOMAINS; domain++)
         parsed->levels[domain] = RSC_LEVEL_BINNED;
+    parsed->sinks.log = true;
     snprintf(parsed->directory, sizeof parsed->directory, "rscope-%s",
              program_invocation_short_name);
     rsc_status status = rsci_flags_parse(&family, argc, argv, parsed, &parsed->given);

@@ -8,11 +8,13 @@
 
 #include "base/buffer.h"
 #include "profiling/record/domain.h"
+#include "profiling/sink/sinks.h"
 
 struct rsc_options {
     bool given; /* any -prof flag at all */
     enum rsc_level levels[RSCI_DOMAINS];
     char directory[PATH_MAX];
+    struct rsci_sink_choice sinks;
     uint64_t interval_ns;
     uint64_t buffer_bytes;
     uint64_t keep_bytes; /* 0 for no bound */

@@ -16,6 +16,7 @@
 
 static void release(rsc_profiler *profiler)
 {
+    rsci_sinks_close(&profiler->sinks);
     rsci_live_fini(&profiler->live);
     rsci_questions_fini(profiler);
     rsci_relays_fini(profiler);
@@ -70,6 +71,7 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
     rsci_batcher_init(&profiler->batcher);
     RSCI_TRY(rsci_location_sets_init(profiler));
     RSCI_TRY(copied);
+    RSCI_TRY(rsci_sinks_open(profiler));
     rsci_drain_review(profiler);
     rsci_snapshots_review(profiler);
     rsci_watchdog_init(profiler);

@@ -35,6 +35,7 @@ struct rsc_profiler {
     struct rsc_host host;
     struct rsci_clock clock;
     struct rsci_domain domains[RSCI_DOMAINS];
+    struct rsci_sinks sinks;
     struct rsci_levels levels;
     struct rsci_clock_sync sync;
     struct rsci_snapshots snapshots;

@@ -22,7 +22,8 @@ void rsci_live_fini(struct rsci_live *live)
 void rsci_live_open(rsc_profiler *profiler)
 {
     /* Without a log there is no directory by which to find the job. */
-    if (profiler->host.wake || !rsci_any_level(profiler->options.levels, RSC_LEVEL_SUMMARY))
+    if (profiler->host.wake || !profiler->options.sinks.log ||
+        !rsci_any_level(profiler->options.levels, RSC_LEVEL_SUMMARY))
         return;
     profiler->live.socket_clerk = rsci_socket_clerk_start(profiler);
     if (profiler->host.node == 0 && (profiler->host.send || profiler->host.nodes == 1))

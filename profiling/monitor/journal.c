@@ -9,6 +9,7 @@
 #include "profiling/profiler.h"
 #include "profiling/record/barrier.h"
 #include "profiling/record/recorder.h"
+#include "profiling/sink/narrator.h"
 #include "profiling/stall/testimony.h"
 
 /* Together these leave the writer a quarter of the second that a node may lose when it is killed.
@@ -46,6 +47,10 @@ static void submit_interim(struct rsci_journal *journal)
 static void add_to_totals(void *context, enum rsci_record_type type, const void *record)
 {
     struct rsci_journal *journal = context;
+    if (journal->narrator)
+        rsci_narrator_tell(journal->narrator, type, record);
+    if (!journal->writer)
+        return;
     rsci_batch_add(&journal->totals, type, record);
     if (rsci_writer_wants(journal->writer, &journal->totals))
         submit_totals(journal);
@@ -59,17 +64,26 @@ static void add_to_interim(void *context, enum rsci_record_type type, const void
         submit_interim(journal);
 }
 
+static void add_to_items(struct rsci_journal *journal, enum rsci_record_type type,
+                         const void *record)
+{
+    if (journal->narrator)
+        rsci_narrator_tell(journal->narrator, type, record);
+    if (!journal->writer)
+        return;
+    rsci_batch_add(&journal->items, type, record);
+    if (rsci_writer_wants(journal->writer, &journal->items))
+        submit_items(journal);
+}
+
 void rsci_journal_add(struct rsci_journal *journal, enum rsci_record_type type, const void *record)
 {
-    if (type >= RSCI_FIRST_ITEM_RECORD) {
-        rsci_batch_add(&journal->items, type, record);
-        if (rsci_writer_wants(journal->writer, &journal->items))
-            submit_items(journal);
-    } else if (rsci_interim_hold(&journal->interim, journal->due, type, record)) {
+    if (type >= RSCI_FIRST_ITEM_RECORD)
+        add_to_items(journal, type, record);
+    else if (rsci_interim_hold(&journal->interim, journal->due, type, record))
         add_to_interim(journal, type, record);
-    } else {
+    else
         add_to_totals(journal, type, record);
-    }
 }
 
 void rsci_journal_add_gap(struct rsci_journal *journal, struct rsci_gap_record gap)
@@ -169,8 +183,10 @@ struct rsci_audit_record rsci_journal_audit(const rsc_profiler *profiler)
         .waived = rsci_counter_get(&profiler->ledger.waived),
         .own_cpu_ns = profiler->monitor.cpu_ns + rsci_counter_get(&profiler->live.clerks_cpu_ns),
     };
-    if (journal) {
-        record.records_lost = journal->other_losses + rsci_writer_records_lost(journal->writer);
+    if (journal)
+        record.records_lost = journal->other_losses;
+    if (journal && journal->writer) {
+        record.records_lost += rsci_writer_records_lost(journal->writer);
         record.own_cpu_ns += rsci_writer_cpu_ns(journal->writer);
     }
     return record;
@@ -264,11 +280,13 @@ static void flush(rsc_profiler *profiler, struct rsci_timer *timer)
     struct rsci_journal *journal = profiler->journal;
     uint64_t now = rsci_now(profiler);
     add_set_changes(profiler, false);
-    add_snapshot(profiler);
-    submit_interim(journal);
-    submit_items(journal);
-    notice_rotations(journal);
-    notice_writer_losses(profiler, now);
+    if (journal->writer) {
+        add_snapshot(profiler);
+        submit_interim(journal);
+        submit_items(journal);
+        notice_rotations(journal);
+        notice_writer_losses(profiler, now);
+    }
     journal->last_flush = now;
     rsci_timer_set(profiler, timer, now + FLUSH_PERIOD_NS, flush);
 }
@@ -300,7 +318,7 @@ void rsci_journal_barrier_ended(rsc_profiler *profiler, rsc_barrier_probe *probe
     struct rsci_journal *journal = profiler->journal;
     if (journal->levels[RSC_DOMAIN_BARRIER] != RSC_LEVEL_OFF)
         add_end_of_barrier(profiler, probe);
-    if (profiler->options.keep_bytes && probe->logged)
+    if (profiler->options.keep_bytes && journal->writer && probe->logged)
         rsci_buffer_append(&journal->ended_barriers, &probe->id, sizeof probe->id);
 }
 
@@ -352,7 +370,12 @@ rsc_status rsci_journal_open(rsc_profiler *profiler)
     memcpy(journal->levels, profiler->options.levels, sizeof journal->levels);
     journal->due = RSCI_DUE_NOW;
     rsci_interim_init(&journal->interim);
-    rsc_status status = begin_file(profiler);
+    journal->narrator = profiler->sinks.narrator;
+    rsc_status status = RSC_OK;
+    if (profiler->options.sinks.log)
+        status = begin_file(profiler);
+    else
+        rsci_preamble_add(profiler);
     if (status != RSC_OK) {
         release(profiler);
         return status;
@@ -405,10 +428,13 @@ enum rsc_level rsci_journal_item_level(const rsc_profiler *profiler, enum rsc_do
 void rsci_journal_close(rsc_profiler *profiler)
 {
     struct rsci_journal *journal = profiler->journal;
-    rsci_writer_lift_bound(journal->writer);
-    notice_writer_losses(profiler, rsci_now(profiler));
+    if (journal->writer) {
+        rsci_writer_lift_bound(journal->writer);
+        notice_writer_losses(profiler, rsci_now(profiler));
+    }
     rsci_drain_now(profiler);
-    submit_items(journal);
+    if (journal->writer)
+        submit_items(journal);
     add_set_changes(profiler, false);
     add_totals(profiler, RSC_LEVEL_SUMMARY, RSC_LEVEL_TRACE);
     size_t cursor = 0;
@@ -417,6 +443,7 @@ void rsci_journal_close(rsc_profiler *profiler)
     if (journal->has_clock)
         add_clock(profiler);
     add_audit(profiler, true);
-    submit_totals(journal);
+    if (journal->writer)
+        submit_totals(journal);
     release(profiler);
 }

@@ -1,4 +1,4 @@
-/* Keeps the log: decides when the totals are taken and the file flushed. */
+/* Feeds the log and the text: decides when the totals are taken and the file flushed. */
 #ifndef PROFILING_MONITOR_JOURNAL_H
 #define PROFILING_MONITOR_JOURNAL_H
 
@@ -10,8 +10,9 @@
 #include "profiling/record/domain.h"
 
 struct rsci_journal {
-    struct rsci_writer *writer;
-    struct rsci_batch totals; /* and all else but items */
+    struct rsci_writer *writer;     /* NULL unless the log is among the sinks */
+    struct rsci_narrator *narrator; /* the same for the text */
+    struct rsci_batch totals;       /* and all else but items */
     struct rsci_batch items;
     struct rsci_buffer ended_barriers; /* of uint64_t; the writer has yet to hear of them */
     struct rsci_interim interim;

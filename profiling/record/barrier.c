@@ -8,6 +8,7 @@
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 #include "profiling/request/about_barrier.h"
+#include "profiling/sink/usdt.h"
 
 _Static_assert(sizeof(struct rsci_arrival) == sizeof(struct rsc_arrival), "one is the other");
 
@@ -320,6 +321,7 @@ int64_t rsc_probe_trigger(rsc_barrier_probe *probe, const struct rsc_arrival *me
     if (!probe)
         return RSCI_ABSENT;
     uint32_t number = atomic_load_explicit(&probe->reached, memory_order_relaxed) + 1;
+    RSCI_USDT(barrier_trigger, probe->id, number, poisoned);
     enum rsc_level level = level_of(probe->profiler);
     if (level == RSC_LEVEL_OFF && !probe->keeps_history) {
         reach(probe, number, NULL);
@@ -370,8 +372,11 @@ static void count_notice(rsc_barrier_probe *probe, uint64_t delay_ns)
 
 void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation, int64_t triggered_ns)
 {
-    enum rsc_level level = probe ? level_of(probe->profiler) : RSC_LEVEL_OFF;
-    if (!probe || (level == RSC_LEVEL_OFF && !probe->keeps_history))
+    if (!probe)
+        return;
+    RSCI_USDT(barrier_notified, probe->id, generation);
+    enum rsc_level level = level_of(probe->profiler);
+    if (level == RSC_LEVEL_OFF && !probe->keeps_history)
         return;
     uint64_t now = rsci_now(probe->profiler);
     int64_t time = RSCI_MAX(rsci_job_time(probe->profiler, now), triggered_ns);

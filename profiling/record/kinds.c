@@ -53,6 +53,7 @@ static rsc_status find_or_add_locked(struct rsci_kinds *kinds, struct rsci_kind 
     }
     if (index == count) {
         kinds->entries[index] = wanted;
+        rsci_text_make_printable(memcpy(kinds->labels[index], wanted.name, RSC_NAME_BYTES));
         atomic_store_explicit(&kinds->count, count + 1, memory_order_release);
     }
     *kind = index;

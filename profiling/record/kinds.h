@@ -34,9 +34,11 @@ struct rsci_kind {
 
 struct rsci_kinds {
     pthread_mutex_t lock; /* among those who register */
-    /* With RSC_NO_KIND. It releases the entries below it, which never change. */
+    /* With RSC_NO_KIND. It releases the entries and labels below it, which never change. */
     _Atomic uint32_t count;
     struct rsci_kind entries[RSC_MAX_KINDS];
+    /* The names made printable, for the sinks. Tracers count on this table's layout. */
+    char labels[RSC_MAX_KINDS][RSC_NAME_BYTES];
 };
 
 void rsci_kinds_init(struct rsci_kinds *kinds);

@@ -6,6 +6,7 @@
 #include "profiling/profiler.h"
 #include "profiling/record/histogram.h"
 #include "profiling/record/recorder.h"
+#include "profiling/sink/usdt.h"
 
 #define UNTIMED UINT64_MAX
 
@@ -214,6 +215,7 @@ static void set_oldest(rsc_link *link, const struct rsc_send_stamp *stamp)
 int64_t rsc_probe_queued(rsc_link *link, rsc_kind kind, uint64_t bytes,
                          struct rsc_send_stamp *stamp)
 {
+    RSCI_USDT(message_queued, kind, &link->profiler->kinds.labels, link->peer, bytes);
     struct rsci_flow *flow = flow_of(link, kind);
     uint64_t posted = watched(link) ? rsci_now(link->profiler) : UNTIMED;
     uint64_t backlog_bytes = rsci_counter_get(&link->backlog_bytes) + bytes;
@@ -306,6 +308,7 @@ void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes)
 void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,
                        int64_t queued_ns, uint64_t handler_ns)
 {
+    RSCI_USDT(message_handled, kind, &link->profiler->kinds.labels, link->peer, bytes, handler_ns);
     rsci_counter_add(&link->ever_handled, 1);
     if (!watched(link))
         return;

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "profiling/profiler.h"
 #include "profiling/record/histogram.h"
+#include "profiling/sink/ranges.h"
+#include "profiling/sink/usdt.h"
 
 /* The run delay is too dear for every span. It is read after long ones, now and then, and when
  * the domain has been switched. */
@@ -19,10 +21,25 @@
 #define HOT static inline __attribute__((always_inline))
 #define COLD static __attribute__((noinline))
 
+/* The arguments that every static probe of an item starts with. */
+#define ITEM_OF(recorder, kind) (kind), (recorder)->kind_labels, (recorder)->label
+
 static void introduce(rsc_profiler *profiler, struct rsci_mail *mail)
 {
     rsci_list_append(&profiler->recorders,
                      &RSCI_CONTAINER(mail, rsc_recorder, introduction)->in_profiler);
+}
+
+static rsc_status connect_sinks(rsc_recorder *recorder)
+{
+    static const struct rsci_domain never_quick = {.gate = INT64_MAX};
+    struct rsci_ranges *ranges = recorder->profiler->sinks.ranges;
+    rsci_text_make_printable(memcpy(recorder->printable_name, recorder->name, RSC_NAME_BYTES));
+    recorder->label = recorder->printable_name;
+    recorder->kind_labels = recorder->profiler->kinds.labels;
+    recorder->quick_domain = ranges ? &never_quick : recorder->domain;
+    recorder->track = ranges ? rsci_track_create(ranges, recorder) : NULL;
+    return ranges && !recorder->track ? RSC_ERR_NO_MEMORY : RSC_OK;
 }
 
 rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder_options *options,
@@ -49,6 +66,10 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder
     /* An item sees that its slice is over only once it is, so a little more is no overrun. */
     made->overrun_ns = ours.slice_ns ? 2 * ours.slice_ns : UINT64_MAX;
     memcpy(made->name, ours.name, strlen(ours.name) + 1);
+    if (connect_sinks(made) != RSC_OK) {
+        free(made);
+        return RSC_ERR_NO_MEMORY;
+    }
     made->quick_gate = NO_GATE;
     made->late_histogram = &made->no_histogram;
     atomic_init(&made->account, RSCI_ACCOUNT_ASLEEP);
@@ -71,6 +92,7 @@ void rsci_recorder_free(rsc_recorder *recorder)
 {
     rsci_run_delay_unbind(&recorder->delay);
     rsci_ring_fini(&recorder->ring);
+    free(recorder->track);
     free(recorder);
 }
 
@@ -121,7 +143,7 @@ HOT void book(rsc_recorder *recorder, uint32_t charged, uint32_t next, struct cl
  * nothing. */
 HOT bool try_turn(rsc_recorder *recorder, uint32_t charged, uint32_t next, struct closed_span *span)
 {
-    int64_t gate = rsci_domain_gate(recorder->domain);
+    int64_t gate = rsci_domain_gate(recorder->quick_domain);
     uint64_t since = rsci_counter_get(&recorder->since);
     *span = (struct closed_span){0};
     if (RSCI_UNLIKELY(gate != recorder->quick_gate)) {
@@ -256,11 +278,13 @@ HOT void open_item(rsc_recorder *recorder, rsc_kind kind, uint64_t activated, ui
 
 COLD void begin_slowly(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
+    if (recorder->track)
+        rsci_track_begin(recorder->track, kind, activated != 0);
     struct closed_span before = turn(recorder, running_account(recorder), kind);
     open_item(recorder, kind, activated, before.measured && !before.is_ahead ? before.end : 0);
 }
 
-void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
+HOT void begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
     struct closed_span before;
     if (try_turn(recorder, running_account(recorder), kind, &before))
@@ -269,8 +293,17 @@ void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
         begin_slowly(recorder, kind, activated);
 }
 
+void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
+{
+    RSCI_USDT(item_begin, ITEM_OF(recorder, kind));
+    begin(recorder, kind, activated);
+}
+
 void rsc_probe_step(rsc_recorder *recorder, rsc_kind step)
 {
+    RSCI_USDT(item_step, ITEM_OF(recorder, step));
+    if (RSCI_UNLIKELY(recorder->track))
+        rsci_track_step(recorder->track, step);
     turn_in_item(recorder, step);
 }
 
@@ -301,10 +334,13 @@ COLD void end_slowly(rsc_recorder *recorder, bool moved)
     else if (turn(recorder, RSCI_ACCOUNT_POLLING, RSCI_ACCOUNT_POLLING).measured)
         rsci_counter_add(&recorder->accounts[kind].empty_polls, 1);
     catch_up(recorder);
+    if (recorder->track)
+        rsci_track_end(recorder->track, moved);
 }
 
 void rsc_probe_end(rsc_recorder *recorder, bool moved)
 {
+    RSCI_USDT(item_end, ITEM_OF(recorder, recorder->item.kind), moved);
     uint32_t account = running_account(recorder);
     struct closed_span last;
     if (RSCI_LIKELY(moved) && RSCI_LIKELY(account == recorder->item.kind) &&
@@ -318,26 +354,32 @@ void rsc_probe_end(rsc_recorder *recorder, bool moved)
 
 uint64_t rsc_probe_pause(rsc_recorder *recorder)
 {
+    RSCI_USDT(item_pause, ITEM_OF(recorder, recorder->item.kind));
     struct closed_span last = turn_in_item(recorder, RSCI_ACCOUNT_POLLING);
     if (last.measured)
         keep_item(recorder, last);
+    if (RSCI_UNLIKELY(recorder->track))
+        rsci_track_end(recorder->track, true);
     return recorder->item.busy_ns;
 }
 
 void rsc_probe_resume(rsc_recorder *recorder, rsc_kind kind, uint64_t paused)
 {
-    rsc_probe_begin(recorder, kind, 0);
+    RSCI_USDT(item_resume, ITEM_OF(recorder, kind));
+    begin(recorder, kind, 0);
     recorder->item.busy_ns = paused;
 }
 
 void rsc_probe_sleep(rsc_recorder *recorder)
 {
+    RSCI_USDT(sleep, recorder->label);
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_ASLEEP);
     catch_up(recorder);
 }
 
 void rsc_probe_wake(rsc_recorder *recorder)
 {
+    RSCI_USDT(wake, recorder->label);
     recorder->delay_due = 0; /* even a short sleep ends with a wait for a core */
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_POLLING);
 }

@@ -53,7 +53,8 @@ struct rsc_recorder {
     /* The recording thread's. */
     struct rsci_clock clock;
     const struct rsci_domain *domain;
-    uint64_t overrun_ns; /* an item that takes longer has overrun its slice */
+    const struct rsci_domain *quick_domain; /* the same, unless it has a track; see Note [Ranges] */
+    uint64_t overrun_ns;                    /* an item that takes longer has overrun its slice */
     uint64_t thread;
     _Atomic uint32_t account;
     _Atomic uint64_t since; /* in domain time */
@@ -82,6 +83,11 @@ struct rsc_recorder {
     rsc_processor processor;
     uint64_t slice_ns;
     char name[RSC_NAME_BYTES];
+    char printable_name[RSC_NAME_BYTES];
+    struct rsci_track *track; /* NULL without ranges */
+    /* For the static probes, which can name a field for nothing but not compute an address. */
+    const char *label;
+    const void *kind_labels;
 
     /* The monitor's. */
     struct rsci_mail introduction;

@@ -5,6 +5,8 @@
 #include "base/thread.h"
 #include "profiling/profiler.h"
 #include "profiling/record/histogram.h"
+#include "profiling/sink/ranges.h"
+#include "profiling/sink/usdt.h"
 
 rsc_status rsc_region_create(rsc_profiler *profiler, const char *name, const rsc_region *inside,
                              rsc_region **region)
@@ -12,7 +14,9 @@ rsc_status rsc_region_create(rsc_profiler *profiler, const char *name, const rsc
     RSCI_REQUIRE(profiler != NULL && region != NULL);
     RSCI_REQUIRE(inside == NULL || inside->profiler == profiler);
     RSCI_TRY(rsci_name_check("region", name));
-    const rsc_region fresh = {.profiler = profiler, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const rsc_region fresh = {.profiler = profiler,
+                              .kind_labels = profiler->kinds.labels,
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
     rsc_kind kind;
     RSCI_TRY(rsci_kinds_add(&profiler->kinds, RSCI_KIND_REGION, name,
                             inside ? inside->state.kind : RSC_NO_KIND, RSC_BYTES(fresh), &kind));
@@ -35,6 +39,7 @@ uint64_t rsc_region_begin(rsc_region *region)
 {
     if (!region)
         return 0;
+    RSCI_USDT(region_begin, region->state.kind, region->kind_labels);
     uint64_t times_on = rsci_domain_times_on(domain_of(region));
     int64_t gate = rsci_domain_gate(domain_of(region));
     if (gate < 0)
@@ -44,13 +49,21 @@ uint64_t rsc_region_begin(rsc_region *region)
     region->open_passes++;
     region->open_starts += start;
     pthread_mutex_unlock(&region->lock);
-    return start * TIMES_ON_KEPT + times_on % TIMES_ON_KEPT;
+    uint64_t begun = start * TIMES_ON_KEPT + times_on % TIMES_ON_KEPT;
+    if (RSCI_UNLIKELY(region->profiler->sinks.ranges))
+        rsci_ranges_enter(region->profiler->sinks.ranges, region->state.kind, begun);
+    return begun;
 }
 
 void rsc_region_end(rsc_region *region, uint64_t begun)
 {
-    if (!region || begun == 0)
+    if (!region)
         return;
+    RSCI_USDT(region_end, region->state.kind, region->kind_labels);
+    if (begun == 0)
+        return;
+    if (RSCI_UNLIKELY(region->profiler->sinks.ranges))
+        rsci_ranges_leave(region->profiler->sinks.ranges, region->state.kind, begun);
     const struct rsci_domain *domain = domain_of(region);
     uint64_t start = begun / TIMES_ON_KEPT;
     uint64_t now = rsci_now(region->profiler);

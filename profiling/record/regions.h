@@ -11,6 +11,7 @@
 struct rsc_region {
     struct rsci_kind_state state;
     rsc_profiler *profiler;
+    const void *kind_labels; /* as in struct rsc_recorder */
     pthread_mutex_t lock;
     uint64_t open_passes;
     uint64_t open_starts; /* summed */

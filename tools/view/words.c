@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 /* Bins end a little after their slots, and what spills over should not look like activity. */
 #define FAINT 0.005
@@ -26,26 +27,14 @@ struct rsci_words rsci_words_of(const char *format, ...)
     return words;
 }
 
-/* Three figures, in the first unit that keeps the number under a thousand. */
-static struct rsci_words scaled(double value, double step, const char *const *units)
-{
-    const char *const *unit = units;
-    for (; value >= 999.5 && unit[1]; unit++)
-        value /= step;
-    int decimals = unit == units || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    return rsci_words_of(value < 1e6 ? "%.*f %s" : "%.*e %s", decimals, value, *unit);
-}
-
 struct rsci_words rsci_duration_words(uint64_t ns)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
-    return scaled((double)ns, 1000, units);
+    return rsci_words_of("%s", rsci_quantity_round(RSCI_TIME, (double)ns).text);
 }
 
 struct rsci_words rsci_bytes_words(double bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL};
-    return scaled(bytes, 1024, units);
+    return rsci_words_of("%s", rsci_quantity_round(RSCI_SIZE, bytes).text);
 }
 
 struct rsci_words rsci_count_words(uint64_t count)

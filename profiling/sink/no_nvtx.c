@@ -1,0 +1,3 @@
+#include "profiling/sink/nvtx.h"
+
+const struct rsci_range_tool *const rsci_nvtx = NULL;
