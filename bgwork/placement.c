@@ -65,13 +65,27 @@ bool rsci_placement_can_use(const struct rsci_placement *placement, int32_t doma
     return hwloc_bitmap_intersects(cpus_of(placement, domain), placement->allowed);
 }
 
-static int narrow_to_one_core(hwloc_topology_t topology, hwloc_bitmap_t cpus, uint32_t turn)
+static uint32_t count_cores(hwloc_topology_t topology, hwloc_const_cpuset_t cpus)
 {
     int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
     uint32_t count = 0;
     hwloc_obj_t core = NULL;
     while ((core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core)))
         count++;
+    return count;
+}
+
+uint32_t rsci_placement_cores(const struct rsci_placement *placement, bool only_allowed)
+{
+    return count_cores(placement->topology,
+                       only_allowed ? placement->allowed : cpus_of(placement, RSCI_ANY_NUMA));
+}
+
+static int narrow_to_one_core(hwloc_topology_t topology, hwloc_bitmap_t cpus, uint32_t turn)
+{
+    int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    uint32_t count = count_cores(topology, cpus);
+    hwloc_obj_t core = NULL;
     for (uint32_t steps = count ? count - turn % count : 0; steps > 0; steps--)
         core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core);
     return core ? hwloc_bitmap_and(cpus, cpus, core->cpuset) : -1;

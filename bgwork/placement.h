@@ -14,6 +14,8 @@ RSC_CHECKED rsc_status rsci_placement_create(struct rsci_placement **placement);
 void rsci_placement_destroy(struct rsci_placement *placement);
 
 uint32_t rsci_placement_domains(const struct rsci_placement *placement);
+/* Those of the host, or only those that this process may use. */
+uint32_t rsci_placement_cores(const struct rsci_placement *placement, bool only_allowed);
 /* Whether any of this process's cores are in that domain. */
 bool rsci_placement_can_use(const struct rsci_placement *placement, int32_t domain);
 

@@ -69,6 +69,15 @@ uint32_t rsci_pool_workers(const struct rsci_pool *pool)
     return pool->worker_count;
 }
 
+void rsci_pool_describe_machine(const struct rsci_pool *pool, struct rsc_host *host)
+{
+    if (!pool->placement)
+        return;
+    host->node_cores = rsci_placement_cores(pool->placement, true);
+    host->host_cores = rsci_placement_cores(pool->placement, false);
+    host->host_numa_domains = rsci_placement_domains(pool->placement);
+}
+
 static rsc_status start_worker(struct rsci_pool *pool, uint32_t index)
 {
     struct rsci_worker *worker = &pool->workers[index];

@@ -77,6 +77,8 @@ struct rsci_pool_options {
 RSC_CHECKED rsc_status rsci_pool_create(const struct rsci_pool_options *options,
                                         uint32_t local_rank, struct rsci_pool **pool);
 uint32_t rsci_pool_workers(const struct rsci_pool *pool);
+/* Sets the numbers of cores and NUMA domains, if they are known. */
+void rsci_pool_describe_machine(const struct rsci_pool *pool, struct rsc_host *host);
 /* `poller` may be NULL. After a failure, some workers may be running. */
 RSC_CHECKED rsc_status rsci_pool_start(struct rsci_pool *pool, rsc_profiler *profiler,
                                        struct rsci_poller *poller);

@@ -1,6 +1,7 @@
 #include "network/lane.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucp/api/ucp.h>
@@ -285,6 +286,11 @@ static rsc_status open_worker(struct rsci_lane *lane)
         rsci_launcher_publish(address_key(lane), (struct rsc_bytes){address, bytes});
     ucp_worker_release_address(lane->worker, address);
     return status;
+}
+
+void rsci_lane_name_transport(char name[RSC_NAME_BYTES])
+{
+    snprintf(name, RSC_NAME_BYTES, "UCX %s", ucp_get_version_string());
 }
 
 rsc_status rsci_lane_create(const struct rsci_launcher *launcher, enum rsci_lane_purpose purpose,

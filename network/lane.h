@@ -48,6 +48,9 @@ struct rsci_lane_failure {
 
 struct rsci_lane;
 
+/* The name and version of the library that was loaded. */
+void rsci_lane_name_transport(char name[RSC_NAME_BYTES]);
+
 /* Publishes its address. Peers are connected on first use, after the launcher's next fence. */
 RSC_CHECKED rsc_status rsci_lane_create(const struct rsci_launcher *launcher,
                                         enum rsci_lane_purpose purpose, struct rsci_lane **lane);

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "profiling/gather/member.h"
 #include "profiling/gather/relay.h"
+#include "profiling/monitor/circumstances.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/record/barrier.h"
 #include "profiling/record/link.h"
@@ -39,6 +40,7 @@ static void release(rsc_profiler *profiler)
     rsci_snapshots_fini(&profiler->snapshots);
     rsci_levels_fini(&profiler->levels);
     rsci_kinds_fini(&profiler->kinds);
+    rsci_notes_fini(&profiler->notes);
     rsci_options_fini(&profiler->options);
     free(profiler);
 }
@@ -50,6 +52,8 @@ static rsc_status assemble(rsc_profiler *profiler, const rsc_options *options)
     rsc_status copied = rsci_options_copy(options, host, &profiler->options);
     rsci_clock_sync_init(profiler);
     rsci_metadata_init(&profiler->metadata, rsci_now(profiler));
+    rsci_notes_init(&profiler->notes);
+    rsci_circumstances_note(profiler);
     rsci_list_init(&profiler->recorders);
     rsci_list_init(&profiler->links);
     rsci_list_init(&profiler->memories);

@@ -26,6 +26,7 @@
 #include "profiling/record/episodes.h"
 #include "profiling/record/kinds.h"
 #include "profiling/record/location_sets.h"
+#include "profiling/record/notes.h"
 #include "profiling/record/stacks.h"
 #include "profiling/request/batcher.h"
 #include "profiling/request/ledger.h"
@@ -51,6 +52,7 @@ struct rsc_profiler {
     rsci_counter recorders_made;
     rsc_options options;
     struct rsci_metadata metadata;
+    struct rsci_notes notes;
     struct rsci_kinds kinds;
 
     /* The monitor's own. */

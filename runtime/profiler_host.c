@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "network/lane.h"
 #include "runtime/messages.h"
 #include "runtime/operation/task.h"
 #include "runtime/state.h"
@@ -72,6 +73,8 @@ static rsc_status locate_barrier(void *rt, rsc_event event, uint64_t *barrier, u
 
 rsc_status rsci_profiler_host_create(rsc_rt *rt, const rsc_options *options, uint64_t run_id)
 {
+    char transport[RSC_NAME_BYTES];
+    rsci_lane_name_transport(transport);
     struct rsc_host host = {
         .size = sizeof host,
         .node = rt->node,
@@ -86,6 +89,9 @@ rsc_status rsci_profiler_host_create(rsc_rt *rt, const rsc_options *options, uin
         .locate_barrier = locate_barrier,
         .tell_progress = rsci_witness_tell_progress,
         .take_census = rsci_witness_take_census,
+        .runtime = "rscope-rt " RSC_VERSION,
+        .transport = rt->nodes > 1 ? transport : NULL,
     };
+    rsci_pool_describe_machine(rt->pool, &host);
     return rsc_profiler_create(&host, options, &rt->profiler);
 }

@@ -1,7 +1,10 @@
 /* A 2-D halo-exchange solver that profiles itself, and checks its answer against a serial solve.
  *
  *     mpirun -n 4 --bind-to none stencil [--size N] [--steps N] [-prof] */
+#include <math.h>
 #include <string.h>
+
+#include <rscope/annotations.h>
 
 #include "examples/stencil/solver.h"
 #include "examples/usage.h"
@@ -59,7 +62,18 @@ static double *solve_and_keep(rsc_rt *rt, struct solver *solver, struct settings
     double *tiles = malloc(bytes);
     if (!tiles)
         MUST(RSC_ERR_NO_MEMORY);
-    return memcpy(tiles, solver_run(rt, solver, settings.size, settings.steps), bytes);
+    rsc_profiler *profiler = rsc_rt_profiler(rt);
+    int64_t cells = (int64_t)settings.size * settings.size;
+    MUST(rsc_metadata_set_integer(profiler, "problem_size", cells));
+    MUST(rsc_metadata_set_integer(profiler, "steps", settings.steps));
+
+    int64_t start_ns = rsc_job_time_ns(profiler);
+    const double *solved = solver_run(rt, solver, settings.size, settings.steps);
+    double seconds = fmax((double)(rsc_job_time_ns(profiler) - start_ns), 1) / 1e9;
+    MUST(rsc_metadata_set_real(profiler, "figure_of_merit",
+                               (double)cells * settings.steps / seconds));
+    MUST(rsc_metadata_set_text(profiler, "figure_of_merit_unit", "cell updates/s"));
+    return memcpy(tiles, solved, bytes);
 }
 
 int main(int argc, char **argv)

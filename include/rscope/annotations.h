@@ -1,4 +1,4 @@
-/* What the application adds to the profile: named regions, counters and location sets.
+/* What the application adds to the profile: named regions, counters, metadata and location sets.
  *
  * Every call here may be made from any thread. Each concerns the calling node alone; answers about
  * several nodes join them by name. */
@@ -34,6 +34,22 @@ RSC_API RSC_CHECKED rsc_status rsc_counter_create(rsc_profiler *profiler, const 
 /* Both accept NULL. */
 RSC_API void rsc_counter_add(rsc_counter *counter, int64_t amount);
 RSC_API void rsc_counter_set(rsc_counter *counter, int64_t value);
+
+/* ---- Metadata: what tells this run from others, such as its problem size or figure of merit ----
+ * A key is a name that does not start with "run.". Setting it again replaces its value and type.
+ * Each call copies its arguments and takes a short lock. RSC_ERR_LIMIT: a key too many, or a text
+ * that is too long. Exports have the value of the lowest node that set the key. */
+
+#define RSC_MAX_METADATA_KEYS 128 /* of one node */
+
+RSC_API RSC_CHECKED rsc_status rsc_metadata_set_integer(rsc_profiler *profiler, const char *key,
+                                                        int64_t value);
+/* RSC_ERR_ARGUMENT if it is infinite or NaN. */
+RSC_API RSC_CHECKED rsc_status rsc_metadata_set_real(rsc_profiler *profiler, const char *key,
+                                                     double value);
+/* With its NUL, it has at most RSC_METADATA_TEXT_BYTES. */
+RSC_API RSC_CHECKED rsc_status rsc_metadata_set_text(rsc_profiler *profiler, const char *key,
+                                                     const char *value);
 
 /* ---- Location sets: named groups of nodes and processors, with a rank for each member ----
  * Like an MPI communicator, a set is created, joined and deleted by each node that takes part. A

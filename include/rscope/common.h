@@ -71,6 +71,7 @@ struct rsc_bytes {
 #define RSC_NO_BYTES ((struct rsc_bytes){NULL, 0})
 
 #define RSC_NAME_BYTES 64 /* room for any name, with its terminator */
+#define RSC_METADATA_TEXT_BYTES 448
 #define RSC_MAX_NODES 65535
 #define RSC_ALL_NODES 0xffffffffu
 

@@ -63,6 +63,13 @@ struct rsc_host {
     /* Optional. Calls rsc_census_add() for what is waiting, and for what that waits for. A lock
      * that it cannot have within a tenth of a second or so is an RSC_ENTRY_UNREAD. */
     void (*take_census)(void *context, rsc_census *census);
+
+    /* Optional, for the run's metadata. The texts are copied, and each is a name and a version. */
+    const char *runtime;
+    const char *transport;
+    uint64_t node_cores; /* those that this process may use */
+    uint64_t host_cores;
+    uint64_t host_numa_domains;
 };
 
 /* Opens the log if the flags ask for one: RSC_ERR_SYSTEM if its directory is not writable. The

@@ -398,13 +398,21 @@ struct rsc_set_member {
     uint64_t rank;           /* in the sets that are not the application's, the node's number */
 };
 
+/* A number is spelled as in C, and reads back exactly. */
+enum rsc_value_type {
+    RSC_VALUE_TEXT = 0,
+    RSC_VALUE_INTEGER = 1,
+    RSC_VALUE_REAL = 2,
+};
+
 /* A value that is too long for one row goes on in the next parts. */
 struct rsc_metadata {
     char key[RSC_NAME_BYTES];
-    char value[7 * RSC_NAME_BYTES];
+    char value[RSC_METADATA_TEXT_BYTES];
     uint64_t node;
     uint64_t part;
     uint64_t nodes; /* that have this value */
+    uint64_t type;  /* enum rsc_value_type */
 };
 
 /* Since the start of the run, whatever the window. On every node, requests = responses + waived +

@@ -18,7 +18,7 @@ static const struct {
 } types[RSCI_RECORD_TYPES_END] = {
     [RSCI_RECORD_SCHEMA] = {FACT, FIELD(schema, record) | FIELD(schema, column)},
     [RSCI_RECORD_RUN] = {FACT, 0},
-    [RSCI_RECORD_META] = {FACT, FIELD(meta, key)},
+    [RSCI_RECORD_META] = {TOTAL, FIELD(meta, key) | FIELD(meta, author)},
     [RSCI_RECORD_CLOCK] = {FACT, 0},
     [RSCI_RECORD_KIND] = {FACT, FIELD(kind, id)},
     [RSCI_RECORD_THREAD] = {FACT, FIELD(thread, thread)},

@@ -82,12 +82,7 @@
 /* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
 
-/* A number is spelled as in C. A later record with the same key and author replaces this one. */
-enum rsci_meta_type {
-    RSCI_META_TEXT,
-    RSCI_META_INTEGER,
-    RSCI_META_REAL
-};
+/* value_type is an enum rsc_value_type. A later record with the same key and author replaces it. */
 enum rsci_meta_author {
     RSCI_BY_FLAG,
     RSCI_BY_PROGRAM,

@@ -203,6 +203,8 @@ static void take_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_
 {
     rsci_journal_add_names(profiler, (int64_t)rsci_now(profiler));
     rsci_totals_add(profiler, lowest, highest);
+    if (lowest <= RSC_LEVEL_SUMMARY) /* a value that keeps changing must not fill the bins */
+        rsci_preamble_add_notes(profiler);
 }
 
 static void add_totals(rsc_profiler *profiler, enum rsc_level lowest, enum rsc_level highest)

@@ -8,6 +8,7 @@
 #include "profiling/monitor/interim.h"
 #include "profiling/monitor/monitor.h"
 #include "profiling/record/domain.h"
+#include "profiling/record/notes.h"
 
 struct rsci_journal {
     struct rsci_writer *writer;     /* NULL unless the log is among the sinks */
@@ -34,6 +35,7 @@ struct rsci_journal {
     bool has_clock;
     uint32_t kinds_described;
     uint64_t episodes_logged;
+    uint64_t note_logged[RSCI_MOST_NOTES];
     uint64_t kind_logged[RSC_MAX_KINDS];
     uint64_t state_logged[RSC_MAX_KINDS];
 };

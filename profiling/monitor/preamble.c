@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "profiling/monitor/circumstances.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 
@@ -40,6 +41,19 @@ struct rsci_run_record rsci_preamble_run(const rsc_profiler *profiler,
     };
 }
 
+void rsci_preamble_add_notes(rsc_profiler *profiler)
+{
+    struct rsci_journal *journal = profiler->journal;
+    int64_t now = (int64_t)rsci_now(profiler);
+    rsci_circumstances_recount(profiler);
+    struct rsci_note note;
+    for (size_t i = 0; rsci_notes_get(&profiler->notes, i, &note); i++) {
+        struct rsci_meta_record record = {now, note.key, note.value, note.type, note.author};
+        if (rsci_journal_is_news(journal, &journal->note_logged[i], note.changes))
+            rsci_journal_add(journal, RSCI_RECORD_META, &record);
+    }
+}
+
 void rsci_preamble_add(rsc_profiler *profiler)
 {
     struct rsci_run_record run = rsci_preamble_run(profiler, profiler->journal->levels);
@@ -49,4 +63,5 @@ void rsci_preamble_add(rsc_profiler *profiler)
     struct rsci_meta_record note = {.time = now, .author = RSCI_BY_FLAG};
     for (size_t at = 0; rsci_options_next_note(&profiler->options, &at, &note.key, &note.value);)
         rsci_journal_add(profiler->journal, RSCI_RECORD_META, &note);
+    rsci_preamble_add_notes(profiler);
 }

@@ -165,7 +165,7 @@ const struct rsci_layout rsci_layouts[RSCI_SLOTS] = {
 #undef ROW
 #define ROW rsc_metadata
     [RSCI_SLOT_METADATA] = {
-        RSCI_SUMMED, .columns = {TEXT(key), NODE, KEY(part), TEXT(value), LEVEL(nodes)}},
+        RSCI_SUMMED, .columns = {TEXT(key), NODE, KEY(part), TEXT(value), KEY(type), LEVEL(nodes)}},
 #undef ROW
 #define ROW rsc_audit
     [RSCI_SLOT_AUDIT] = {

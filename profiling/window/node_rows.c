@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "profiling/monitor/circumstances.h"
 #include "profiling/monitor/journal.h"
 #include "profiling/profiler.h"
 #include "profiling/record/link.h"
@@ -36,13 +37,13 @@ static bool is_given_again(const rsc_options *options, size_t cursor, const char
 }
 
 /* A note from `cursor` on that has the same key overrules it. */
-static void add_pair(struct rsci_reading *reading, size_t cursor, const char *key,
-                     const char *value)
+static void add_value(struct rsci_reading *reading, size_t cursor, const char *key,
+                      enum rsc_value_type type, const char *value)
 {
     if (is_given_again(&reading->profiler->options, cursor, key))
         return;
     for (uint64_t part = 0; part == 0 || *value; part++) {
-        struct rsc_metadata row = {.node = reading->node, .part = part, .nodes = 1};
+        struct rsc_metadata row = {.node = reading->node, .part = part, .nodes = 1, .type = type};
         size_t length = strnlen(value, sizeof row.value - 1);
         memcpy(row.key, key, strnlen(key, sizeof row.key - 1));
         memcpy(row.value, value, length);
@@ -51,26 +52,44 @@ static void add_pair(struct rsci_reading *reading, size_t cursor, const char *ke
     }
 }
 
+static void add_text(struct rsci_reading *reading, const char *key, const char *value)
+{
+    add_value(reading, 0, key, RSC_VALUE_TEXT, value);
+}
+
+static void read_notes(struct rsci_reading *reading)
+{
+    rsci_circumstances_recount(reading->profiler);
+    struct rsci_note note;
+    for (size_t i = 0; rsci_notes_get(&reading->profiler->notes, i, &note); i++) {
+        char key[sizeof RSCI_OWN_KEY_PREFIX + sizeof note.key];
+        snprintf(key, sizeof key, "%s%s",
+                 note.author == RSCI_BY_PROFILER ? RSCI_OWN_KEY_PREFIX : "", note.key);
+        add_value(reading, 0, key, note.type, note.value);
+    }
+}
+
 static void read_metadata(struct rsci_reading *reading)
 {
     const rsc_profiler *profiler = reading->profiler;
     char text[32];
-    add_pair(reading, 0, "run.program", profiler->metadata.program);
-    add_pair(reading, 0, "run.command", profiler->metadata.command);
-    add_pair(reading, 0, "run.version", RSC_VERSION);
+    add_text(reading, "run.program", profiler->metadata.program);
+    add_text(reading, "run.command", profiler->metadata.command);
+    add_text(reading, "run.version", RSC_VERSION);
     snprintf(text, sizeof text, "%016" PRIx64, profiler->host.run_id);
-    add_pair(reading, 0, "run.id", text);
+    add_text(reading, "run.id", text);
     snprintf(text, sizeof text, "%u", profiler->host.nodes);
-    add_pair(reading, 0, "run.nodes", text);
+    add_value(reading, 0, "run.nodes", RSC_VALUE_INTEGER, text);
     time_t started = profiler->metadata.started_unix_ns / RSCI_SECOND;
     struct tm date;
     if (gmtime_r(&started, &date) && strftime(text, sizeof text, "%FT%TZ", &date) > 0)
-        add_pair(reading, 0, "run.started", text);
+        add_text(reading, "run.started", text);
+    read_notes(reading);
 
     size_t cursor = 0;
     for (const char *key, *value;
          rsci_options_next_note(&profiler->options, &cursor, &key, &value);)
-        add_pair(reading, cursor, key, value);
+        add_value(reading, cursor, key, RSC_VALUE_TEXT, value);
 }
 
 static void read_audit(struct rsci_reading *reading)

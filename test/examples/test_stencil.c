@@ -32,6 +32,27 @@ START_TEST(bad_usage_stops_it_before_any_work)
 }
 END_TEST
 
+static void assert_metadata(json_t *metadata)
+{
+    assert_json_at(metadata, "executable", "'stencil'");
+    assert_json_at(metadata, "jobsize", "4");
+    assert_json_at(metadata, "numhosts", "1");
+    assert_json_at(metadata, "runtime", "'rscope-rt " RSC_VERSION "'");
+    ck_assert_contains(json_string_value(json_at(metadata, "transport")), "UCX 1.");
+    ck_assert_contains(json_string_value(json_at(metadata, "executablepath")), "/examples/stencil");
+    assert_json_at(metadata, "processors_per_node", "2");
+    assert_json_at(metadata, "workers_per_node", "2");
+    assert_json_at(metadata, "memories_per_node", "1");
+    assert_json_at(metadata, "memory_bytes_per_node", "536870912");
+    ck_assert_int_ge(number_at(metadata, "numa_domains_per_host"), 1);
+    ck_assert_int_ge(number_at(metadata, "cores_per_node"), 1);
+    ck_assert_int_ge(number_at(metadata, "cores_per_host"), number_at(metadata, "cores_per_node"));
+    assert_json_at(metadata, "problem_size", "4096");
+    /* The solve is a part of the run. */
+    ck_assert_double_gt(json_real_value(json_at(metadata, "figure_of_merit")),
+                        4096 * 200 / json_real_value(json_at(metadata, "walltime")));
+}
+
 static const char *const transports[] = {"posix,sysv,cma,self", "tcp"};
 
 START_TEST(four_nodes_tell_of_each_other_and_the_report_adds_up)
@@ -57,7 +78,10 @@ START_TEST(four_nodes_tell_of_each_other_and_the_report_adds_up)
     assert_json_at(report, "network.kinds.0.name", "'copy_data'");
     assert_json_at(report, "network.kinds.0.sent.messages", "1603");
 
+    assert_metadata(json_at(report, "metadata"));
+
     const char *screen = forged_screen("rscope-stencil");
+    ck_assert_contains(screen, "Metadata: problem_size 4096, steps 200, figure_of_merit ");
     ck_assert_contains(screen, "When were the background workers really busy? 8 workers were busy");
     ck_assert_contains(screen, "message handlers");
     ck_assert_contains(screen, "Worst at residual: in generation");

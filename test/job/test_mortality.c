@@ -27,7 +27,8 @@ static void await_ticks(const char *tasks)
         json_t *report = forged_report(FORGED_LOGS);
         assert_only_unfinished(report);
         ck_assert_int_ge(ticks_in(report), seen);
-        seen = ticks_in(report);
+        if (json_object_get(json_at(report, "metadata"), "fate"))
+            seen = ticks_in(report);
     }
 }
 
@@ -66,8 +67,9 @@ START_TEST(a_process_that_ends_anyhow_leaves_its_totals)
 {
     struct command mortal = start_mortal(deaths[_i].end, FEW_TASKS, deaths[_i].flags);
     await_ticks(FEW_TASKS);
-    ck_assert_int_eq(ticks_in(report_after_end(mortal, deaths[_i].status)),
-                     strtol(FEW_TASKS, NULL, 10));
+    json_t *report = report_after_end(mortal, deaths[_i].status);
+    ck_assert_int_eq(ticks_in(report), strtol(FEW_TASKS, NULL, 10));
+    ck_assert_str_eq(json_string_value(json_at(report, "metadata.fate")), deaths[_i].end);
 }
 
 START_TEST(a_bounded_trace_is_read_while_it_runs_and_after_a_kill)
@@ -76,6 +78,8 @@ START_TEST(a_bounded_trace_is_read_while_it_runs_and_after_a_kill)
     await_ticks(MANY_TASKS);
     json_t *report = report_after_end(mortal, 128 + SIGKILL);
     ck_assert_int_eq(ticks_in(report), strtol(MANY_TASKS, NULL, 10));
+    assert_json_at(report, "metadata.fate", "'kill'");
+    assert_json_at(report, "metadata.workers_per_node", "2");
     ck_assert_uint_le(files_like(FORGED_LOGS "/*").bytes, KEEP_BYTES);
     json_int_t detail_start = integer_at(report, "run.detail_start_ns");
     ck_assert_int_gt(detail_start, integer_at(report, "run.start_ns"));

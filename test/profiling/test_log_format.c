@@ -197,8 +197,8 @@ START_TEST(long_text_is_cut_and_missing_text_is_empty)
 {
     static char endless[RSCI_MAX_TEXT_BYTES + 10];
     memset(endless, 'x', sizeof endless - 1);
-    rsci_batch_add(&batch, RSCI_RECORD_META, &(struct rsci_meta_record){9, NULL, endless});
-    rsci_batch_add(&batch, RSCI_RECORD_META, &(struct rsci_meta_record){4, NULL, NULL});
+    rsci_batch_add(&batch, RSCI_RECORD_META, &(struct rsci_meta_record){9, .value = endless});
+    rsci_batch_add(&batch, RSCI_RECORD_META, &(struct rsci_meta_record){.time = 4});
     ck_assert_ok(rsci_batch_seal(&batch, &header, &body));
     ck_assert(header.earliest == 4 && header.latest == 9);
     size_t lengths = 0;

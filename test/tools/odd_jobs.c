@@ -109,7 +109,7 @@ void odd_names_job(void)
     FORGE(&forge, RUN, run, .nodes = 1, .program = ODD_NAME, .command = ODD_NAME, .host = ODD_NAME,
           .version = RSC_VERSION, .interval_ns = end, .bgwork_level = level,
           .barrier_level = level);
-    FORGE(&forge, META, meta, 0, ODD_NAME, ODD_NAME);
+    FORGE(&forge, META, meta, 0, ODD_NAME, .value = ODD_NAME);
     FORGE(&forge, SET, set, 0, ODD_NAME, RSC_SET_GROUP, .change = RSCI_SET_JOINED);
     FORGE(&forge, THREAD, thread, 0, WORKER, RSC_ROLE_WORKER, .name = ODD_NAME);
     FORGE(&forge, KIND, kind, 0, ITEM, RSC_KIND_WORK, 0, ODD_NAME);

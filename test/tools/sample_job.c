@@ -20,7 +20,7 @@ static void add_names(struct forge *forge)
 {
     int64_t now = sample_local_ms(forge, 0);
     uint64_t handlers = sample_kind_id(forge, SAMPLE_HANDLERS);
-    FORGE(forge, META, meta, now, "grid", "512");
+    FORGE(forge, META, meta, now, "grid", .value = "512");
     FORGE(forge, CLOCK, clock, now, -now, .error_ns = 1000 * (int64_t)forge->header.node);
     FORGE(forge, KIND, kind, now, sample_kind_id(forge, SAMPLE_POLL), RSC_KIND_WORK, 0, "poll");
     FORGE(forge, KIND, kind, now, handlers, RSC_KIND_WORK, 0, "handlers");

@@ -243,7 +243,7 @@ START_TEST(hostile_names_stay_text)
 {
     static const char name[] = "a\x1b[2J\n\t\"%s\xff\xc2\x9b\xe6\x97\xa5";
     struct forge forge = sample_node(0, 1, RSC_LEVEL_BINNED);
-    FORGE(&forge, META, meta, 0, name, name);
+    FORGE(&forge, META, meta, 0, name, .value = name);
     FORGE(&forge, KIND, kind, 0, sample_kind_id(&forge, SAMPLE_HANDLERS), RSC_KIND_WORK, 0, name);
     sample_save(&forge);
     ck_assert_contains(forged_screen(FORGED_LOGS), "a?[2J??\"%s???\xe6\x97\xa5 135 ms");

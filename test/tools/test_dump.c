@@ -12,7 +12,8 @@ START_TEST(fields_are_shown_by_their_type)
     struct forge forge = forge_begin(FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
     FORGE(&forge, CLOCK, clock, 1, 1000, .error_ns = RSCI_ABSENT);
     FORGE(&forge, KIND, kind, 2, 5, RSC_KIND_OPERATION, 0, "step");
-    FORGE(&forge, OPERATION, operation, 50, 1, 5, 0x2a, 0, 0, 0x10, 0, -3, -7, 20, RSCI_ABSENT, 40);
+    FORGE(&forge, OPERATION, operation, 50, 1, 5, 0x2a, 0, 0, 0x10, 0, -3, -7, 20, RSCI_ABSENT, 40,
+          RSC_OP_TYPE_COPY, 0xa, 0xb, 0xc, 0xd, 64);
     FORGE(&forge, LINK, link, 60, 0, UINT64_MAX, .ages = FORGED_LIST(4, 0, 1));
     forge_save(&forge, RSCI_SECOND);
     ck_assert_str_eq(
@@ -23,7 +24,8 @@ START_TEST(fields_are_shown_by_their_type)
         "0.000001050 node 0 operation weight=1 kind=\"step\" finish=0x2a precondition=none "
         "creator=none "
         "processor=0x10 result=0 error_code=-3 created=-0.000000007 ready=0.000001020 "
-        "started=absent ended=0.000001040\n"
+        "started=absent ended=0.000001040 op_type=2 source_memory=0xa target_memory=0xb "
+        "source_instance=0xc target_instance=0xd bytes=64\n"
         "0.000001060 node 0 link peer=0 backlog_bytes=18446744073709551615 peak_backlog_bytes=0 "
         "peak_age_ns=0 ages=[4,0,1]\n"
         "1.000001000 node 0 audit requests=2 responses=2 records_lost=0 own_cpu_ns=1000000 "

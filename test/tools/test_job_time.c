@@ -201,7 +201,7 @@ START_TEST(a_creation_moves_with_the_node_that_launched_it)
           .started = RSCI_ABSENT, .ended = RSCI_ABSENT);
     const char *dump = dump_with(&forge);
     ck_assert_contains(dump, "created=0.000001351 ready=0.000001351 started=0.000001382 "
-                             "ended=0.000001413\n");
+                             "ended=0.000001413 ");
     ck_assert_contains(dump, "created=0.000000352 ready=0.000000500 ");
     ck_assert_contains(dump, "created=0.000001382 ready=0.000090000 ");
 }
@@ -282,7 +282,7 @@ START_TEST(an_item_across_a_jump_back_keeps_its_order_and_length)
     struct command dump = RSCOPE("dump", FORGED_LOGS);
     ck_assert_contains(dump.out, "0.000002200 node 0 wait weight=0 operation=none event=none "
                                  "blocked=0.000001900 ready=0.000002100\n");
-    ck_assert_contains(dump.out, "ready=0.000001000 started=0.000001900 ended=0.000002100\n");
+    ck_assert_contains(dump.out, "ready=0.000001000 started=0.000001900 ended=0.000002100 ");
     ck_assert_contains(dump.out, "0.000004950 node 0 message ");
     ck_assert_ptr_null(strstr(dump.err, "still disagree"));
 }

@@ -23,7 +23,7 @@ static void forge_programs(struct program server, struct program client)
             forge_begin(is_client ? CLIENT_RUN : FORGED_RUN, 0, 1, RSC_LEVEL_TRACE);
         uint64_t start = NOON + 2 * RSCI_SECOND * is_client;
         if (program.key)
-            FORGE(&forge, META, meta, 0, program.key, program.value);
+            FORGE(&forge, META, meta, 0, program.key, .value = program.value);
         if (!program.without_wall) {
             FORGE(&forge, CLOCK, clock, .time = 0, .unix_ns = start);
             FORGE(&forge, CLOCK, clock, .time = 10 * RSCI_SECOND,
@@ -51,7 +51,9 @@ START_TEST(runs_interleave_by_wall_clock_with_their_own_names)
                        "and starts at 2.000000000\n");
     ck_assert_contains(dump.out, "2.500000000 run 1 node 0 operation weight=0 kind=\"ask\" ");
     ck_assert_contains(dump.out,
-                       "created=2.000000000 ready=2.000000005 started=absent ended=absent\n"
+                       "created=2.000000000 ready=2.000000005 started=absent ended=absent "
+                       "op_type=0 source_memory=none target_memory=none source_instance=none "
+                       "target_instance=none bytes=0\n"
                        "3.000000000 run 0 node 0 span weight=0 thread=0 kind=\"serve\" ");
     const char *json = RSCOPE("dump", BOTH, "--json").out;
     ck_assert_contains(json, "{\"time_ns\":2000000000,\"node\":null,\"record\":\"placement\","

@@ -213,7 +213,7 @@ START_TEST(lone_node_is_last_with_no_lead)
     forge_save(&forge, RSCI_SECOND);
     ck_assert_contains(
         forged_screen(FORGED_LOGS),
-        "0xb00 4 100 ns node 0 (100%) Worst at 0xb00: in generation 3, node 0 came last. Audit");
+        "0xb00 4 100 ns node 0 (100%) Worst at 0xb00: in generation 3, node 0 came last. Metadata");
 }
 END_TEST
 

@@ -36,4 +36,9 @@ void rsci_facts_fini(struct rsci_facts *facts);
 /* NULL if there is none. */
 const struct rsci_fact *rsci_facts_find(const struct rsci_facts *facts, const char *name);
 
+/* Copies it, with '?' for each byte of malformed UTF-8. False if its name is empty or taken. */
+bool rsci_facts_add(struct rsci_facts *facts, struct rsci_fact fact);
+/* The same, as "meta.NAME", or with a number after "meta" if that is taken too. */
+void rsci_facts_add_renamed(struct rsci_facts *facts, struct rsci_fact fact);
+
 #endif

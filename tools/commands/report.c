@@ -1,3 +1,4 @@
+#include <float.h>
 #include <string.h>
 
 #include "base/status.h"
@@ -6,11 +7,14 @@
 #include "tools/html/page_data.h"
 #include "tools/html/page_file.h"
 #include "tools/html/watch.h"
+#include "tools/view/metadata.h"
 #include "tools/view/report_json.h"
 #include "tools/view/report_text.h"
 
 static const struct rsci_option links = {
     "--links", NULL, "the node-to-node matrix and the ledger, instead of the tables"};
+static const struct rsci_option metadata = {
+    "--metadata", NULL, "only who ran it, when, on what, and the program's own values"};
 static const struct rsci_option html = {"--html", "FILE",
                                         "write one page with pictures, for a browser, instead"};
 static const struct rsci_option watch = {"--watch", NULL,
@@ -26,6 +30,18 @@ static rsc_status print(struct rsci_run *run, const struct rsci_arguments *argum
     else
         rsci_print_report(&judged.diagnosis, rsci_argument(arguments, &links) != NULL);
     rsci_judged_run_fini(&judged);
+    return RSC_OK;
+}
+
+static rsc_status print_metadata(struct rsci_run *run, const struct rsci_arguments *arguments,
+                                 const void *unused)
+{
+    (void)unused;
+    if (arguments->as_json)
+        rsci_json_print(rsci_metadata_json(run),
+                        JSON_INDENT(2) | JSON_REAL_PRECISION(DBL_DECIMAL_DIG));
+    else
+        rsci_print_metadata(run);
     return RSC_OK;
 }
 
@@ -50,6 +66,8 @@ static rsc_status write_page(struct rsci_run *run, const struct rsci_arguments *
 static bool check_page_options(const struct rsci_arguments *arguments)
 {
     const char *page = rsci_argument(arguments, &html);
+    if (rsci_argument(arguments, &metadata) && (page || rsci_argument(arguments, &links)))
+        return RSCI_FAIL(false, "--metadata does not go with %s", page ? html.name : links.name);
     if (!page)
         return !rsci_argument(arguments, &watch) ||
                RSCI_FAIL(false, "--watch needs --html FILE; in a terminal, try 'rscope top'");
@@ -69,6 +87,8 @@ static enum rsci_exit_status report(const struct rsci_arguments *arguments)
     struct rsci_judging judging;
     if (!rsci_judging_read(arguments, &judging) || !check_page_options(arguments))
         return RSCI_BAD_USAGE;
+    if (rsci_argument(arguments, &metadata))
+        return rsci_with_runs(arguments, print_metadata, NULL);
     const char *page = rsci_argument(arguments, &html);
     if (!rsci_argument(arguments, &watch))
         return rsci_with_runs(arguments, page ? write_page : print, &judging);
@@ -80,6 +100,6 @@ static enum rsci_exit_status report(const struct rsci_arguments *arguments)
 const struct rsci_command rsci_report_command = {
     "report",
     "what went wrong, and what the workers, network and barriers did",
-    {.runs = 1, .options = {RSCI_JUDGING_OPTIONS, &links, &html, &watch}},
+    {.runs = 1, .options = {RSCI_JUDGING_OPTIONS, &links, &metadata, &html, &watch}},
     report,
 };

@@ -10,6 +10,7 @@ rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wan
 {
     *run = (struct rsci_run){
         .meta = RSCI_TABLE("metadata keys", &run->damage),
+        .circumstances = RSCI_TABLE("metadata keys", &run->damage),
         .kinds = RSCI_TABLE("kinds", &run->damage),
         .texts = RSCI_TABLE("names", &run->damage),
         .corrections = {.what = "clock corrections", .damage = &run->damage},
@@ -32,6 +33,7 @@ void rsci_run_fini(struct rsci_run *run)
     }
     rsci_buffer_fini(&run->nodes);
     rsci_table_fini(&run->meta);
+    rsci_table_fini(&run->circumstances);
     rsci_table_fini(&run->kinds);
     rsci_table_fini(&run->texts);
     rsci_damage_fini(&run->damage);

@@ -8,6 +8,7 @@
 #include "profiling/record/domain.h"
 #include "tools/load/catalog.h"
 #include "tools/load/log_file.h"
+#include "tools/load/meta.h"
 #include "tools/load/node_clock.h"
 #include "tools/load/progress.h"
 #include "tools/load/standstill.h"
@@ -50,12 +51,6 @@ struct rsci_logged_kind {
     uint64_t inside;
 };
 
-struct rsci_meta_pair {
-    const char *key;
-    const char *value;
-    uint32_t node;
-};
-
 /* Texts are interned in `texts`, so two are equal if their addresses are. */
 struct rsci_run {
     struct rsci_catalog catalog;
@@ -81,7 +76,8 @@ struct rsci_run {
     const char *version;
     uint64_t started_unix_ns;
 
-    struct rsci_table meta;
+    struct rsci_table meta;          /* of struct rsci_meta_pair: the flags' and the program's */
+    struct rsci_table circumstances; /* the same, of the profiler */
     struct rsci_table kinds;
     struct rsci_table texts;
     struct rsci_allowance corrections;

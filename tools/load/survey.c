@@ -85,11 +85,8 @@ static void note_level(struct rsci_node_log *log, const struct rsci_level_record
 
 static void note_meta(struct rsci_run *run, uint32_t node, const struct rsci_meta_record *record)
 {
-    const char *key = rsci_table_intern(&run->texts, record->key);
-    struct rsci_meta_pair *pair =
-        rsci_table_row(&run->meta, RSCI_KEY((uintptr_t)key), sizeof *pair);
-    if (pair && (!pair->key || pair->node == node))
-        *pair = (struct rsci_meta_pair){key, rsci_table_intern(&run->texts, record->value), node};
+    rsci_meta_note(record->author == RSCI_BY_PROFILER ? &run->circumstances : &run->meta,
+                   &run->texts, node, record);
 }
 
 static void note_clock(struct rsci_run *run, struct rsci_node_log *log,

@@ -6,7 +6,7 @@
 
 enum {
     FEWEST_BARRIER_ROWS = 2,
-    OTHER_LINES = 9, /* the table's head, the sentences under it, and the audit */
+    OTHER_LINES = 10, /* the table's head, the sentences under it, the metadata and the audit */
     BARRIER_NAME_COLUMNS = 18,
     ARRIVERS_NAMED = 2,
     ABSENT_NAMED = 3

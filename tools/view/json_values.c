@@ -67,7 +67,9 @@ json_t *rsci_json_object(const struct rsci_json_member *members)
 
 void rsci_json_print(json_t *value, size_t flags)
 {
-    json_dumpf(value, stdout, flags | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    if (!(flags & JSON_REAL_PRECISION(31)))
+        flags |= JSON_REAL_PRECISION(6);
+    json_dumpf(value, stdout, flags | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(value);
 }

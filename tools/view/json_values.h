@@ -27,7 +27,8 @@ json_t *rsci_json_object(const struct rsci_json_member *members);
 #define RSCI_JSON(...) \
     rsci_json_object((const struct rsci_json_member[]){__VA_ARGS__, {NULL, NULL}})
 
-/* Writes it to standard output, in ASCII so that it is harmless to a terminal, and releases it. */
+/* Writes it to standard output, in ASCII so that it is harmless to a terminal, and releases it.
+ * Reals have six digits, unless the flags say otherwise. */
 void rsci_json_print(json_t *value, size_t flags);
 
 #endif

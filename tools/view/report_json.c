@@ -3,6 +3,7 @@
 #include "tools/load/figures.h"
 #include "tools/view/coverage.h"
 #include "tools/view/finding_words.h"
+#include "tools/view/metadata.h"
 
 enum {
     REPORT_FORMAT = 1
@@ -29,6 +30,8 @@ static json_t *meta_json(const struct rsci_table *meta)
     json_t *object = json_object();
     for (size_t i = 0; i < meta->count; i++) {
         const struct rsci_meta_pair *pair = rsci_table_at(meta, i);
+        if (pair->author != RSCI_BY_FLAG)
+            continue;
         json_t *key = rsci_json_text(pair->key);
         json_object_set_new(object, json_string_value(key), rsci_json_text(pair->value));
         json_decref(key);
@@ -227,6 +230,7 @@ void rsci_print_report_json(const struct rsci_diagnosis *diagnosis)
     const struct rsci_run_report *report = diagnosis->report;
     rsci_json_print(
         RSCI_JSON({"format", json_integer(REPORT_FORMAT)}, {"run", run_json(report)},
+                  {"metadata", rsci_metadata_json(report->run)},
                   {"findings", findings_json(diagnosis)},
                   {"thresholds", thresholds_json(diagnosis)}, {"axis", axis_json(&report->axis)},
                   {"bgwork", with_coverage(report, RSC_DOMAIN_BGWORK, rsci_bgwork_json(report))},

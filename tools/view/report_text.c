@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/view/coverage.h"
+#include "tools/view/metadata.h"
 
 static void add_levels(struct rsci_page *page, const struct rsci_run *run)
 {
@@ -66,7 +67,6 @@ static void add_ledger(struct rsci_page *page, const struct rsci_run_report *rep
 static void print_audit(struct rsci_page *page, const struct rsci_run_report *report)
 {
     const struct rsci_run_audit *audit = &report->audit;
-    rsci_page_heading(page, NULL);
     rsci_page_add(page, "Audit: ");
     add_ledger(page, report);
     rsci_page_add(page, "; %s lost", rsci_amount_words(audit->records_lost, "record").text);
@@ -103,6 +103,8 @@ void rsci_print_report(const struct rsci_diagnosis *diagnosis, bool links)
         rsci_print_network(&page, report);
         rsci_print_barriers(&page, report);
     }
+    rsci_page_heading(&page, NULL);
+    rsci_print_metadata_line(&page, report->run);
     print_audit(&page, report);
     rsci_page_fini(&page);
 }

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <rscope/annotations.h>
 #include <rscope/runtime.h>
 
 #include "examples/must.h"
@@ -35,6 +36,7 @@ int main(int argc, char **argv)
     puts("started");
     fflush(stdout);
     rsc_processor processor = rsc_rt_processor(rt, rsc_rt_node(rt), RSC_PROCESSOR_CPU, 0);
+    MUST(rsc_metadata_set_text(rsc_rt_profiler(rt), "fate", argv[1]));
     for (unsigned long left = strtoul(argv[2], NULL, 10); left > 0; left--) {
         rsc_event done;
         MUST(rsc_rt_spawn(rt, processor, task, RSC_NO_BYTES, NULL, &done));
