@@ -73,7 +73,7 @@ USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 # ---- The product ----
 
-.PHONY: all setup setup-lint dependencies demo check interop lint sanitize bench accuracy format clean help
+.PHONY: all setup setup-lint dependencies demo check interop interop-all lint sanitize bench accuracy format clean help
 
 all: $(LIBRARIES) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
 
@@ -215,11 +215,15 @@ INTEROP := $(patsubst test/interop/%/run,interop-%,$(wildcard test/interop/*/run
 
 interop: $(INTEROP) ## test with other projects' programs, and install them; interop-NAME picks one
 
+interop-all: export LEGION_READERS := all
+interop-all: interop ## the same, with every published version of legion_prof
+
 # They take turns, since apt has one lock and their jobs need the cores.
 $(INTEROP): interop-%: all
 	$(Q)flock $(BUILD) sh -c 'test/interop/$*/setup && test/interop/$*/run $(abspath $(BUILD))'
 
 interop-browser: $(BUILD)/test/forge-runs
+interop-legion-prof: $(BUILD)/test/forge-exports
 
 $(BUILD)/test/forge-runs: $(call objects,test/interop/browser/forge_runs.c test/tools/forge.c \
                               test/tools/sample_job.c test/tools/odd_jobs.c \

@@ -14,8 +14,9 @@ enum {
 };
 
 static const struct rsci_command *const commands[] = {
-    &rsci_report_command, &rsci_path_command, &rsci_diff_command, &rsci_dump_command,
-    &rsci_top_command,    &rsci_why_command,  &rsci_set_command,  &rsci_export_command,
+    &rsci_report_command, &rsci_path_command,   &rsci_diff_command,
+    &rsci_dump_command,   &rsci_top_command,    &rsci_why_command,
+    &rsci_set_command,    &rsci_export_command, &rsci_view_command,
 };
 
 static void print_help_line(FILE *out, int indent, const char *name, const char *words,

@@ -6,6 +6,7 @@
 #include "tools/export/format.h"
 
 const struct rsci_format *const rsci_formats[] = {
+    &rsci_legion_prof_format,
     NULL,
 };
 

@@ -1,0 +1,24 @@
+/* The releases of legion_prof. Each reads exactly one version of the log. */
+#ifndef TOOLS_EXPORT_LEGION_READERS_H
+#define TOOLS_EXPORT_LEGION_READERS_H
+
+#include <stdbool.h>
+
+struct rsci_legion_reader {
+    const char *release; /* as Legion names it: 25.06 */
+    const char *crate;   /* as cargo does: 0.2506.0 */
+    unsigned log_version;
+    bool has_external_rows;
+    bool checks_capacity; /* it panics if a memory's instances ever add up to more */
+};
+
+const struct rsci_legion_reader *rsci_legion_newest_reader(void);
+
+/* Takes either spelling. Says why if there is none. */
+const struct rsci_legion_reader *rsci_legion_reader_named(const char *version);
+
+/* For what `legion_prof --version` printed. Says so if that release is not known: then a later one
+ * gets the newest, and an earlier one NULL. */
+const struct rsci_legion_reader *rsci_legion_reader_installed(const char *version);
+
+#endif
