@@ -41,7 +41,7 @@ static void add_items(struct ledger *ledger, uint64_t index, const char *name)
     uint64_t barrier = BARRIER_OF(0, index);
     FORGE(forge, COUNTER, counter, ledger_local(ledger, start), counter, 7);
     FORGE(forge, MEMORY, memory, now, MEMORY_OF(ledger->node, index), name, RSCI_MIB, 0, 0, 0);
-    FORGE(forge, META, meta, now, name, name, RSCI_META_TEXT, RSCI_BY_FLAG);
+    FORGE(forge, META, meta, now, name, name, RSC_VALUE_TEXT, RSCI_BY_FLAG);
     if (ledger->node > 0) {
         FORGE(forge, NOTIFIED, notified, now + RSCI_MS, 1, barrier, 1, MS(start + 5));
         return;

@@ -176,9 +176,9 @@ static void forge_node(uint32_t node, enum rsc_level level, int end)
     ledger_begin(&ledger, node, 3, level, end);
     ledger_threads(&ledger, "cpu 0", "worker 0");
     int64_t start = ledger_local(&ledger, 0);
-    FORGE(&ledger.forge, META, meta, start, "case", "forged", RSCI_META_TEXT, RSCI_BY_FLAG);
-    FORGE(&ledger.forge, META, meta, start, "size", "1024", RSCI_META_INTEGER, RSCI_BY_PROGRAM);
-    FORGE(&ledger.forge, META, meta, start, "fom", "2.5", RSCI_META_REAL, RSCI_BY_PROGRAM);
+    FORGE(&ledger.forge, META, meta, start, "case", "forged", RSC_VALUE_TEXT, RSCI_BY_FLAG);
+    FORGE(&ledger.forge, META, meta, start, "size", "1024", RSC_VALUE_INTEGER, RSCI_BY_PROGRAM);
+    FORGE(&ledger.forge, META, meta, start, "fom", "2.5", RSC_VALUE_REAL, RSCI_BY_PROGRAM);
     uint64_t network = ledger_kind(&ledger, RSC_KIND_WORK, "network", 0);
     uint64_t halo = ledger_kind(&ledger, RSC_KIND_MESSAGE, "halo", network);
     for (int from = 50; from < RUN_MS; from += BIN_MS) {
