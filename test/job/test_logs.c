@@ -1,4 +1,5 @@
 /* What rscope makes of the logs of real jobs. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "test/job/job.h"
@@ -77,6 +78,25 @@ START_TEST(each_level_gives_a_log_that_loads)
                      traced ? number_at(report, "audit.messages_handled") : 0);
 }
 
+START_TEST(a_trace_has_memories_instances_and_triggers)
+{
+    ck_assert_scenario(3, "operation_records", "-prof=trace", "-prof:dir", "logs", "-ll:csize",
+                       "3M");
+    const char *dump = RSCOPE("dump", "logs").out;
+    ck_assert_uint_ge(occurrences(dump, " name=\"system\" capacity_bytes=3145728 "), 3);
+    const unsigned counts[] = {[RSC_OP_TYPE_COPY] = 6,
+                               [RSC_OP_TYPE_FILL] = 3,
+                               [RSC_OP_TYPE_ALLOCATION] = 6,
+                               [RSC_OP_TYPE_RELEASE] = 3};
+    for (int type = RSC_OP_TYPE_COPY; type <= RSC_OP_TYPE_RELEASE; type++) {
+        char field[32];
+        snprintf(field, sizeof field, " op_type=%d ", type);
+        ck_assert_uint_eq(occurrences(dump, field), counts[type]);
+    }
+    ck_assert_uint_eq(occurrences(dump, " bytes=7168\n"), 1);
+    ck_assert_uint_eq(occurrences(dump, " poisoned=1\n"), 1);
+}
+
 START_TEST(level_off_writes_nothing)
 {
     ck_assert_scenario(3, "reductions", "-prof=off", "-prof:dir", "logs");
@@ -118,6 +138,7 @@ SUITE(job_logs)
     add_test_on_each_transport(logs, jam_is_in_the_responses_and_the_report);
     tcase_add_loop_test(logs, each_level_gives_a_log_that_loads, 0, RSCI_COUNT_OF(levels));
     tcase_add_test(logs, levels_switched_under_load_give_a_log_that_loads);
+    tcase_add_test(logs, a_trace_has_memories_instances_and_triggers);
     tcase_add_test(logs, level_off_writes_nothing);
     tcase_add_test(logs, missing_arrival_is_named);
     tcase_add_test(logs, every_operation_request_is_answered);

@@ -89,6 +89,89 @@ START_TEST(an_operation_has_its_timeline_and_its_waits)
     ck_assert_row(response, RSC_WAIT_RECORDS, 0, .weight = 1, 51, 41, 31, 91, 93);
 }
 
+START_TEST(an_event_has_a_record_if_its_call_was_stamped)
+{
+    start(NULL);
+    uint64_t too_early = rsc_probe_call(sim_profiler(1), RSC_DOMAIN_OPS);
+    rsc_ticket ticket = OPEN_WINDOW(RSC_MEASURE(RSC_TRIGGER_RECORDS));
+    sim_run(10);
+    uint64_t called = rsc_probe_call(sim_profiler(1), RSC_DOMAIN_OPS);
+    sim_run(10);
+    rsc_probe_event(sim_profiler(1), worker, 90, 0, 0, 0, too_early);
+    rsc_probe_event(sim_profiler(1), worker, 91, RSC_EVENT_MERGER, 92, 93, called);
+    sim_run(10);
+    rsc_probe_event(sim_profiler(1), NULL, 94, RSC_EVENT_POISONED, 0, 0, called);
+    struct rsc_bytes response = end_request(ticket);
+    ck_assert_uint_eq(ROWS_OF(response, RSC_TRIGGER_RECORDS), 2);
+    ck_assert_row(response, RSC_TRIGGER_RECORDS, 0, .weight = 1, 21, 11, 91, 92, 93, true);
+    ck_assert_row(response, RSC_TRIGGER_RECORDS, 1, .weight = 1, 31, 11, 94, .poisoned = true);
+}
+
+static const struct {
+    int64_t deferred_ns;
+    bool is_stamped;
+    bool is_known;
+} deferrals[] = {
+    {40, true, true},
+    {40, false, false},
+    {RSCI_SECOND * 3600 * 9, true, true},
+    {RSCI_SECOND * 3600 * 10, true, false},
+};
+
+START_TEST(a_deferred_arrival_has_its_call_unless_that_is_unknown)
+{
+    sim_start(1, NULL);
+    rsc_profiler *profiler = sim_profiler(0);
+    rsc_barrier_probe *probe = NULL;
+    ck_assert_ok(rsc_barrier_probe_create(profiler, 8, 0, NULL, false, &probe));
+    ck_assert_ok(rsc_level_set(profiler, RSC_DOMAIN_BARRIER, RSC_LEVEL_TRACE));
+    uint64_t called = rsc_probe_call(profiler, RSC_DOMAIN_BARRIER);
+    ck_assert_ok(rsc_level_set(profiler, RSC_DOMAIN_BARRIER, RSC_LEVEL_OFF));
+    sim_run(deferrals[_i].deferred_ns);
+    rsc_ticket ticket =
+        open_request(ABOUT_NODE(0, UNTIL_ENDED, RSC_MEASURE(RSC_GENERATION_RECORDS)));
+    sim_run(1);
+    struct rsc_arrival merged = {0};
+    struct rsc_arrival arrival;
+    rsc_probe_arrive(profiler, false, 91, 92, &arrival);
+    rsc_probe_arrival_deferred(profiler, deferrals[_i].is_stamped ? called : 0, &arrival);
+    rsc_probe_merge(probe, &merged, &arrival);
+    rsc_probe_trigger(probe, &merged, false);
+    struct rsc_generation_record row = ROW_OF(end_request(ticket), RSC_GENERATION_RECORDS, 0);
+    ck_assert_time(row.last_arrived, deferrals[_i].deferred_ns + 2);
+    ck_assert_int_eq(row.last_called.present, deferrals[_i].is_known);
+    ck_assert_int_eq(row.last_called.ns, deferrals[_i].is_known ? 1 : 0);
+}
+
+static void run_on_instance(enum rsc_op_type type, rsc_instance instance)
+{
+    rsc_op_profile *profile = NULL;
+    ck_assert_ok(rsc_op_profile_unpack(sim_profiler(1), type, RSC_NO_BYTES, &profile));
+    rsc_probe_op_target(profile, instance, 5, 64, 1);
+    rsc_probe_op_start(profile, 0);
+    sim_run(10);
+    rsc_probe_op_complete(profile, worker, RSC_OP_SUCCEEDED, 0);
+}
+
+START_TEST(a_sample_has_both_ends_of_an_instance_or_neither)
+{
+    const rsc_instance instances = 400;
+    start("-prof:sample 4");
+    rsc_ticket ticket = OPEN_WINDOW(RSC_MEASURE(RSC_OP_RECORDS), .record_level = RSC_LEVEL_SAMPLED);
+    for (rsc_instance i = 0; i < 2 * instances; i++)
+        run_on_instance(i < instances ? RSC_OP_TYPE_ALLOCATION : RSC_OP_TYPE_RELEASE,
+                        1 + i % instances);
+    struct rsc_bytes response = end_request(ticket);
+    uint32_t drawn = ROWS_OF(response, RSC_OP_RECORDS) / 2;
+    ck_assert(drawn > instances / 8 && drawn < instances / 2);
+    for (uint32_t i = 0; i < drawn; i++) {
+        struct rsc_operation_record made = ROW_OF(response, RSC_OP_RECORDS, i);
+        struct rsc_operation_record freed = ROW_OF(response, RSC_OP_RECORDS, drawn + i);
+        ck_assert(made.type == RSC_OP_TYPE_ALLOCATION && freed.type == RSC_OP_TYPE_RELEASE);
+        ck_assert_uint_eq(made.target_instance, freed.target_instance);
+    }
+}
+
 START_TEST(a_message_is_never_handled_before_it_was_sent)
 {
     start(NULL);
@@ -335,6 +418,10 @@ SUITE(records)
     TCase *tests = sim_add_case(suite, "records");
     tcase_add_test(tests, items_stretches_and_passes_each_have_their_table);
     tcase_add_test(tests, an_operation_has_its_timeline_and_its_waits);
+    tcase_add_test(tests, an_event_has_a_record_if_its_call_was_stamped);
+    tcase_add_loop_test(tests, a_deferred_arrival_has_its_call_unless_that_is_unknown, 0,
+                        RSCI_COUNT_OF(deferrals));
+    tcase_add_test(tests, a_sample_has_both_ends_of_an_instance_or_neither);
     tcase_add_test(tests, a_message_is_never_handled_before_it_was_sent);
     tcase_add_test(tests, generations_and_notices_leave_out_what_was_not_timed);
     tcase_add_test(tests, a_window_has_the_items_that_ended_within_it);

@@ -36,7 +36,8 @@ START_TEST(fields_are_shown_by_their_type)
         "\"step\","
         "\"finish\":\"0x2a\",\"precondition\":null,\"creator\":null,\"processor\":\"0x10\","
         "\"result\":0,\"error_code\":-3,\"created\":-7,\"ready\":1020,\"started\":null,\"ended\":"
-        "1040},\"run_index\":0}\n");
+        "1040,\"op_type\":2,\"source_memory\":\"0xa\",\"target_memory\":\"0xb\","
+        "\"source_instance\":\"0xc\",\"target_instance\":\"0xd\",\"bytes\":64},\"run_index\":0}\n");
 }
 END_TEST
 

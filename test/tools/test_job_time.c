@@ -265,7 +265,8 @@ START_TEST(a_cause_far_ahead_moves_only_its_own_record)
     const char *dump = RSCOPE("dump", FORGED_LOGS).out;
     ck_assert_contains(dump, "0.000000060 node 0 span ");
     ck_assert_contains(dump, "created=1.000000000 ready=1.000000000 started=absent "
-                             "ended=1.000000015\n2.000000000 node 0 notified ");
+                             "ended=1.000000015 ");
+    ck_assert_contains(dump, " bytes=0\n2.000000000 node 0 notified ");
     assert_json_at(forged_report(FORGED_LOGS), "audit.receipts_moved", "2");
 }
 

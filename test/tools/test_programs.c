@@ -59,7 +59,7 @@ START_TEST(runs_interleave_by_wall_clock_with_their_own_names)
     ck_assert_contains(json, "{\"time_ns\":2000000000,\"node\":null,\"record\":\"placement\","
                              "\"fields\":{\"id\":\"c000000000000001\",\"program\":\"solver\","
                              "\"aligned_by\":\"wall-clock\"},\"run_index\":1}\n");
-    ck_assert_contains(json, "\"ended\":null},\"run_index\":1}\n{\"time_ns\":3000000000,");
+    ck_assert_contains(json, "\"bytes\":0},\"run_index\":1}\n{\"time_ns\":3000000000,");
 }
 
 START_TEST(a_run_is_not_merged_with_itself_or_its_copy)
