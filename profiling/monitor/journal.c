@@ -164,6 +164,7 @@ static void notice_writer_losses(rsc_profiler *profiler, uint64_t now)
     for (rsc_barrier_probe *probe; (probe = rsci_map_next(&profiler->barriers, &cursor));)
         rsci_barrier_mark_changed(probe);
     journal->kinds_described = 0;
+    memset(journal->note_logged, 0, sizeof journal->note_logged);
     if (journal->has_clock)
         add_clock(profiler);
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)

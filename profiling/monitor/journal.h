@@ -35,7 +35,7 @@ struct rsci_journal {
     bool has_clock;
     uint32_t kinds_described;
     uint64_t episodes_logged;
-    uint64_t note_logged[RSCI_MOST_NOTES];
+    uint64_t note_logged[RSCI_MOST_NOTES]; /* a new segment does not repeat these: they are large */
     uint64_t kind_logged[RSC_MAX_KINDS];
     uint64_t state_logged[RSC_MAX_KINDS];
 };

@@ -49,8 +49,9 @@ void rsci_preamble_add_notes(rsc_profiler *profiler)
     struct rsci_note note;
     for (size_t i = 0; rsci_notes_get(&profiler->notes, i, &note); i++) {
         struct rsci_meta_record record = {now, note.key, note.value, note.type, note.author};
-        if (rsci_journal_is_news(journal, &journal->note_logged[i], note.changes))
+        if (note.changes != journal->note_logged[i])
             rsci_journal_add(journal, RSCI_RECORD_META, &record);
+        journal->note_logged[i] = note.changes;
     }
 }
 

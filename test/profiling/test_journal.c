@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <rscope/annotations.h>
+
 #include "test/sim/job.h"
 #include "test/sim/logged.h"
 #include "test/support/scratch.h"
@@ -262,6 +264,7 @@ START_TEST(after_a_failing_disk_the_log_counts_the_loss_and_says_all_again)
     start("-prof=summary,bgwork=trace");
     logged_read(0);
     limit_files(logged.bytes + 20);
+    ck_assert_ok(rsc_metadata_set_text(sim_profiler(0), "mesh", "fine"));
     run_items(100, 10 * RSCI_MS);
     limit_files(RLIM_INFINITY);
     sim_finish();
@@ -274,6 +277,10 @@ START_TEST(after_a_failing_disk_the_log_counts_the_loss_and_says_all_again)
     ck_assert_uint_eq(logged_at(RSCI_RECORD_KIND_TIME, -1)->kind_time.count, 100);
     ck_assert_str_eq(logged_latest(RSCI_RECORD_KIND, handlers)->kind.name, "handlers");
     ck_assert_str_eq(logged_latest(RSCI_RECORD_THREAD, 0)->thread.name, "worker");
+    bool has_mesh = false;
+    for (size_t i = 0; i < logged_count(RSCI_RECORD_META); i++)
+        has_mesh |= strcmp(logged_at(RSCI_RECORD_META, (long)i)->meta.key, "mesh") == 0;
+    ck_assert(has_mesh);
     ck_assert_uint_gt(logged_count(RSCI_RECORD_CLOCK), 0);
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);

@@ -54,7 +54,7 @@ void rsci_facts_add_renamed(struct rsci_facts *facts, struct rsci_fact fact)
     char *name = rsci_allocate(bytes);
     fact.name = name;
     snprintf(name, bytes, "meta.%s", given);
-    for (size_t number = facts->count; !rsci_facts_add(facts, fact); number++)
+    for (size_t number = 2; !rsci_facts_add(facts, fact); number++)
         snprintf(name, bytes, "meta%zu.%s", number, given);
     free(name);
 }
