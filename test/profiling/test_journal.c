@@ -263,8 +263,8 @@ START_TEST(after_a_failing_disk_the_log_counts_the_loss_and_says_all_again)
 {
     start("-prof=summary,bgwork=trace");
     logged_read(0);
-    limit_files(logged.bytes + 20);
     ck_assert_ok(rsc_metadata_set_text(sim_profiler(0), "mesh", "fine"));
+    limit_files(logged.bytes + 20);
     run_items(100, 10 * RSCI_MS);
     limit_files(RLIM_INFINITY);
     sim_finish();
