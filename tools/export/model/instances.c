@@ -4,7 +4,8 @@
 
 #include "tools/export/model/handles.h"
 
-/* Rows are items, with the instance as their key. A release has `was_freed` and `freed` alone. */
+/* Rows are items, with the instance as their key. A release has `was_freed`, `freed` and its event.
+ */
 _Static_assert(offsetof(struct rsci_instance_item, instance) == 0, "the key comes first");
 
 void rsci_instances_begin(struct rsci_reading *reading)
@@ -37,6 +38,7 @@ struct joining {
     uint64_t instance;
     struct rsci_instance_item allocation; /* the earliest; `instance` is 0 if there is none */
     int64_t freed;                        /* by the earliest release, or INT64_MAX */
+    uint64_t freed_event;
 };
 
 static void put_instance(const struct joining *joining)
@@ -44,6 +46,7 @@ static void put_instance(const struct joining *joining)
     struct rsci_reading *reading = joining->reading;
     struct rsci_instance_item item = joining->allocation;
     item.was_freed = joining->freed != INT64_MAX;
+    item.freed_event = joining->freed_event;
     item.freed = RSCI_MAX(item.was_freed ? joining->freed : reading->end, item.ready);
     if (!item.instance || !rsci_reading_shows(reading, item.ready, item.freed))
         return;
@@ -70,9 +73,11 @@ static void join(void *context, const void *words)
         put_instance(joining);
         *joining = (struct joining){joining->reading, row.instance, .freed = INT64_MAX};
     }
-    if (row.was_freed)
-        joining->freed = RSCI_MIN(joining->freed, row.freed);
-    else if (!joining->allocation.instance || row.ready < joining->allocation.ready)
+    if (row.was_freed && row.freed < joining->freed) {
+        joining->freed = row.freed;
+        joining->freed_event = row.ready_event;
+    }
+    if (!row.was_freed && (!joining->allocation.instance || row.ready < joining->allocation.ready))
         joining->allocation = row;
 }
 

@@ -2,7 +2,8 @@
  * and in no order of time. Whatever the logs hold, these rules are kept:
  *
  * - Times are the scene's, cut to its window, and in the order in which a struct lists them.
- * - Names are valid UTF-8 and interned: two are equal if their addresses are, until the model's end.
+ * - Names are valid UTF-8 and interned: two are equal if their addresses are, until the model's
+ * end.
  * - Nodes have the scene's numbers, also inside handles, so that separate programs do not clash.
  * - A thread, or a memory of this node, comes before anything that names it.
  * - No two things run on one thread at once. A task may span others only inside one of its waits,
@@ -77,6 +78,7 @@ struct rsci_instance_item {
     uint64_t memory;
     uint64_t bytes;
     uint64_t ready_event;
+    uint64_t freed_event; /* its release's, or 0; rsci_items_have_event() does not know it */
     uint64_t precondition;
     struct rsci_task_place creator; /* as an operation's */
     bool was_freed;                 /* if not, `freed` is the end of the node's log */
@@ -217,7 +219,8 @@ struct rsci_item_visitor {
 
 typedef struct rsci_items rsci_items;
 
-/* Reads the scene once, to learn what one node's items say of another's. NULL if it has said why. */
+/* Reads the scene once, to learn what one node's items say of another's. NULL if it has said why.
+ */
 rsci_items *rsci_items_create(struct rsci_scene *scene);
 void rsci_items_destroy(rsci_items *items);
 
