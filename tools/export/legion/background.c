@@ -19,10 +19,9 @@ void rsci_legion_draw_message(void *context, const struct rsci_message_item *ite
     uint32_t kind =
         RSCI_LEGION_LABEL(sheet, RSCI_LEGION_OF_MESSAGE, .name = item->name, .weight = item->weight)
             ->kind;
-    uint64_t row =
-        rsci_legion_is_worker(&sheet->rows, item->thread)
-            ? rsci_legion_item_row(&sheet->rows, item->thread)
-            : rsci_legion_track_row(&sheet->rows, RSCI_LEGION_STRAYS, item->started, item->ended);
+    uint64_t row = rsci_legion_is_worker(&sheet->rows, item->thread)
+                       ? rsci_legion_item_row(&sheet->rows, item->thread)
+                       : rsci_legion_overflow_row(&sheet->rows);
     RSCI_LEGION_PUT(&sheet->log, MESSAGE, kind, row, item->sent, item->started, item->started,
                     item->started, item->ended, rsci_legion_node_event(item->source), 0,
                     rsci_legion_new_event(sheet->ids));

@@ -22,14 +22,14 @@ static const struct {
     [RSCI_LEGION_OF_TASK] = {TASK, "", NULL, ""},
     [RSCI_LEGION_OF_OPERATION] = {OPERATION, "", NULL, ""},
     [RSCI_LEGION_OF_WORK] = {META_TASK, "", NULL, ""},
-    [RSCI_LEGION_OF_MESSAGE] = {MESSAGE, "message ", NULL, ""},
+    [RSCI_LEGION_OF_MESSAGE] = {MESSAGE, "message: ", NULL, ""},
     [RSCI_LEGION_OF_PROCESSOR_SUM] = {META_TASK, "", NULL, "processor busy (a sum, not one task)"},
     [RSCI_LEGION_OF_WORKER_SUM] = {META_TASK, "", NULL, "worker busy (a sum, not one item)"},
     [RSCI_LEGION_OF_NODE] = {TASK, "", NULL, "(the node)"},
     [RSCI_LEGION_OF_EPISODE] = {TASK, "", "congestion towards node ", " (not work)"},
     [RSCI_LEGION_OF_GENERATION] = {META_TASK, "barrier ", ": node ", " came last (not work)"},
     [RSCI_LEGION_OF_NOTICE] = {META_TASK, "barrier ", ": news from node ", " (not work)"},
-    [RSCI_LEGION_OF_REGION] = {META_TASK, "region ", NULL, ""},
+    [RSCI_LEGION_OF_REGION] = {META_TASK, "region: ", NULL, ""},
     [RSCI_LEGION_OF_GAP] = {META_TASK, "", NULL, "records dropped (not work)"},
 };
 

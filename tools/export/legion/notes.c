@@ -118,6 +118,6 @@ void rsci_legion_draw_region(void *context, const struct rsci_region_item *item)
 void rsci_legion_draw_gap(void *context, const struct rsci_gap_item *item)
 {
     struct rsci_legion_sheet *sheet = context;
-    draw_on_track(sheet, RSCI_LEGION_STRAYS, RSCI_LEGION_LABEL(sheet, RSCI_LEGION_OF_GAP),
+    draw_on_track(sheet, RSCI_LEGION_GAPS, RSCI_LEGION_LABEL(sheet, RSCI_LEGION_OF_GAP),
                   item->started, item->ended, 0);
 }

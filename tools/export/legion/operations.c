@@ -6,12 +6,23 @@ enum {
     SYSTEM_MEMORY = 2
 };
 
+/* A host may run tasks side by side and name no processor. The model has one wait for the other,
+ * but the viewer also takes the end of a wait for a moment of running. */
+static bool ends_while_waiting(const struct rsci_legion_sheet *sheet,
+                               const struct rsci_operation_item *item)
+{
+    return item->wait_count > 0 && item->waits[item->wait_count - 1].resumed == item->ended &&
+           !item->unfinished && item->ended < sheet->scene->to;
+}
+
 static void draw_task(struct rsci_legion_sheet *sheet, const struct rsci_operation_item *item,
                       uint32_t kind)
 {
     struct rsci_legion_ids *ids = sheet->ids;
     uint64_t operation = rsci_legion_new_operation(ids);
-    uint64_t row = rsci_legion_item_row(&sheet->rows, item->thread);
+    bool is_apart = ends_while_waiting(sheet, item);
+    uint64_t row = is_apart ? rsci_legion_overflow_row(&sheet->rows)
+                            : rsci_legion_item_row(&sheet->rows, item->thread);
     uint64_t creator = rsci_legion_event(ids, item->creator.finish);
     uint64_t precondition = rsci_legion_event(ids, item->precondition);
     RSCI_LEGION_PUT(&sheet->log, TASK, operation, kind, row, item->created, item->ready,
@@ -19,6 +30,8 @@ static void draw_task(struct rsci_legion_sheet *sheet, const struct rsci_operati
                     rsci_legion_event(ids, item->finish));
     for (size_t i = 0; i < item->wait_count; i++) {
         const struct rsci_wait_item *wait = &item->waits[i];
+        if (is_apart && !wait->event)
+            continue;
         RSCI_LEGION_PUT(
             &sheet->log, TASK_WAIT, operation, kind, wait->blocked, wait->ready, wait->resumed,
             wait->event ? rsci_legion_event(ids, wait->event) : rsci_legion_new_event(ids));
@@ -119,11 +132,13 @@ void rsci_legion_draw_instance(void *context, const struct rsci_instance_item *i
     RSCI_LEGION_PUT(&sheet->log, INSTANCE, event, item->instance, memory, item->bytes,
                     item->created, item->ready, item->freed,
                     rsci_legion_caller(sheet, &item->creator, sheet->site->node));
-    if (!item->ready_event)
-        return;
     uint64_t ready = rsci_legion_event(sheet->ids, item->ready_event);
     RSCI_LEGION_PUT(&sheet->log, INSTANCE_READY, ready,
                     rsci_legion_event(sheet->ids, item->precondition), event, item->created);
+    /* To the reader, an instance's own event is its release. */
+    if (item->freed_event && !rsci_items_have_event(sheet->items, item->freed_event))
+        RSCI_LEGION_PUT(&sheet->log, MERGER, rsci_legion_event(sheet->ids, item->freed_event),
+                        rsci_legion_node_event(sheet->site->node), item->created, event);
 }
 
 void rsci_legion_draw_trigger(void *context, const struct rsci_trigger_item *item)

@@ -29,7 +29,7 @@ static uint64_t declare(struct rsci_legion_rows *rows, enum kind kind, uint64_t 
     return id;
 }
 
-static uint64_t overflow_row(struct rsci_legion_rows *rows)
+uint64_t rsci_legion_overflow_row(struct rsci_legion_rows *rows)
 {
     if (!rows->overflow)
         rows->overflow = declare(rows, rows->log->reader->has_external_rows ? EXTERNAL : IO, 0);
@@ -42,7 +42,7 @@ static uint64_t row_for(struct rsci_legion_rows *rows, struct rsci_table_key key
     struct row *row = rsci_table_row(&rows->table, key, sizeof *row);
     if (row && !row->id)
         *row = (struct row){declare(rows, kind, processor), kind};
-    return row ? row->id : overflow_row(rows);
+    return row ? row->id : rsci_legion_overflow_row(rows);
 }
 
 /* At once, since an idle thread counts in its graph too. */
@@ -70,7 +70,7 @@ static uint64_t thread_row(struct rsci_legion_rows *rows, uint32_t thread, bool 
 {
     const struct row *own = rsci_table_find(&rows->table, RSCI_KEY(THREAD, thread));
     if (!own)
-        return overflow_row(rows);
+        return rsci_legion_overflow_row(rows);
     return own->kind == IO || is_sum == rows->has_sums_only
                ? own->id
                : row_for(rows, RSCI_KEY(BESIDE_THREAD, thread), PROC_GROUP, 0);
@@ -107,5 +107,5 @@ uint64_t rsci_legion_track_row(struct rsci_legion_rows *rows, enum rsci_legion_t
             return lane->row;
         }
     }
-    return overflow_row(rows);
+    return rsci_legion_overflow_row(rows);
 }

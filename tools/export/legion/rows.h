@@ -11,7 +11,7 @@
 enum rsci_legion_track {
     RSCI_LEGION_BARRIERS,
     RSCI_LEGION_REGIONS,
-    RSCI_LEGION_STRAYS, /* gaps, and handlers that ran on no worker */
+    RSCI_LEGION_GAPS,
     RSCI_LEGION_TRACKS
 };
 
@@ -37,6 +37,7 @@ bool rsci_legion_is_worker(const struct rsci_legion_rows *rows, uint32_t thread)
 
 /* Each of these declares its row, if that is new. */
 uint64_t rsci_legion_node_row(struct rsci_legion_rows *rows);
+uint64_t rsci_legion_overflow_row(struct rsci_legion_rows *rows); /* boxes may overlap there */
 uint64_t rsci_legion_item_row(struct rsci_legion_rows *rows, uint32_t thread);
 uint64_t rsci_legion_sum_row(struct rsci_legion_rows *rows, uint32_t thread);
 uint64_t rsci_legion_episode_row(struct rsci_legion_rows *rows, uint32_t target);
