@@ -7,8 +7,7 @@
 
 #include "test/tools/sample_job.h"
 
-#define RSCOPE built_path("bin/rscope")
-#define EXPORT(...) RUN(RSCOPE, "export", "logs", "--to", "legion-prof", "-o", "out", __VA_ARGS__)
+#define EXPORT(...) RSCOPE("export", "logs", "--to", "legion-prof", "-o", "out", __VA_ARGS__)
 #define HEADER "FileType: BinaryLegionProf v: "
 #define NEWEST HEADER "1012\n26.03\n"
 #define ROOM "a room; $(touch spoilt)"
@@ -55,8 +54,10 @@ static const struct {
     const char *version;
     const char *header;
 } spellings[] = {
-    {"25.06", HEADER "1.0\nMachineDesc"}, {"25.09.0", HEADER "1009\n"},
-    {"0.2512.0", HEADER "1010\n"},        {"0.2512.3", HEADER "1010\n"},
+    {"25.06", HEADER "1.0\nMachineDesc"},
+    {"25.09.0", HEADER "1009\n"},
+    {"0.2512.0", HEADER "1010\n"},
+    {"0.2512.3", HEADER "1010\n"},
     {"26.03", NEWEST},
 };
 
@@ -104,7 +105,7 @@ START_TEST(the_default_is_the_installed_one_or_the_newest)
 START_TEST(view_hands_over_the_chosen_nodes_and_cleans_up)
 {
     install("legion_prof 0.2512.0", "echo \"$1\" $#; shift; cp \"$@\" .");
-    struct command view = RUN(RSCOPE, "view", "logs", "--nodes", "0,2");
+    struct command view = RSCOPE("view", "logs", "--nodes", "0,2");
     ck_assert_exits(view, 0);
     ck_assert_str_eq(view.out, "view 3\n");
     ck_assert_contains(view.err, "run with -prof=trace");
@@ -117,17 +118,19 @@ START_TEST(view_hands_over_the_chosen_nodes_and_cleans_up)
 START_TEST(view_tells_of_a_viewer_that_fails)
 {
     /* The second shows that the viewer does not inherit blocked signals. */
-    install("legion_prof 0.2603.0", _i ? "kill -TERM $$" : "exit 101");
-    struct command view = RUN(RSCOPE, "view", "logs");
+    install(_i ? "legion_prof 0.2512.0" : "legion_prof 0.2603.0",
+            _i ? "kill -TERM $$" : "exit 101");
+    struct command view = RSCOPE("view", "logs");
     ck_assert_exits(view, 1);
     ck_assert_contains(view.err, _i ? "ended by a signal" : "legion_prof failed with status 101");
+    ck_assert_int_eq(strstr(view.err, "only on Wayland") != NULL, !_i);
     assert_nothing_is_left();
 }
 
 START_TEST(view_cleans_up_when_it_is_interrupted)
 {
     install("legion_prof 0.2603.0", "echo $$ >viewer; echo open; exec sleep 60");
-    struct command view = command_start(WORDS(RSCOPE, "view", "logs"));
+    struct command view = command_start(WORDS(built_path("bin/rscope"), "view", "logs"));
     command_await(&view, "open");
     kill(view.process, SIGTERM);
     view = command_finish(view);
@@ -142,29 +145,30 @@ START_TEST(view_says_how_to_install_the_viewer)
 {
     if (_i)
         install("legion_prof 0.2406.0", "echo open");
-    struct command view = RUN(RSCOPE, "view", "logs");
+    struct command view = RSCOPE("view", "logs");
     ck_assert_exits(view, 1);
     ck_assert_str_eq(view.out, "");
-    ck_assert_contains(view.err, "cargo install legion_prof --locked --version 0.2603.0");
+    ck_assert_contains(view.err, "cargo install legion_prof --locked --version 0.2512.0");
+    setenv("WAYLAND_DISPLAY", "unused", 1);
+    ck_assert_contains(RSCOPE("view", "logs").err, "--version 0.2603.0");
 }
 
 START_TEST(view_says_what_to_do_without_a_display)
 {
     install("legion_prof 0.2603.0", "echo open");
     unsetenv("DISPLAY");
-    struct command view = RUN(RSCOPE, "view", "logs");
+    struct command view = RSCOPE("view", "logs");
     ck_assert_exits(view, 1);
     ck_assert_str_eq(view.out, "");
     ck_assert_contains(view.err, "rscope export DIR --to legion-prof");
     setenv("WAYLAND_DISPLAY", "unused", 1);
-    ck_assert_str_eq(RUN(RSCOPE, "view", "logs").out, "open\n");
+    ck_assert_str_eq(RSCOPE("view", "logs").out, "open\n");
 }
 
 START_TEST(view_starts_nothing_for_a_bad_request)
 {
     install("legion_prof 0.2603.0", "echo open");
-    struct command view = _i ? RUN(RSCOPE, "view", "logs", "--nodes", "3")
-                             : RUN(RSCOPE, "view", "bin");
+    struct command view = _i ? RSCOPE("view", "logs", "--nodes", "3") : RSCOPE("view", "bin");
     ck_assert_exits(view, _i ? 2 : 1);
     ck_assert_str_eq(view.out, "");
     assert_nothing_is_left();

@@ -22,13 +22,25 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool has_wayland(void)
+{
+    return variable("WAYLAND_DISPLAY") || variable("WAYLAND_SOCKET");
+}
+
 static bool has_display(void)
 {
-    if (variable("DISPLAY") || variable("WAYLAND_DISPLAY") || variable("WAYLAND_SOCKET"))
+    if (has_wayland() || variable("DISPLAY"))
         return true;
     rsci_warn("there is no display for the viewer's window; log in with ssh -X, or run");
     rsci_warn("    rscope export DIR --to legion-prof");
     return RSCI_FAIL(false, "and open the result with legion_prof on a machine that has one");
+}
+
+static void say_how_to_install(void)
+{
+    rsci_warn(
+        "    cargo install legion_prof --locked --version %s",
+        (has_wayland() ? rsci_legion_newest_reader() : rsci_legion_newest_reader_for_x11())->crate);
 }
 
 static const struct rsci_legion_reader *installed_reader(void)
@@ -36,11 +48,11 @@ static const struct rsci_legion_reader *installed_reader(void)
     struct rsci_words version = rsci_legion_program_version();
     const struct rsci_legion_reader *reader =
         *version.text ? rsci_legion_reader_installed(version.text) : NULL;
-    if (reader)
-        return reader;
-    rsci_warn("view needs legion_prof on the PATH. Rust's cargo puts it in ~/.cargo/bin:");
-    return RSCI_FAIL(NULL, "    cargo install legion_prof --locked --version %s",
-                     rsci_legion_newest_reader()->crate);
+    if (!reader) {
+        rsci_warn("view needs legion_prof on the PATH. Rust's cargo puts it in ~/.cargo/bin:");
+        say_how_to_install();
+    }
+    return reader;
 }
 
 static rsc_status write_runs(struct rsci_run *runs, const struct rsci_arguments *arguments,
@@ -95,6 +107,15 @@ static rsc_status show(const char *directory)
     return status;
 }
 
+/* Only afterwards, since a build of the user's own may have X11. */
+static void explain_failure(const struct rsci_legion_reader *reader)
+{
+    if (!reader->needs_wayland || has_wayland())
+        return;
+    rsci_warn("legion_prof %s opens its window only on Wayland. For X11:", reader->release);
+    say_how_to_install();
+}
+
 /* The runs are closed, and their damage is told, before the viewer starts. */
 static enum rsci_exit_status write_and_show(const struct rsci_arguments *arguments,
                                             struct viewing viewing)
@@ -109,8 +130,10 @@ static enum rsci_exit_status write_and_show(const struct rsci_arguments *argumen
     if (rsci_output_init(&output, &destination) == RSC_OK) {
         viewing.output = &output;
         status = rsci_with_runs(arguments, write_runs, &viewing);
-        if (status == RSCI_DONE)
-            status = rsci_exit_status_of(show(output.made));
+        if (status == RSCI_DONE && show(output.made) != RSC_OK) {
+            explain_failure(viewing.reader);
+            status = RSCI_NOTHING_USABLE;
+        }
         rsci_output_fini(&output);
     }
     free(path);

@@ -32,7 +32,7 @@ struct rsci_legion_title {
 
 struct rsci_legion_label {
     uint32_t kind;
-    uint64_t operation;   /* for a copy or fill, which has no title but its operation's */
+    uint64_t operation;   /* copies, fills and instances take their name and colour from one */
     uint32_t declared_by; /* the node whose file last did, plus 1 */
 };
 

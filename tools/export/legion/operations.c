@@ -74,7 +74,7 @@ static uint64_t instance_event(struct rsci_legion_sheet *sheet, uint64_t instanc
         int64_t time = sheet->scene->from;
         uint64_t memory = declare_memory(sheet, 0);
         sheet->spare_instance = rsci_legion_new_event(sheet->ids);
-        RSCI_LEGION_PUT(&sheet->log, INSTANCE, sheet->spare_instance, 0, memory, 0, time, time,
+        RSCI_LEGION_PUT(&sheet->log, INSTANCE, sheet->spare_instance, 0, memory, 0, 0, time, time,
                         time + 1, rsci_legion_node_event(sheet->site->node));
     }
     return event ? event : sheet->spare_instance;
@@ -129,7 +129,10 @@ void rsci_legion_draw_instance(void *context, const struct rsci_instance_item *i
     uint64_t event = rsci_legion_new_instance(sheet->ids, item->instance);
     uint64_t memory = declare_memory(sheet, item->memory);
     memory = has_row(sheet, memory) ? memory : declare_memory(sheet, 0);
-    RSCI_LEGION_PUT(&sheet->log, INSTANCE, event, item->instance, memory, item->bytes,
+    /* Without an operation it would be black, as the viewer's background is. */
+    uint64_t operation =
+        RSCI_LEGION_LABEL(sheet, RSCI_LEGION_OF_OPERATION, .name = "allocation")->operation;
+    RSCI_LEGION_PUT(&sheet->log, INSTANCE, event, item->instance, memory, item->bytes, operation,
                     item->created, item->ready, item->freed,
                     rsci_legion_caller(sheet, &item->creator, sheet->site->node));
     uint64_t ready = rsci_legion_event(sheet->ids, item->ready_event);

@@ -10,12 +10,20 @@ static const struct rsci_legion_reader readers[] = {
     {"25.06", "0.2506.0", 1008, .checks_capacity = true},
     {"25.09", "0.2509.0", 1009, .checks_capacity = true},
     {"25.12", "0.2512.0", 1010, .has_external_rows = true, .checks_capacity = true},
-    {"26.03", "0.2603.0", 1012, .has_external_rows = true},
+    {"26.03", "0.2603.0", 1012, .has_external_rows = true, .needs_wayland = true},
 };
 
 const struct rsci_legion_reader *rsci_legion_newest_reader(void)
 {
     return &readers[RSCI_COUNT_OF(readers) - 1];
+}
+
+const struct rsci_legion_reader *rsci_legion_newest_reader_for_x11(void)
+{
+    const struct rsci_legion_reader *reader = rsci_legion_newest_reader();
+    while (reader->needs_wayland)
+        reader--;
+    return reader;
 }
 
 /* 2506 for 25.06, 25.06.1 and 0.2506.1, since a patch keeps the log's version. Else 0. */

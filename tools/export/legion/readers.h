@@ -10,9 +10,11 @@ struct rsci_legion_reader {
     unsigned log_version;
     bool has_external_rows;
     bool checks_capacity; /* it panics if a memory's instances ever add up to more */
+    bool needs_wayland;   /* as it is published, its viewer has no X11 */
 };
 
 const struct rsci_legion_reader *rsci_legion_newest_reader(void);
+const struct rsci_legion_reader *rsci_legion_newest_reader_for_x11(void);
 
 /* Takes either spelling. Says why if there is none. */
 const struct rsci_legion_reader *rsci_legion_reader_named(const char *version);

@@ -72,7 +72,7 @@ static const struct {
     [RSCI_LEGION_FILL_INSTANCE] = {"FillInstInfo",
         {F(dst, U64), ZERO(fid, U32), F(dst_inst, U64), F(fevent, U64)}},
     [RSCI_LEGION_INSTANCE] = {"InstTimelineInfo",
-        {F(fevent, U64), F(inst_id, U64), F(mem_id, U64), F(size, U64), ZERO(op_id, U64),
+        {F(fevent, U64), F(inst_id, U64), F(mem_id, U64), F(size, U64), F(op_id, U64),
          F(create, U64), F(ready, U64), F(destroy, U64), F(creator, U64)}},
     [RSCI_LEGION_INSTANCE_READY] = {"InstanceReadyInfo",
         {F(result, U64), F(precondition, U64), F(instance, U64), F(performed, U64)}},
