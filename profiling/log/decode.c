@@ -1,12 +1,15 @@
 #include "profiling/log/decode.h"
 
 #include "base/buffer.h"
+#include "base/macros.h"
 #include "profiling/log/batch.h"
 #include "profiling/log/columns.h"
 
 struct column {
     struct rsci_cursor cursor;
     bool stored;
+    bool is_number; /* and is stored */
+    bool is_delta;
     uint64_t before;
     struct rsci_buffer extra; /* the current row's text or list */
 };
@@ -44,19 +47,32 @@ static union rsci_cell missing_cell(enum rsci_field_type type)
     return (union rsci_cell){.signed_number = can_be_absent ? RSCI_ABSENT : 0};
 }
 
-static union rsci_cell decode_cell(struct column *column, enum rsci_field_type type)
+/* Much of a reader's time goes here. The cursor's own reader has the longest numbers, and errors. */
+static inline uint64_t decode_number(struct column *column)
+{
+    struct rsci_cursor *cursor = &column->cursor;
+    const unsigned char *bytes = (const unsigned char *)cursor->data;
+    size_t most = RSCI_MIN(cursor->left, RSCI_VARINT_MAX_BYTES - 1);
+    uint64_t number = 0;
+    for (size_t i = 0; i < most; i++) {
+        number |= (uint64_t)(bytes[i] & 0x7f) << 7 * i;
+        if (bytes[i] < 0x80) {
+            cursor->data += i + 1;
+            cursor->left -= i + 1;
+            return number;
+        }
+    }
+    return rsci_cursor_varint(cursor);
+}
+
+static union rsci_cell decode_other(struct column *column, enum rsci_field_type type)
 {
     column->extra.size = 0;
     if (!column->stored)
         return missing_cell(type);
     if (type == RSCI_FIELD_TEXT)
         return (union rsci_cell){.text = decode_text(column)};
-    if (type == RSCI_FIELD_LIST)
-        return (union rsci_cell){.list = decode_list(column)};
-    uint64_t number = rsci_cursor_varint(&column->cursor);
-    if (rsci_column_is_delta(type))
-        number = column->before += rsci_unzigzag(number);
-    return (union rsci_cell){.number = number};
+    return (union rsci_cell){.list = decode_list(column)};
 }
 
 /* Steps over a block's columns, and aims `columns` at those that the schema knows. */
@@ -74,6 +90,8 @@ static void find_columns(struct rsci_cursor *body, const struct rsci_schema *sch
             body->failed |= type != schema->fields[i].type;
             columns[i].cursor = rsci_cursor_over(bytes);
             columns[i].stored = true;
+            columns[i].is_number = type != RSCI_FIELD_TEXT && type != RSCI_FIELD_LIST;
+            columns[i].is_delta = rsci_column_is_delta(schema->fields[i].type);
         }
     }
 }
@@ -82,11 +100,18 @@ static rsc_status decode_row(const struct rsci_schema *schema, struct column *co
                              struct rsci_record *record)
 {
     for (size_t i = 0; i < schema->field_count; i++) {
-        record->cells[i] = decode_cell(&columns[i], schema->fields[i].type);
-        if (columns[i].cursor.failed)
+        struct column *column = &columns[i];
+        if (RSCI_LIKELY(column->is_number)) {
+            uint64_t number = decode_number(column);
+            record->cells[i].number =
+                column->is_delta ? column->before += rsci_unzigzag(number) : number;
+        } else {
+            record->cells[i] = decode_other(column, schema->fields[i].type);
+            if (column->extra.failed && !column->cursor.failed)
+                return RSC_ERR_NO_MEMORY;
+        }
+        if (column->cursor.failed)
             return RSC_ERR_CORRUPT;
-        if (columns[i].extra.failed)
-            return RSC_ERR_NO_MEMORY;
     }
     return RSC_OK;
 }
@@ -110,8 +135,8 @@ rsc_status rsci_decode_body(struct rsc_bytes body, rsci_record_visitor visit, vo
         rows_allowed -= rows;
         if (!schema)
             *unknown += rows;
+        struct rsci_record record = {.type = (enum rsci_record_type)type};
         for (; schema && rows > 0 && status == RSC_OK; rows--) {
-            struct rsci_record record = {.type = (enum rsci_record_type)type};
             status = decode_row(schema, columns, &record);
             if (status == RSC_OK)
                 visit(context, &record);

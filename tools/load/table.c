@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/macros.h"
 
 enum {
     BOOKKEEPING_BYTES = 56 /* of a row: in the index, the order and the allocator */
@@ -19,7 +20,10 @@ struct entry {
 
 static uint64_t hash_of(struct rsci_table_key key)
 {
-    return (uint64_t)rsci_hash(RSCI_HASH_SEED, &key, sizeof key) + 1;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < RSCI_COUNT_OF(key.parts); i++)
+        hash = rsci_hash_number(hash + key.parts[i]);
+    return hash | 1;
 }
 
 static struct entry **entries_of(const struct rsci_table *table)
