@@ -47,7 +47,8 @@ static union rsci_cell missing_cell(enum rsci_field_type type)
     return (union rsci_cell){.signed_number = can_be_absent ? RSCI_ABSENT : 0};
 }
 
-/* Much of a reader's time goes here. The cursor's own reader has the longest numbers, and errors. */
+/* Much of a reader's time goes here. The cursor's own reader has the longest numbers, and errors.
+ */
 static inline uint64_t decode_number(struct column *column)
 {
     struct rsci_cursor *cursor = &column->cursor;

@@ -79,7 +79,15 @@ void forge_random(uint64_t run, uint64_t seed)
 {
     struct dice dice = {seed, seed % 4 == 3, seed % 3 ? 200 : 4};
     for (uint32_t node = 0; node < 2; node++) {
-        struct forge forge = forge_begin(run, node, 2, RSC_LEVEL_TRACE);
+        struct forge forge = {.header = {.run_id = run, .node = node}};
+        if (below(&dice, 5) == 0) { /* as -prof:keep leaves it */
+            forge.header.role = RSCI_CHUNK_RECAP;
+            FORGE(&forge, RUN, run, (int64_t)below(&dice, RANDOM_TIMES), .nodes = 2);
+            forge_chunk(&forge);
+            forge.header.role = RSCI_CHUNK_ORDINARY;
+        } else {
+            forge = forge_begin(run, node, 2, RSC_LEVEL_TRACE);
+        }
         if (below(&dice, 4) > 0)
             FORGE(&forge, THREAD, thread, 0, 0, RSC_ROLE_PROCESSOR, "cpu", PROCESSOR_OF(node, 0));
         for (uint64_t left = 20 + below(&dice, 300); left > 0; left--) {

@@ -205,6 +205,8 @@ START_TEST(a_recap_is_one_wide_bin_and_no_burst_of_traffic)
     forge_chunk(&forge);
     forge.header.role = RSCI_CHUNK_ORDINARY;
     add_bin(&forge, 1000, 100);
+    TASK(&forge, OUTER, 1, 10, 990, UNKNOWN);
+    add_wait(&forge, 1, 950, 960);
     FORGE(&forge, TRAFFIC, traffic, MS(1000), 1, .sent_bytes = 1000100);
     forge_save(&forge, MS(1000));
     struct modelled *model = MODEL(0);
@@ -212,6 +214,8 @@ START_TEST(a_recap_is_one_wide_bin_and_no_burst_of_traffic)
                     "0: 1 0-900 busy 90 polling 0\n0: 1 900-1000 busy 10 polling 0 traced\n");
     ck_assert_has(model, gauge, "0: sent 1000 at 900\n");
     ck_assert_ptr_null(strstr(listed(model, "gauge"), "e+"));
+    ck_assert_lists(model, operation,
+                    "0: outer 10 10 10-990 waits 10 900 900 waits 950 960 960 for 0.99\n");
     ck_assert_lists(model, episode, "0: to 1 ? 100-800 age 0 x40\n");
 }
 

@@ -1,4 +1,5 @@
 /* What keeps the model's memory bounded: the sorter, the index, and their temporary files. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,8 +36,9 @@ static void note_row(void *context, const void *words)
     order->noise += row.noise;
 }
 
-static const uint64_t sizes[] = {0,     1, 1000, RSCI_SORTER_BATCH_ROWS, RSCI_SORTER_BATCH_ROWS + 1,
-                                 300000};
+/* The last takes two rounds of merging. */
+static const uint64_t sizes[] = {0,      1,      RSCI_SORTER_BATCH_ROWS, RSCI_SORTER_BATCH_ROWS + 1,
+                                 300000, 2200000};
 
 START_TEST(a_sorter_keeps_equal_rows_in_order)
 {
@@ -118,20 +120,45 @@ static int64_t stream_chain(void)
     return linked;
 }
 
-static long peak_kib_after(int64_t tasks)
+static long peak_kib_of_export(const char *logs)
 {
-    forge_chain(tasks);
-    ck_assert_int_eq(stream_chain(), tasks - 1);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss;
+    /* The address sanitizer would hold on to what was freed. */
+    struct command export =
+        RUN("env", "ASAN_OPTIONS=quarantine_size_mb=0", built_path("bin/rscope"), "export", logs,
+            "--to", "legion-prof", "-o", "out", "--force");
+    ck_assert_exits(export, 0);
+    return export.peak_kib;
 }
 
-/* The longer run's index alone is larger by 28 MB. */
+/* The longer run's index alone is larger by 16 MB. */
 START_TEST(peak_memory_does_not_grow_with_the_run)
 {
-    long short_kib = peak_kib_after(300000);
-    ck_assert_int_lt(peak_kib_after(1000000) - short_kib, 8192);
+    /* Both first, since a child's peak starts from the size of this process. */
+    forge_chain(300000);
+    ck_assert_int_eq(rename(FORGED_LOGS, "short"), 0);
+    forge_chain(700000);
+    long short_kib = peak_kib_of_export("short");
+    ck_assert_int_lt(peak_kib_of_export(FORGED_LOGS) - short_kib, 6144);
+}
+
+START_TEST(progress_counts_the_reading_and_then_the_writing)
+{
+    forge_chain(20000);
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    struct command export =
+        command_start(WORDS("sh", "-c", "exec \"$0\" export logs --to legion-prof 2>\"$1\"",
+                            built_path("bin/rscope"), ptsname(terminal)));
+    static char shown[65536];
+    size_t length = 0;
+    for (ssize_t got; (got = read(terminal, shown + length, sizeof shown - 1 - length)) > 0;)
+        length += (size_t)got;
+    close(terminal);
+    export = command_finish(export);
+    ck_assert_exits(export, 0);
+    const char *rest = strstr(shown, "\rReading  [##############################] 100%");
+    ck_assert_ptr_nonnull(rest);
+    ck_assert_contains(rest, "\rWriting  [##############################] 100%");
 }
 
 START_TEST(temporary_files_have_no_name)
@@ -157,13 +184,9 @@ SUITE(spilling)
     TCase *tests = add_case(suite, "spilling");
     tcase_add_loop_test(tests, a_sorter_keeps_equal_rows_in_order, 0, RSCI_COUNT_OF(sizes));
     tcase_add_loop_test(tests, an_index_finds_the_lowest_rank_of_each_handle_and_no_other, 0,
-                        RSCI_COUNT_OF(sizes));
+                        RSCI_COUNT_OF(sizes) - 1);
     tcase_add_test(tests, temporary_files_have_no_name);
     tcase_add_loop_test(tests, a_temporary_file_that_cannot_be_written_is_reported_once, 0, 2);
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    (void)peak_memory_does_not_grow_with_the_run;
-    printf("skipped, since a sanitizer holds on to memory: the model's peak memory\n");
-#else
     tcase_add_test(tests, peak_memory_does_not_grow_with_the_run);
-#endif
+    tcase_add_test(tests, progress_counts_the_reading_and_then_the_writing);
 }

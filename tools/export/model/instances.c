@@ -4,8 +4,7 @@
 
 #include "tools/export/model/handles.h"
 
-/* Rows are items, with the instance as their key. A release has `was_freed`, `freed` and its event.
- */
+/* Rows are items, with the instance as their key. That of a release has `was_freed` set. */
 _Static_assert(offsetof(struct rsci_instance_item, instance) == 0, "the key comes first");
 
 void rsci_instances_begin(struct rsci_reading *reading)

@@ -2,13 +2,12 @@
  * and in no order of time. Whatever the logs hold, these rules are kept:
  *
  * - Times are the scene's, cut to its window, and in the order in which a struct lists them.
- * - Names are valid UTF-8 and interned: two are equal if their addresses are, until the model's
- * end.
+ * - Names are valid UTF-8, and interned while the model lasts: equal ones have one address.
  * - Nodes have the scene's numbers, also inside handles, so that separate programs do not clash.
  * - A thread, or a memory of this node, comes before anything that names it.
  * - No two things run on one thread at once. A task may span others only inside one of its waits,
  *   and a handler lies within one work item of its thread or within none.
- * - No finish event comes twice. */
+ * - No event is that of two operations, instances, triggers or generations. */
 #ifndef TOOLS_EXPORT_MODEL_ITEMS_H
 #define TOOLS_EXPORT_MODEL_ITEMS_H
 
@@ -39,7 +38,7 @@ struct rsci_task_place {
 };
 
 struct rsci_wait_item {
-    uint64_t event;
+    uint64_t event; /* 0 if the log does not tell it, or lacks the wait altogether */
     int64_t blocked;
     int64_t ready;
     int64_t resumed;
@@ -50,7 +49,7 @@ struct rsci_operation_item {
     enum rsc_op_type type;
     const char *name;
     uint64_t weight; /* over 1 in a sample */
-    uint64_t finish; /* never 0 */
+    uint64_t finish; /* never 0: one is made up if need be */
     uint64_t precondition;
     struct rsci_task_place creator; /* if there is one, started <= `created` < ended */
     enum rsc_op_result result;
@@ -219,8 +218,7 @@ struct rsci_item_visitor {
 
 typedef struct rsci_items rsci_items;
 
-/* Reads the scene once, to learn what one node's items say of another's. NULL if it has said why.
- */
+/* Reads the scene's logs, into temporary files if they are long. NULL if it has said why. */
 rsci_items *rsci_items_create(struct rsci_scene *scene);
 void rsci_items_destroy(rsci_items *items);
 

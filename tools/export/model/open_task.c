@@ -9,6 +9,9 @@ enum {
 void rsci_open_task_add_wait(struct rsci_reading *reading, struct rsci_open_task *task,
                              struct rsci_wait_item wait)
 {
+    if (!task->has_waited)
+        task->first_blocked = wait.blocked;
+    task->has_waited = true;
     if (!rsci_reading_shows(reading, wait.blocked, wait.resumed))
         return;
     size_t count = RSCI_BUFFER_COUNT(&task->waits, struct rsci_wait_item);
@@ -65,18 +68,32 @@ static void block_to_the_end(struct rsci_reading *reading, struct rsci_open_task
     item->unfinished = true;
 }
 
+static void put_wait(struct rsci_reading *reading, struct rsci_wait_item wait)
+{
+    wait.blocked = rsci_reading_cut(reading, wait.blocked);
+    wait.ready = rsci_reading_cut(reading, wait.ready);
+    wait.resumed = rsci_reading_cut(reading, wait.resumed);
+    RSCI_PUT(reading, WAIT, wait);
+}
+
+/* Where -prof:keep has removed a task's early waits, it must not seem to have run all that time. */
+static void put_removed_waits(struct rsci_reading *reading, int64_t started, int64_t first_blocked)
+{
+    int64_t until = RSCI_MIN(reading->detail_start, first_blocked);
+    if (started < until && rsci_reading_shows(reading, started, until))
+        put_wait(reading, (struct rsci_wait_item){0, started, until, until});
+}
+
 void rsci_open_task_put(struct rsci_reading *reading, struct rsci_open_task *task)
 {
     if (task->is_loose && !task->item.unfinished)
         block_to_the_end(reading, task);
     if (!rsci_reading_shows(reading, task->item.started, task->item.ended))
         return;
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&task->waits, struct rsci_wait_item); i++) {
-        struct rsci_wait_item wait = RSCI_BUFFER_ITEMS(&task->waits, struct rsci_wait_item)[i];
-        wait.blocked = rsci_reading_cut(reading, wait.blocked);
-        wait.ready = rsci_reading_cut(reading, wait.ready);
-        wait.resumed = rsci_reading_cut(reading, wait.resumed);
-        RSCI_PUT(reading, WAIT, wait);
-    }
+    const struct rsci_wait_item *waits = RSCI_BUFFER_ITEMS(&task->waits, struct rsci_wait_item);
+    if (task->has_waited)
+        put_removed_waits(reading, task->item.started, task->first_blocked);
+    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&task->waits, struct rsci_wait_item); i++)
+        put_wait(reading, waits[i]);
     rsci_put_operation(reading, &task->item, task->is_loose);
 }

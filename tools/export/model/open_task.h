@@ -18,9 +18,11 @@ struct rsci_open_task {
     enum rsci_task_state state;
     bool is_loose;
     bool has_resumed; /* it is loose, and its next stretch has not come */
+    bool has_waited;
+    int64_t first_blocked;
     int64_t displaced_at;
     struct rsci_operation_item item;
-    struct rsci_buffer waits;
+    struct rsci_buffer waits; /* those that the window shows */
 };
 
 /* In order of time. */

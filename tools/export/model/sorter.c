@@ -5,6 +5,10 @@
 
 #include "tools/load/memory.h"
 
+enum {
+    MOST_TRACKS_AT_ONCE = 64
+};
+
 struct tag {
     uint64_t key;
     size_t place; /* of a row in the batch, or of a track */
@@ -103,17 +107,16 @@ static void sift_down(struct tag *heap, size_t count, size_t at)
     heap[at] = sinking;
 }
 
-static void merge_tracks(struct rsci_sorter *sorter, void (*visit)(void *context, const void *row),
-                         void *context)
+static void merge_tracks(struct rsci_sorter *sorter, size_t first, size_t tracks,
+                         void (*visit)(void *context, const void *row), void *context)
 {
-    size_t tracks = RSCI_BUFFER_COUNT(&sorter->tracks, struct rsci_track);
     struct rsci_tape_reader *readers = rsci_allocate(tracks * sizeof *readers);
     struct tag *heap = rsci_allocate(tracks * sizeof *heap);
     size_t count = 0;
     unsigned type;
     for (size_t i = 0; i < tracks; i++) {
         rsci_tape_open(&readers[i], &sorter->spool,
-                       RSCI_BUFFER_ITEMS(&sorter->tracks, struct rsci_track)[i]);
+                       RSCI_BUFFER_ITEMS(&sorter->tracks, struct rsci_track)[first + i]);
         const uint64_t *row = rsci_tape_next(&readers[i], &type);
         if (row)
             heap[count++] = (struct tag){row[0], i};
@@ -134,6 +137,25 @@ static void merge_tracks(struct rsci_sorter *sorter, void (*visit)(void *context
     free(readers);
 }
 
+/* Each track that is being read takes memory, so many are first merged into fewer. */
+static size_t reduce_tracks(struct rsci_sorter *sorter)
+{
+    struct rsci_track *tracks = RSCI_BUFFER_ITEMS(&sorter->tracks, struct rsci_track);
+    size_t count = RSCI_BUFFER_COUNT(&sorter->tracks, struct rsci_track);
+    while (count > MOST_TRACKS_AT_ONCE) {
+        size_t merged = 0;
+        for (size_t first = 0; first < count; first += MOST_TRACKS_AT_ONCE) {
+            struct spilling spilling = {.row_bytes = sorter->row_bytes};
+            rsci_tape_begin(&spilling.writer, &sorter->spool);
+            merge_tracks(sorter, first, RSCI_MIN(count - first, MOST_TRACKS_AT_ONCE), spill_row,
+                         &spilling);
+            tracks[merged++] = rsci_tape_end(&spilling.writer);
+        }
+        count = merged;
+    }
+    return count;
+}
+
 void rsci_sorter_drain(struct rsci_sorter *sorter, void (*visit)(void *context, const void *row),
                        void *context)
 {
@@ -143,7 +165,7 @@ void rsci_sorter_drain(struct rsci_sorter *sorter, void (*visit)(void *context, 
         visit_batch(sorter, visit, context);
     rsci_buffer_fini(&sorter->batch);
     if (sorter->tracks.size > 0)
-        merge_tracks(sorter, visit, context);
+        merge_tracks(sorter, 0, reduce_tracks(sorter), visit, context);
     rsci_buffer_fini(&sorter->tracks);
     rsci_spool_fini(&sorter->spool);
 }
