@@ -152,6 +152,9 @@ int main(int argc, char **argv)
     }
     discard_logs(); /* those of the idle job */
     json_t *figures = json_object();
+    show_exports(figures);
+    if (argc > 1 && strcmp(argv[1], "exports") == 0)
+        return EXIT_SUCCESS;
     show_memory("-prof", "memory_default_growth_bytes", figures);
     show_memory("-prof=trace", "memory_trace_growth_bytes", figures);
 
