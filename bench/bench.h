@@ -30,7 +30,7 @@ double measure_mapper(const char *flags);
 
 /* The process's peak resident memory after 1 million and after 10 million empty tasks. */
 void measure_memory(const char *profile, uint64_t bytes[2]);
-/* Prints the speed and the peak memory of each format, and adds them to the JSON object. */
+/* Prints the speed and the peak memory of each format, and adds them to `figures`, if not NULL. */
 struct json_t;
 void show_exports(struct json_t *figures);
 void show_idle_job(int argc, char **argv);

@@ -114,5 +114,4 @@ void show_exports(json_t *figures)
         show_format(formats[i], records, exports);
     json_object_set_new(figures, "exports", exports);
     run_shell("rm -rf " PLACE);
-    fflush(stdout);
 }

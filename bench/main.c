@@ -150,11 +150,12 @@ int main(int argc, char **argv)
         show_idle_job(argc, argv);
         return EXIT_SUCCESS;
     }
+    if (argc > 1 && strcmp(argv[1], "exports") == 0) {
+        show_exports(NULL);
+        return EXIT_SUCCESS;
+    }
     discard_logs(); /* those of the idle job */
     json_t *figures = json_object();
-    show_exports(figures);
-    if (argc > 1 && strcmp(argv[1], "exports") == 0)
-        return EXIT_SUCCESS;
     show_memory("-prof", "memory_default_growth_bytes", figures);
     show_memory("-prof=trace", "memory_trace_growth_bytes", figures);
 
@@ -171,6 +172,8 @@ int main(int argc, char **argv)
     double clock_ns = median_after_sorting(results.ns[CLOCK]);
     printf("F, one read of the processor's counter, is %.1f ns\n", clock_ns);
     json_object_set_new(figures, "F_ns", json_real(clock_ns));
+    printf("\n");
+    show_exports(figures);
 
     int failed = json_dump_file(figures, "bench.json", JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     json_decref(figures);

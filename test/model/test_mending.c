@@ -215,7 +215,7 @@ START_TEST(a_recap_is_one_wide_bin_and_no_burst_of_traffic)
     ck_assert_has(model, gauge, "0: sent 1000 at 900\n");
     ck_assert_ptr_null(strstr(listed(model, "gauge"), "e+"));
     ck_assert_lists(model, operation,
-                    "0: outer 10 10 10-990 waits 10 900 900 waits 950 960 960 for 0.99\n");
+                    "0: kind#1 10 10 10-990 waits 10 900 900 waits 950 960 960 for 0.99\n");
     ck_assert_lists(model, episode, "0: to 1 ? 100-800 age 0 x40\n");
 }
 
