@@ -16,8 +16,7 @@ static const struct rsci_option reader_option = {"--reader", "VERSION",
                                                  "for that legion_prof, such as 25.06"};
 
 enum {
-    PROGRAM_BYTES = 64, /* of the default name */
-    ID_DIGITS = 8
+    PROGRAM_BYTES = 64 /* of the default name */
 };
 
 struct order {
@@ -40,9 +39,9 @@ static char *default_path(const struct order *order, const struct rsci_run *run)
     snprintf(id, sizeof id, RSCI_RUN_ID_FORMAT, run->catalog.run_id);
     size_t length = strlen(order->directory);
     char *path;
-    if (asprintf(&path, "%s%s%s-%.*s%s", order->directory,
-                 length > 0 && order->directory[length - 1] != '/' ? "/" : "", program, ID_DIGITS,
-                 id, order->format->suffix) < 0)
+    if (asprintf(&path, "%s%s%s-%s%s", order->directory,
+                 length > 0 && order->directory[length - 1] != '/' ? "/" : "", program, id,
+                 order->format->suffix) < 0)
         rsci_out_of_memory();
     return path;
 }
