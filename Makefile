@@ -224,10 +224,16 @@ $(INTEROP): interop-%: all
 
 interop-browser: $(BUILD)/test/forge-runs
 interop-legion-prof: $(BUILD)/test/forge-exports
+interop-profiles: $(BUILD)/test/forge-exports $(BUILD)/test/forge-profiles
 
 $(BUILD)/test/forge-runs: $(call objects,test/interop/browser/forge_runs.c test/tools/forge.c \
                               test/tools/sample_job.c test/tools/odd_jobs.c \
                               $(call sources,test/support)) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
+
+$(BUILD)/test/forge-profiles: $(call objects,test/interop/profiles/forge_profiles.c test/tools/forge.c \
+                                  test/tools/sample_job.c test/tools/odd_jobs.c \
+                                  $(call sources,test/support)) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
 
 $(BUILD)/test/forge-exports: $(call objects,$(call sources,test/interop/forge) test/tools/forge.c \

@@ -26,17 +26,15 @@ static void add_region(struct rsci_table *regions, const struct rsci_totals *tot
     rsci_keep_largest(&cost->longest_ns, record->longest_ns);
 }
 
-static void add_counter(struct rsci_table *counters, const struct rsci_totals *totals,
-                        const struct rsci_counter_record *record)
+void rsci_counter_sums_add(struct rsci_table *counters, const char *name, int64_t value)
 {
-    const char *name = rsci_run_kind(totals->run, totals->log->node, record->kind).name;
     struct rsci_counter_sum *sum = rsci_table_row(counters, RSCI_KEY((uintptr_t)name), sizeof *sum);
     if (!sum)
         return;
     sum->name = name;
     sum->nodes++;
-    if (__builtin_add_overflow(sum->value, record->value, &sum->value))
-        sum->value = record->value < 0 ? INT64_MIN : INT64_MAX;
+    if (__builtin_add_overflow(sum->value, value, &sum->value))
+        sum->value = value < 0 ? INT64_MIN : INT64_MAX;
 }
 
 void rsci_annotations_report_total(struct rsci_annotations_report *report,
@@ -46,7 +44,10 @@ void rsci_annotations_report_total(struct rsci_annotations_report *report,
     if (record->type == RSCI_RECORD_REGION_TIME)
         add_region(&report->regions, totals, &record->region_time);
     else if (record->type == RSCI_RECORD_COUNTER && record->counter.value != RSCI_ABSENT)
-        add_counter(&report->counters, totals, &record->counter);
+        rsci_counter_sums_add(
+            &report->counters,
+            rsci_run_kind(totals->run, totals->log->node, record->counter.kind).name,
+            record->counter.value);
 }
 
 void rsci_annotations_report_finish(struct rsci_annotations_report *report)

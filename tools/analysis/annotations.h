@@ -18,6 +18,9 @@ struct rsci_counter_sum {
     uint64_t nodes;
 };
 
+/* Adds a node's value to a table of those. The name is interned. */
+void rsci_counter_sums_add(struct rsci_table *counters, const char *name, int64_t value);
+
 struct rsci_annotations_report {
     struct rsci_table regions;  /* of struct rsci_region_cost; once finished, longest first */
     struct rsci_table counters; /* of struct rsci_counter_sum */

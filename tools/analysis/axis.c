@@ -14,8 +14,12 @@ struct rsci_axis rsci_axis_of(const struct rsci_run *run)
             bin_ns = RSCI_MAX(bin_ns, (int64_t)log->interval_ns);
     }
     /* Job time starts with node 0, and the others may be up a moment earlier. */
-    int64_t start = RSCI_MAX(run->start, 0) / bin_ns * bin_ns;
-    int64_t end = RSCI_MAX(run->end, start + 1);
+    return rsci_axis_over(RSCI_MAX(run->start, 0) / bin_ns * bin_ns, run->end, bin_ns);
+}
+
+struct rsci_axis rsci_axis_over(int64_t start, int64_t end, int64_t bin_ns)
+{
+    end = RSCI_MAX(end, start + 1);
     int64_t bins = (end - start - 1) / bin_ns + 1;
     int64_t slot_ns = ((bins - 1) / RSCI_AXIS_SLOTS + 1) * bin_ns;
     return (struct rsci_axis){start, end, slot_ns, (size_t)((end - start - 1) / slot_ns + 1)};

@@ -33,6 +33,7 @@ struct rsci_stretch {
 
 /* Slots are whole numbers of the run's widest bin. */
 struct rsci_axis rsci_axis_of(const struct rsci_run *run);
+struct rsci_axis rsci_axis_over(int64_t start, int64_t end, int64_t bin_ns);
 int64_t rsci_axis_edge(const struct rsci_axis *axis, size_t slot);
 double rsci_axis_width(const struct rsci_axis *axis, size_t slot);
 

@@ -104,11 +104,18 @@ const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_
     return ((const struct slot *)rsci_table_at(&totals->latest, index))->record;
 }
 
-uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread)
+const struct rsci_thread_record *rsci_totals_thread(const struct rsci_totals *totals,
+                                                    uint64_t thread)
 {
     const struct slot *slot =
         rsci_table_find(&totals->latest, RSCI_KEY(RSCI_RECORD_THREAD, thread));
-    return slot ? slot->record->thread.role : 0;
+    return slot ? &slot->record->thread : NULL;
+}
+
+uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread)
+{
+    const struct rsci_thread_record *record = rsci_totals_thread(totals, thread);
+    return record ? record->role : 0;
 }
 
 bool rsci_bin_was_late(const struct rsci_totals *totals, const struct rsci_record *before,

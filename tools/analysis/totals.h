@@ -31,6 +31,9 @@ int64_t rsci_change_start(const struct rsci_totals *totals, const struct rsci_re
 
 /* For index from 0 up to latest.count. */
 const struct rsci_record *rsci_totals_at(const struct rsci_totals *totals, size_t index);
+/* NULL if it was lost. */
+const struct rsci_thread_record *rsci_totals_thread(const struct rsci_totals *totals,
+                                                    uint64_t thread);
 /* An enum rsc_role, or 0 if the thread's record was lost. */
 uint64_t rsci_totals_role(const struct rsci_totals *totals, uint64_t thread);
 

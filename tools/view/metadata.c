@@ -104,7 +104,7 @@ static json_t *list_json(const char *text)
     }
 }
 
-static json_t *value_json(const struct rsci_fact *fact)
+json_t *rsci_fact_json(const struct rsci_fact *fact)
 {
     switch (fact->type) {
     case RSCI_FACT_INTEGER:
@@ -125,7 +125,7 @@ json_t *rsci_metadata_json(const struct rsci_run *run)
     rsci_facts_of_run(&facts, run);
     json_t *object = json_object();
     for (size_t i = 0; i < facts.count; i++)
-        json_object_set_new(object, facts.list[i].name, value_json(&facts.list[i]));
+        json_object_set_new(object, facts.list[i].name, rsci_fact_json(&facts.list[i]));
     rsci_facts_fini(&facts);
     return object;
 }
