@@ -240,6 +240,18 @@ $(BUILD)/test/forge-exports: $(call objects,$(call sources,test/interop/forge) t
                                  test/support/command.c test/support/scratch.c) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
 
+# The core with NVTX goes into a directory of its own, since this build may have none.
+interop-sinks: $(addprefix $(BUILD)/test/,nvtx/librscope.so nvtx/injection.so sinks-scripted sinks-every_probe)
+
+$(BUILD)/test/nvtx/librscope.so: $(CORE_BUT_NVTX) $(call objects,$(NVTX)) $(BASE)
+	$(call link,$(SHARED) $(call pkg_libs,$(CORE_NEEDS)))
+
+$(BUILD)/test/nvtx/injection.so: $(call objects,test/interop/sinks/injection.c)
+	$(call link,$(SHARED))
+
+$(BUILD)/test/sinks-%: $(BUILD)/obj/test/interop/sinks/%.o $(LIBRARIES)
+	$(call link,$(USE_LIBRARIES))
+
 # ---- Lint ----
 
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \

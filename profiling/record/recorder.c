@@ -162,11 +162,22 @@ HOT bool try_turn(rsc_recorder *recorder, uint32_t charged, uint32_t next, struc
     return true;
 }
 
+/* An empty poll is the one item that is charged to polling. See Note [Ranges]. */
+COLD void turn_track(struct rsci_track *track, uint32_t charged, uint32_t next)
+{
+    if (next == RSCI_ACCOUNT_POLLING || next >= RSCI_ACCOUNT_ASLEEP)
+        rsci_track_end(track, charged != RSCI_ACCOUNT_POLLING);
+    else
+        rsci_track_step(track, next);
+}
+
 static struct closed_span turn(rsc_recorder *recorder, uint32_t charged, uint32_t next)
 {
     struct closed_span span;
     if (try_turn(recorder, charged, next, &span))
         return span;
+    if (RSCI_UNLIKELY(recorder->track))
+        turn_track(recorder->track, charged, next);
     span = (struct closed_span){.local_end = rsci_clock_now(&recorder->clock)};
     /* After the clock, or a pause in between would run on past the end of a window. */
     int64_t gate = rsci_domain_gate(recorder->domain);
@@ -278,10 +289,10 @@ HOT void open_item(rsc_recorder *recorder, rsc_kind kind, uint64_t activated, ui
 
 COLD void begin_slowly(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 {
-    if (recorder->track)
-        rsci_track_begin(recorder->track, kind, activated != 0);
     struct closed_span before = turn(recorder, running_account(recorder), kind);
     open_item(recorder, kind, activated, before.measured && !before.is_ahead ? before.end : 0);
+    if (recorder->track)
+        rsci_track_begin(recorder->track, kind, activated != 0);
 }
 
 HOT void begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
@@ -302,8 +313,6 @@ void rsc_probe_begin(rsc_recorder *recorder, rsc_kind kind, uint64_t activated)
 void rsc_probe_step(rsc_recorder *recorder, rsc_kind step)
 {
     RSCI_USDT(item_step, ITEM_OF(recorder, step));
-    if (RSCI_UNLIKELY(recorder->track))
-        rsci_track_step(recorder->track, step);
     turn_in_item(recorder, step);
 }
 
@@ -334,8 +343,6 @@ COLD void end_slowly(rsc_recorder *recorder, bool moved)
     else if (turn(recorder, RSCI_ACCOUNT_POLLING, RSCI_ACCOUNT_POLLING).measured)
         rsci_counter_add(&recorder->accounts[kind].empty_polls, 1);
     catch_up(recorder);
-    if (recorder->track)
-        rsci_track_end(recorder->track, moved);
 }
 
 void rsc_probe_end(rsc_recorder *recorder, bool moved)
@@ -358,8 +365,6 @@ uint64_t rsc_probe_pause(rsc_recorder *recorder)
     struct closed_span last = turn_in_item(recorder, RSCI_ACCOUNT_POLLING);
     if (last.measured)
         keep_item(recorder, last);
-    if (RSCI_UNLIKELY(recorder->track))
-        rsci_track_end(recorder->track, true);
     return recorder->item.busy_ns;
 }
 

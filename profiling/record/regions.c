@@ -50,9 +50,8 @@ uint64_t rsc_region_begin(rsc_region *region)
     region->open_starts += start;
     pthread_mutex_unlock(&region->lock);
     uint64_t begun = start * TIMES_ON_KEPT + times_on % TIMES_ON_KEPT;
-    if (RSCI_UNLIKELY(region->profiler->sinks.ranges))
-        rsci_ranges_enter(region->profiler->sinks.ranges, region->state.kind, begun);
-    return begun;
+    struct rsci_ranges *ranges = region->profiler->sinks.ranges;
+    return RSCI_UNLIKELY(ranges) ? rsci_ranges_enter(ranges, region->state.kind, begun) : begun;
 }
 
 void rsc_region_end(rsc_region *region, uint64_t begun)

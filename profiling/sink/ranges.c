@@ -77,7 +77,7 @@ static struct rsci_range_label label_of(struct rsci_ranges *ranges, rsc_kind kin
     return label;
 }
 
-void rsci_ranges_enter(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass)
+uint64_t rsci_ranges_enter(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass)
 {
     struct rsci_range_label label = label_of(ranges, region);
     pthread_mutex_lock(&ranges->lock);
@@ -85,6 +85,7 @@ void rsci_ranges_enter(struct rsci_ranges *ranges, rsc_kind region, uint64_t pas
         ranges->open[ranges->open_count++] =
             (struct open_pass){region, pass, ranges->tool->start(ranges->session, &label)};
     pthread_mutex_unlock(&ranges->lock);
+    return pass;
 }
 
 void rsci_ranges_leave(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass)

@@ -47,8 +47,8 @@ RSC_CHECKED rsc_status rsci_ranges_create(const rsc_profiler *profiler,
 /* Accepts NULL. */
 void rsci_ranges_destroy(struct rsci_ranges *ranges);
 
-/* `pass` tells apart the passes through one region. */
-void rsci_ranges_enter(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass);
+/* `pass` tells apart the passes through one region. It is given back, for a tail call. */
+uint64_t rsci_ranges_enter(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass);
 void rsci_ranges_leave(struct rsci_ranges *ranges, rsc_kind region, uint64_t pass);
 
 /* One recorder's ranges, for whichever thread is using it. */
@@ -57,6 +57,7 @@ struct rsci_track;
 /* For free(). NULL if memory ran out. */
 struct rsci_track *rsci_track_create(struct rsci_ranges *ranges, const rsc_recorder *recorder);
 void rsci_track_begin(struct rsci_track *track, rsc_kind kind, bool waited);
+/* Outside an item these two do nothing. */
 void rsci_track_step(struct rsci_track *track, rsc_kind step);
 void rsci_track_end(struct rsci_track *track, bool moved);
 
