@@ -252,6 +252,12 @@ $(BUILD)/test/nvtx/injection.so: $(call objects,test/interop/sinks/injection.c)
 $(BUILD)/test/sinks-%: $(BUILD)/obj/test/interop/sinks/%.o $(LIBRARIES)
 	$(call link,$(USE_LIBRARIES))
 
+interop-perfetto: $(BUILD)/test/forge-exports $(BUILD)/test/forge-crowd $(BUILD)/test/mortal
+
+$(BUILD)/test/forge-crowd: $(call objects,test/interop/perfetto/forge_crowd.c test/tools/forge.c \
+                               $(call sources,test/support)) $(CORE) $(BASE)
+	$(call link,$(call pkg_libs,$(TEST_NEEDS)) -lm)
+
 # ---- Lint ----
 
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \

@@ -6,7 +6,8 @@
 #include "tools/export/format.h"
 
 const struct rsci_format *const rsci_formats[] = {
-    &rsci_legion_prof_format, &rsci_cali_format, &rsci_hatchet_format, &rsci_tau_format, NULL,
+    &rsci_legion_prof_format, &rsci_perfetto_format, &rsci_cali_format,
+    &rsci_hatchet_format,     &rsci_tau_format,      NULL,
 };
 
 const struct rsci_format *rsci_format_named(const char *name)
