@@ -86,11 +86,10 @@ def assert_as_reported(form: str, found: dict[RegionPath, Figures], *reports: An
     assert not expected.keys() - found.keys()
     for path, amounts in expected.items():
         figures = found[path]._asdict()
-        if form == "tau" and figures["count"] > amounts.get("count", figures["count"]):
-            # An item that has yet to end is one call there.
-            assert figures["count"] - amounts.pop("count") <= sum(
-                r["run"]["nodes"] for r in reports
-            )
+        if form == "tau" and "count" in amounts and not all(r["run"]["complete"] for r in reports):
+            # A node whose only such item has yet to end has one call there.
+            nodes = sum(report["run"]["nodes"] for report in reports)
+            assert 0 <= figures["count"] - amounts.pop("count") <= nodes
         assert {name: figures[name] for name in amounts} == amounts, path
     known = {path[:depth] for path in expected for depth in range(len(path) + 1)}
     others = [path for path in found if path and path not in known and found[path].ns]

@@ -10,10 +10,10 @@ SAME = None
 
 # In the order of forge_profiles.c: as Hatchet's JSON has it, as a Caliper region, and in TAU.
 NAMES = [
-    ("a,b=c\\n", SAME, SAME),
-    ('say "hi"', SAME, "say 'hi'"),
+    ("a,b=c\\n", "a,b=c|n", SAME),
+    ('say "hi"', "say 'hi'", "say 'hi'"),
     ("x => y", SAME, "x -> y"),
-    ("two\nlines", SAME, "two?lines"),
+    ("two\nlines", "two?lines", "two?lines"),
     ("in/out of core", "in|out of core", "in|out of core"),
     (" padded ", SAME, "_padded_"),
     ("main C f", SAME, "main_C_f"),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "tools/export/cali/stream.h"
 #include "tools/export/regions/profile.h"
 #include "tools/view/words.h"
@@ -47,12 +48,12 @@ struct writer {
     uint64_t globals; /* the last of their chain */
 };
 
-/* SPOT joins a path with slashes, and splits it there again. */
+/* SPOT splits a path at slashes, and puts the names into its cache's JSON unescaped. */
 static void spell_region(char *name)
 {
-    rsci_cali_spell(name);
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '|';
+    rsci_text_make_printable(name);
+    for (char *mark = name; (mark = strpbrk(mark, "/\\\""));)
+        *mark = *mark == '"' ? '\'' : '|';
 }
 
 static void add_global(struct writer *writer, struct rsci_cali_attribute attribute,
