@@ -177,7 +177,9 @@ def test_a_window_cuts_boxes_and_keeps_their_times(load, forged):
 def test_any_window_loads(load, forged, start):
     window = load(forged / "traced", "--from", f"{start}ms", "--until", f"{start + 15}ms")
     assert len(window.boxes("main")) == 1
-    assert all(start * MS <= box.start <= box.stop <= (start + 15) * MS + 1 for box in window.boxes())
+    assert all(
+        start * MS <= box.start <= box.stop <= (start + 15) * MS + 1 for box in window.boxes()
+    )
 
 
 def test_two_runs_keep_their_own_nodes_and_links(load, forged, tmp_path):
