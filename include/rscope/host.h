@@ -55,8 +55,8 @@ struct rsc_host {
                                  uint32_t *generation, uint32_t *owner);
     /* Optional. Replaces the profiler's clock. Never negative; doc/time.md covers steps. */
     int64_t (*now_ns)(void *context);
-    /* Optional. If given, the profiler starts no thread and the host calls rsc_profiler_poll():
-     * soon after this is called, and when the time that the last poll returned has passed. */
+    /* Optional. If given, the profiler starts no thread but the text sink's, and the host calls
+     * rsc_profiler_poll(): soon after this is called, and when the last poll's rest is over. */
     void (*wake)(void *context);
     /* Optional. Sets the fields that it knows. The monitor calls it a few times a second. */
     void (*tell_progress)(void *context, struct rsc_progress *progress);
