@@ -16,12 +16,14 @@ struct ending {
     struct rsci_pf_track *track;
     size_t lane;
     int64_t outer_ends;
+    struct ending *next_spare;
 };
 
 struct sweep {
     struct rsci_pf_tracks *tracks;
     struct rsci_pf_losses *losses;
     struct rsci_heap endings;
+    struct ending *spare;
     struct rsci_buffer fields;
 };
 
@@ -54,13 +56,15 @@ static void end_until(struct sweep *sweep, uint64_t key)
             write_zero(sweep, time, lane);
         }
         rsci_heap_remove(&ending->entry);
-        free(ending);
+        ending->next_spare = sweep->spare;
+        sweep->spare = ending;
     }
 }
 
 static void expect_end(struct sweep *sweep, struct rsci_pf_track *track, size_t lane, uint64_t key)
 {
-    struct ending *ending = rsci_allocate(sizeof *ending);
+    struct ending *ending = sweep->spare ? sweep->spare : rsci_allocate(sizeof *ending);
+    sweep->spare = ending->next_spare;
     ending->track = track;
     ending->lane = lane;
     ending->outer_ends = rsci_pf_lane(track, lane)->ends;
@@ -118,6 +122,10 @@ rsc_status rsci_pf_sweep(struct rsci_pf_sorter *sorter, struct rsci_pf_tracks *t
     struct sweep sweep = {.tracks = tracks, .losses = losses};
     rsc_status status = rsci_pf_sorter_drain(sorter, progress, take, &sweep);
     end_until(&sweep, UINT64_MAX);
+    for (struct ending *next; sweep.spare; sweep.spare = next) {
+        next = sweep.spare->next_spare;
+        free(sweep.spare);
+    }
     rsci_buffer_fini(&sweep.fields);
     return status;
 }
