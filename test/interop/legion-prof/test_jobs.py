@@ -114,7 +114,12 @@ def test_each_step_waits_for_the_node_that_came_last(load, traced):
     links = [wait["Critical Path"] for box in profile.boxes("solve") for wait in box.waits]
     assert len(links) > 2 * STEPS
     assert Counter(profile.follow(link).panel for link in links).keys() <= {"chan", "cpu", "system"}
-    assert sum(link.title.startswith("Deletion of") for link in links) == 3
+    releases = {
+        each["finish"] for each in records(traced, "operation") if each["kind"] == "release"
+    }
+    assert len(releases) == 3
+    waits = [each for each in records(traced, "wait") if each["event"] in releases]
+    assert sum(link.title.startswith("Deletion of") for link in links) == len(waits)
 
 
 @pytest.mark.parametrize("nodes", ["0", "1", "1-2"])
@@ -132,12 +137,14 @@ def test_a_window_that_starts_at_a_later_generation_loads(load, traced):
 
 def test_coarse_sums_agree_with_the_report(load, coarse):
     report, profile = interop.report(coarse), load(coarse)
-    for title, threads in (
-        ("processor busy (a sum, not one task)", report["ops"]["processors"]),
-        ("worker busy (a sum, not one item)", report["bgwork"]),
-    ):
-        drawn_ns = sum(box.stop - box.start for box in profile.boxes(title))
-        assert drawn_ns == pytest.approx(threads["busy_ns"], rel=0.02)
+    sums = [box for box in profile.boxes() if "(a sum, not one " in box.name]
+    assert {box.name.split()[0] for box in sums} == {"processor", "worker"}
+    # A thread's total can shrink, when a long span turns out to have been descheduled.
+    peaks = Counter()
+    for each in records(coarse, "thread_time"):
+        peaks |= {(each["node"], each["thread"]): each["busy_ns"]}
+    final_ns = report["ops"]["processors"]["busy_ns"] + report["bgwork"]["busy_ns"]
+    assert 0.98 * final_ns <= sum(box.stop - box.start for box in sums) <= peaks.total()
 
 
 def test_congestion_points_at_the_slow_node(load, congested):
