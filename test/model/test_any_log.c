@@ -30,6 +30,17 @@ START_TEST(random_logs_keep_the_rules)
     ck_assert_uint_gt(operations, (size_t)10 * SEEDS_A_TEST);
 }
 
+START_TEST(random_logs_export_to_each_timeline_format)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        fprintf(stderr, "seed %" PRIu64 "\n", seed);
+        forge_random(FORGED_RUN, seed);
+        struct command export = RSCOPE("export", FORGED_LOGS, "--to",
+                                       _i ? "perfetto" : "legion-prof", "-o", "out", "--force");
+        ck_assert_exits(export, 0);
+    }
+}
+
 #define JOB_OF(program, ...) \
     command_start(           \
         WORDS(source_path("scripts/on-loopback"), "-n", "3", built_path(program), __VA_ARGS__))
@@ -157,6 +168,7 @@ SUITE(any_log)
     TCase *random = add_case(suite, "random");
     tcase_add_checked_fixture(random, NULL, model_release);
     tcase_add_loop_test(random, random_logs_keep_the_rules, 0, 8);
+    tcase_add_loop_test(random, random_logs_export_to_each_timeline_format, 0, 2);
     TCase *jobs = add_job_case(suite, "items of jobs");
     tcase_add_checked_fixture(jobs, NULL, model_release);
     tcase_add_loop_test(jobs, a_traced_job_agrees_with_its_log_and_its_report, 0, 2);
