@@ -129,6 +129,7 @@ static void come_due(struct rsci_reading *reading, struct rsci_open_task *task)
 static void advance(struct rsci_reading *reading, int64_t time)
 {
     struct rsci_heap *open = &reading->sweep->open;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a task leaves the heap before it is freed */
     while (open->least && open->least->key <= rsci_time_key(time))
         come_due(reading, RSCI_CONTAINER(open->least, struct rsci_open_task, due));
 }
