@@ -40,6 +40,7 @@ NO_NVTX := profiling/sink/no_nvtx.c
 CORE_BUT_NVTX := $(call objects,$(filter-out $(NVTX) $(NO_NVTX),$(call sources,profiling)))
 CORE := $(CORE_BUT_NVTX) $(call objects,$(if $(NVTX_INCLUDE),$(NVTX),$(NO_NVTX)))
 RUNTIME := $(call objects,$(call sources,bgwork network runtime))
+ATTACH := $(call objects,$(call sources,attach))
 PAGE := $(BUILD)/obj/tools/html/page
 TOOL := $(call objects,$(call sources,tools)) $(PAGE).o
 LIBRARIES := $(BUILD)/lib/librscope.so $(BUILD)/lib/librscope-rt.so
@@ -75,7 +76,7 @@ USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 .PHONY: all setup setup-lint dependencies demo check interop interop-all lint sanitize bench accuracy format clean help
 
-all: $(LIBRARIES) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
+all: $(LIBRARIES) $(BUILD)/lib/librscope-attach.so $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
 
 setup: ## install the Debian packages that are missing
 	$(Q)scripts/install-packages $(PACKAGES)
@@ -140,6 +141,9 @@ $(BUILD)/lib/librscope.so: $(CORE) $(BASE)
 $(BUILD)/lib/librscope-rt.so: $(RUNTIME) $(BUILD)/obj/base.a $(BUILD)/lib/librscope.so
 	$(call link,$(SHARED) -Xlinker --exclude-libs=base.a -Xlinker -rpath='$$ORIGIN' -L$(@D) -lrscope \
 	    $(call pkg_libs,$(RUNTIME_NEEDS)))
+
+$(BUILD)/lib/librscope-attach.so: $(ATTACH) $(BUILD)/obj/base.a $(BUILD)/lib/librscope.so
+	$(call link,$(SHARED) -Xlinker --exclude-libs=base.a -Xlinker -rpath='$$ORIGIN' -L$(@D) -lrscope)
 
 $(BUILD)/bin/rscope: $(TOOL) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TOOL_NEEDS)) -lm)
@@ -216,7 +220,8 @@ INTEROP := $(patsubst test/interop/%/run,interop-%,$(wildcard test/interop/*/run
 interop: $(INTEROP) ## test with other projects' programs, and install them; interop-NAME picks one
 
 interop-all: export LEGION_READERS := all
-interop-all: interop ## the same, with every published version of legion_prof
+interop-all: export REALM_WHEELS := all
+interop-all: interop ## the same, with every published legion_prof and more releases of Realm
 
 # They take turns, since apt has one lock and their jobs need the cores.
 $(INTEROP): interop-%: all
@@ -260,8 +265,10 @@ $(BUILD)/test/forge-crowd: $(call objects,test/interop/perfetto/forge_crowd.c te
 
 # ---- Lint ----
 
-C_FILES := $(sort $(shell find include base profiling bgwork network runtime tools examples test bench \
+C_FILES := $(sort $(shell find include base profiling bgwork network runtime attach tools examples test bench \
                -name '*.[ch]' -o -name '*.cpp'))
+# These need Realm's headers, so interop-realm compiles and tidies them.
+REALM_FILES := $(sort $(shell find examples test bench -name '*.cc' -o -name '*.hh'))
 C_SOURCES := $(filter-out %.h,$(C_FILES))
 ruff = scripts/python-tools ruff $(1) --quiet --no-cache --config test/python/ruff.toml test
 
@@ -280,9 +287,9 @@ $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 
 lint: | dependencies ## check format, include direction, scripts, the page, Python, warnings and clang-tidy
-	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)clang-format --dry-run --Werror $(C_FILES) $(REALM_FILES)
 	$(Q)scripts/check-layers
-	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/*/setup test/interop/*/run
+	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/realm/wheels test/interop/*/setup test/interop/*/run
 	$(Q)scripts/node-tools scripts/lint-page
 	$(Q)$(call ruff,check)
 	$(Q)$(call ruff,format --check)
@@ -290,7 +297,7 @@ lint: | dependencies ## check format, include direction, scripts, the page, Pyth
 	$(Q)$(MAKE) --no-print-directory BUILD=build/lint-clang CC=clang WERROR=1 objects tidy
 
 format: ## apply clang-format, prettier and ruff
-	$(Q)clang-format -i $(C_FILES)
+	$(Q)clang-format -i $(C_FILES) $(REALM_FILES)
 	$(Q)scripts/node-tools scripts/lint-page --write
 	$(Q)$(call ruff,check --select I --fix)
 	$(Q)$(call ruff,format)

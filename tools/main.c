@@ -14,9 +14,9 @@ enum {
 };
 
 static const struct rsci_command *const commands[] = {
-    &rsci_report_command, &rsci_path_command,   &rsci_diff_command,
-    &rsci_dump_command,   &rsci_top_command,    &rsci_why_command,
-    &rsci_set_command,    &rsci_export_command, &rsci_view_command,
+    &rsci_report_command, &rsci_path_command, &rsci_diff_command, &rsci_dump_command,
+    &rsci_top_command,    &rsci_why_command,  &rsci_set_command,  &rsci_export_command,
+    &rsci_view_command,   &rsci_run_command,
 };
 
 static void print_help_line(FILE *out, int indent, const char *name, const char *words,
@@ -31,7 +31,10 @@ static void print_command_help(FILE *out, const struct rsci_command *command)
 {
     const struct rsci_syntax *syntax = &command->syntax;
     const char *directories = syntax->more_runs ? "DIR..." : syntax->runs > 1 ? "OLD NEW" : "DIR";
-    print_help_line(out, 2, command->name, directories, syntax->operand, command->help);
+    if (syntax->runs > 0)
+        print_help_line(out, 2, command->name, directories, syntax->operand, command->help);
+    else
+        print_help_line(out, 2, command->name, syntax->operand, NULL, command->help);
     for (size_t i = 0; i < RSCI_MOST_OPTIONS && syntax->options[i]; i++) {
         const struct rsci_option *option = syntax->options[i];
         print_help_line(out, 4, option->name, option->value, NULL, option->help);

@@ -128,7 +128,11 @@ static bool check_complete(const struct rsci_arguments *arguments)
 bool rsci_arguments_parse(char **words, const struct rsci_syntax *syntax,
                           struct rsci_arguments *arguments)
 {
-    *arguments = (struct rsci_arguments){.syntax = syntax};
+    *arguments = (struct rsci_arguments){.syntax = syntax, .words = words};
+    if (syntax->runs == 0) {
+        arguments->wants_help = *words && rsci_is_help_option(*words);
+        return true;
+    }
     for (bool options = true; *words; words++) {
         if (!options || **words != '-') {
             if (!take_word(arguments, *words))

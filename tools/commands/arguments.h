@@ -15,7 +15,7 @@ struct rsci_option {
 };
 
 struct rsci_syntax {
-    size_t runs;         /* that it reads */
+    size_t runs;         /* that it reads; if none, it takes its words as they are */
     bool more_runs;      /* it takes further directories, each with its --run */
     const char *operand; /* the name of a word that must follow the directory, or NULL */
     const struct rsci_option *options[RSCI_MOST_OPTIONS]; /* besides --json and --run */
@@ -28,6 +28,7 @@ struct rsci_arguments {
     const char *runs[RSCI_MOST_RUNS]; /* the start of each one's id, or NULL for the newest */
     size_t run_count;
     const char *operand;
+    char **words;
     const char *values[RSCI_MOST_OPTIONS];
     bool as_json;
     bool wants_help;

@@ -21,7 +21,7 @@ struct rsci_command {
 
 extern const struct rsci_command rsci_report_command, rsci_path_command, rsci_diff_command,
     rsci_dump_command, rsci_top_command, rsci_why_command, rsci_set_command, rsci_export_command,
-    rsci_view_command;
+    rsci_view_command, rsci_run_command;
 
 enum rsci_exit_status rsci_exit_status_of(rsc_status status);
 

@@ -1,0 +1,50 @@
+/* The Realm that this process has loaded, and the two ways to come between it and its callers. */
+#ifndef ATTACH_LIBRARY_H
+#define ATTACH_LIBRARY_H
+
+#include <stdatomic.h>
+
+#include <rscope/common.h>
+
+#include "base/macros.h"
+
+/* Realm's own definition of a mangled name, or NULL. Not for hot paths. */
+void *rsci_realm_symbol(const char *name);
+
+/* The definition that Realm itself uses, or NULL. That of a variable may be the program's copy. */
+void *rsci_realm_binding(const char *name);
+
+/* Sends Realm's own calls of a function in another library to `hook`; the rest of the process is
+ * not affected. Sets *original first. False if Realm has no such call. */
+bool rsci_realm_redirect(const char *name, void *hook, void **original);
+
+/* Changes a pointer in a loaded library, even one that is read-only once relocated. */
+bool rsci_patch_pointer(void **place, void *value);
+
+/* Defines `name` in place of a function that Realm exports. RSCI_ORIGINAL(name) is Realm's. A hook
+ * runs whether or not its layer is on, and must then only pass the call along. */
+#define RSCI_HOOK(symbol, result, name, ...)                      \
+    RSC_API result name(__VA_ARGS__) __asm__(symbol);             \
+    static struct rsci_original original_##name = {symbol, NULL}; \
+    result name(__VA_ARGS__)
+
+#define RSCI_ORIGINAL(name) ((__typeof__(&(name)))rsci_original_address(&original_##name))
+
+struct rsci_original {
+    const char *symbol;
+    _Atomic(void *) address; /* relaxed: whoever looks it up finds the same */
+};
+
+static inline void *rsci_original_address(struct rsci_original *original)
+{
+    void *address = atomic_load_explicit(&original->address, memory_order_relaxed);
+    if (RSCI_UNLIKELY(!address)) {
+        address = rsci_realm_symbol(original->symbol);
+        atomic_store_explicit(&original->address, address, memory_order_relaxed);
+    }
+    return address;
+}
+
+#define RSCI_VERSION_SYMBOL "_ZN5Realm7Runtime19get_library_versionEv"
+
+#endif
