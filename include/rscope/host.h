@@ -28,6 +28,8 @@ RSC_API void rsc_options_destroy(rsc_options *options);
  * read. A subscription then waits for its subscriber. */
 #define RSC_HOST_QUEUES_RESPONSES 1u
 
+#define RSC_NO_LEVEL_SERVES UINT16_MAX
+
 struct rsc_progress;
 typedef struct rsc_census rsc_census;
 
@@ -70,6 +72,10 @@ struct rsc_host {
     uint64_t node_cores; /* those that this process may use */
     uint64_t host_cores;
     uint64_t host_numa_domains;
+
+    /* Optional, by enum rsc_domain: the level below which this host measures nothing of it, or
+     * RSC_NO_LEVEL_SERVES. A report then says so, and does not take the silence for a zero. */
+    uint16_t least_levels[4];
 };
 
 /* Opens the log if the flags ask for one: RSC_ERR_SYSTEM if its directory is not writable. The
@@ -271,6 +277,36 @@ RSC_API void rsc_probe_notified(rsc_barrier_probe *probe, uint32_t generation,
  * `absent` lists the nodes that arrived more often in the generation before. */
 RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arrivals,
                                   const uint32_t *absent, uint32_t absent_count);
+
+/* Instead of those probes, a host whose messages cannot carry a struct rsc_arrival tells what each
+ * node sees, and the tools join that. It needs RSC_LEVEL_SAMPLED, and keeps no history. */
+
+enum rsc_barrier_step {
+    RSC_BARRIER_EXPECTED = 1,   /* on the owner: the generation needs `count` more arrivals */
+    RSC_BARRIER_ARRIVED = 2,    /* on any node: `count` of its own take effect */
+    RSC_BARRIER_RECEIVED = 3,   /* on the owner: `count` from `peer`, maybe with a `precondition` */
+    RSC_BARRIER_TRIGGERED = 4,  /* on the owner */
+    RSC_BARRIER_SUBSCRIBED = 5, /* on the owner: `peer` asks to be told */
+    RSC_BARRIER_NOTIFIED = 6,   /* on another node */
+};
+
+/* Set what applies, and zero the rest. */
+struct rsc_sighting {
+    uint32_t size; /* sizeof(struct rsc_sighting), as the host compiled it */
+    uint32_t step; /* enum rsc_barrier_step */
+    uint64_t barrier;
+    uint32_t generation;
+    uint32_t peer;
+    uint64_t count;
+    rsc_event precondition;
+    rsc_event operation;
+    uint64_t called; /* of an arrival: a stamp for RSC_DOMAIN_BARRIER */
+    int64_t at_ns;   /* by the host's now_ns(), or 0 for now */
+};
+#define RSC_SIGHTING(...) ((struct rsc_sighting){.size = sizeof(struct rsc_sighting), __VA_ARGS__})
+
+/* Any thread, and in any order. */
+RSC_API void rsc_probe_sighting(rsc_profiler *profiler, const struct rsc_sighting *sighting);
 
 /* ---- Operations ----
  * An operation's profile is made at its launch and travels with it. The host serialises the calls

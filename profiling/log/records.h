@@ -61,7 +61,8 @@
     X(35, NOTIFIED, notified, "news of a generation, on another node")                           \
     X(36, REGION, region, "one pass through one of the application's regions")                   \
     X(37, MOMENT, moment, "the end of a stretch of time, and its last cause")                    \
-    X(38, TRIGGER, trigger, "one merger or user event, where it was set off")
+    X(38, TRIGGER, trigger, "one merger or user event, where it was set off")                    \
+    X(39, SIGHTING, sighting, "one step of a barrier's generation, where it was seen")
 
 /* The types from here on are single items, which travel through rings. */
 #define RSCI_FIRST_ITEM_RECORD RSCI_RECORD_SPAN
@@ -77,7 +78,8 @@
     F(NUMBER, nodes) F(NUMBER, started_unix_ns) F(TEXT, program) F(TEXT, command) F(TEXT, host) \
     F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
     F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level) \
-    F(NUMBER, keep_bytes) F(NUMBER, stall_ns)
+    F(NUMBER, keep_bytes) F(NUMBER, stall_ns) F(NUMBER, ops_least) F(NUMBER, bgwork_least) \
+    F(NUMBER, network_least) F(NUMBER, barrier_least)
 
 /* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
@@ -273,6 +275,11 @@ enum rsci_set_change {
 #define RSCI_FIELDS_TRIGGER(F) \
     F(NUMBER, weight) F(HANDLE, event) F(NUMBER, is_merger) F(HANDLE, cause) F(HANDLE, caller) \
     F(TIME, called) F(NUMBER, poisoned)
+
+/* The fields are those of struct rsc_sighting. */
+#define RSCI_FIELDS_SIGHTING(F) \
+    F(NUMBER, weight) F(HANDLE, barrier) F(NUMBER, generation) F(NUMBER, step) F(NUMBER, peer) \
+    F(NUMBER, count) F(HANDLE, precondition) F(HANDLE, operation) F(TIME, called)
 /* clang-format on */
 
 #define RSCI_AS_FIELD_TYPE(number, name, type) RSCI_FIELD_##name = (number),

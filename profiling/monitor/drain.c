@@ -21,6 +21,11 @@ struct outlet {
     } of[RSCI_ITEM_RECORD_TYPES];
 };
 
+static bool is_row(enum rsci_record_type type)
+{
+    return type != RSCI_RECORD_MOMENT && type != RSCI_RECORD_SIGHTING;
+}
+
 static void pass_on(void *context, enum rsci_record_type type, const void *record)
 {
     const struct outlet *outlet = context;
@@ -36,7 +41,7 @@ static void pass_on(void *context, enum rsci_record_type type, const void *recor
         if (item.cells[RSCI_WEIGHT_CELL].number > 0)
             rsci_journal_add(profiler->journal, type, item.cells);
     }
-    if (type != RSCI_RECORD_MOMENT && !rsci_list_empty(&profiler->marks[slot]))
+    if (is_row(type) && !rsci_list_empty(&profiler->marks[slot]))
         rsci_record_rows_offer(profiler, slot, type, record);
 }
 
@@ -59,7 +64,7 @@ static unsigned drain_ring(rsc_profiler *profiler, struct rsci_ring *ring,
                                   recorder ? (int64_t)recorder->thread : RSCI_ABSENT, 0};
     for (unsigned i = 0; i < RSCI_ITEM_RECORD_TYPES; i++) {
         uint64_t dropped = rsci_ring_take_drops(ring, RSCI_FIRST_ITEM_RECORD + i);
-        if (dropped > 0 && RSCI_FIRST_ITEM_RECORD + i != RSCI_RECORD_MOMENT)
+        if (dropped > 0 && is_row(RSCI_FIRST_ITEM_RECORD + i))
             rsci_record_rows_miss(profiler, outlet.of[i].slot, dropped);
         if (outlet.of[i].logged >= RSC_LEVEL_SAMPLED)
             gap.records += dropped;

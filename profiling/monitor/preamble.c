@@ -38,6 +38,10 @@ struct rsci_run_record rsci_preamble_run(const rsc_profiler *profiler,
         .barrier_level = levels[RSC_DOMAIN_BARRIER],
         .keep_bytes = profiler->options.keep_bytes,
         .stall_ns = profiler->options.stall_ns,
+        .ops_least = profiler->host.least_levels[RSC_DOMAIN_OPS],
+        .bgwork_least = profiler->host.least_levels[RSC_DOMAIN_BGWORK],
+        .network_least = profiler->host.least_levels[RSC_DOMAIN_NETWORK],
+        .barrier_least = profiler->host.least_levels[RSC_DOMAIN_BARRIER],
     };
 }
 

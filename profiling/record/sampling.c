@@ -55,8 +55,8 @@ uint64_t rsci_sampling_weigh(const rsc_profiler *profiler, rsci_dice *dice, enum
         return 0;
     uint64_t weight;
     memcpy(&weight, (const union rsci_cell *)record + RSCI_WEIGHT_CELL, sizeof weight);
-    if (level == RSC_LEVEL_TRACE || weight > 1)
-        return weight;
+    if (level == RSC_LEVEL_TRACE || weight > 1 || type == RSCI_RECORD_SIGHTING)
+        return weight; /* sightings are of use only if none is missing */
     if (type == RSCI_RECORD_MOMENT)
         return 0; /* a sample of a chain is of no use */
     struct rsci_record item = rsci_record_of(type, record);

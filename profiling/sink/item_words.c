@@ -101,7 +101,7 @@ static void say_region(struct rsci_line *line, const struct rsci_record *record)
     rsci_say(line, " took %s", rsci_spell_ns(record->region.length_ns).text);
 }
 
-/* Moments and triggers only link other items, and say nothing by themselves. */
+/* Moments, triggers and sightings only link other items, and say nothing by themselves. */
 static void (*const sayers[RSCI_RECORD_TYPES_END])(struct rsci_line *line,
                                                    const struct rsci_record *record) = {
     [RSCI_RECORD_SPAN] = say_span,

@@ -20,6 +20,7 @@ enum rsci_slot rsci_record_slot(enum rsci_record_type type, bool on_worker)
     case RSCI_RECORD_MESSAGE:
         return RSCI_SLOT_MESSAGE_RECORDS;
     case RSCI_RECORD_GENERATION:
+    case RSCI_RECORD_SIGHTING: /* nor is this */
         return RSCI_SLOT_GENERATION_RECORDS;
     case RSCI_RECORD_TRIGGER:
         return RSCI_SLOT_TRIGGER_RECORDS;

@@ -73,6 +73,24 @@ uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsc_domain domain, e
     return count;
 }
 
+uint64_t rsci_run_least_level(const struct rsci_run *run, enum rsc_domain domain)
+{
+    uint64_t least = RSC_LEVEL_OFF;
+    for (uint32_t node = 0; node < run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(run, node);
+        least = log ? RSCI_MAX(least, log->least_levels[domain]) : least;
+    }
+    return least;
+}
+
+const char *rsci_run_level_to_ask(const struct rsci_run *run, enum rsc_domain domain)
+{
+    uint64_t least = rsci_run_least_level(run, domain);
+    if (least <= RSC_LEVEL_BINNED)
+        return "binned";
+    return least == RSC_LEVEL_SAMPLED ? "sampled" : "trace";
+}
+
 bool rsci_run_level_changed(const struct rsci_run *run, enum rsc_domain domain)
 {
     for (uint32_t node = 0; node < run->node_count; node++) {

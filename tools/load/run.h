@@ -38,6 +38,7 @@ struct rsci_node_log {
     uint64_t interval_ns;
     uint64_t levels[RSCI_DOMAINS]; /* the highest that each was at */
     bool level_changed[RSCI_DOMAINS];
+    uint64_t least_levels[RSCI_DOMAINS]; /* the host's: a lower one counts as off */
 
     struct rsci_audit_record audit; /* the last one */
     bool audited;
@@ -99,11 +100,22 @@ bool rsci_run_complete(const struct rsci_run *run);
 uint32_t rsci_run_nodes_at(const struct rsci_run *run, enum rsc_domain domain,
                            enum rsc_level level);
 
+/* The highest of the nodes' least levels. */
+uint64_t rsci_run_least_level(const struct rsci_run *run, enum rsc_domain domain);
+/* The name of the level to ask for, to have the domain binned. */
+const char *rsci_run_level_to_ask(const struct rsci_run *run, enum rsc_domain domain);
+
 /* Whether any node changed it during the run. */
 bool rsci_run_level_changed(const struct rsci_run *run, enum rsc_domain domain);
 
 /* A kind whose record was lost has class 0, and a name made from its number. */
 struct rsci_logged_kind rsci_run_kind(struct rsci_run *run, uint32_t node, uint64_t id);
+
+static inline uint64_t rsci_node_level_served(const struct rsci_node_log *log, uint64_t domain,
+                                              uint64_t level)
+{
+    return level >= log->least_levels[domain] ? level : RSC_LEVEL_OFF;
+}
 
 /* RSCI_ABSENT stays absent; any other result is within RSCI_FARTHEST_NS of zero. */
 int64_t rsci_node_job_time(const struct rsci_node_log *log, int64_t local);

@@ -56,10 +56,17 @@ static void note_run(struct rsci_run *run, struct rsci_node_log *log,
 {
     log->host = rsci_table_intern(&run->texts, record->host);
     log->interval_ns = RSCI_MIN(record->interval_ns, (uint64_t)RSCI_FARTHEST_NS);
-    log->levels[RSC_DOMAIN_OPS] = record->ops_level;
-    log->levels[RSC_DOMAIN_BGWORK] = record->bgwork_level;
-    log->levels[RSC_DOMAIN_NETWORK] = record->network_level;
-    log->levels[RSC_DOMAIN_BARRIER] = record->barrier_level;
+    log->least_levels[RSC_DOMAIN_OPS] = record->ops_least;
+    log->least_levels[RSC_DOMAIN_BGWORK] = record->bgwork_least;
+    log->least_levels[RSC_DOMAIN_NETWORK] = record->network_least;
+    log->least_levels[RSC_DOMAIN_BARRIER] = record->barrier_least;
+    log->levels[RSC_DOMAIN_OPS] = rsci_node_level_served(log, RSC_DOMAIN_OPS, record->ops_level);
+    log->levels[RSC_DOMAIN_BGWORK] =
+        rsci_node_level_served(log, RSC_DOMAIN_BGWORK, record->bgwork_level);
+    log->levels[RSC_DOMAIN_NETWORK] =
+        rsci_node_level_served(log, RSC_DOMAIN_NETWORK, record->network_level);
+    log->levels[RSC_DOMAIN_BARRIER] =
+        rsci_node_level_served(log, RSC_DOMAIN_BARRIER, record->barrier_level);
     if (run->program)
         return;
     run->program = rsci_table_intern(&run->texts, record->program);
@@ -79,8 +86,9 @@ static void note_level(struct rsci_node_log *log, const struct rsci_level_record
 {
     if (!log->host || record->domain >= RSCI_DOMAINS)
         return;
-    log->level_changed[record->domain] |= record->level != log->levels[record->domain];
-    rsci_keep_largest(&log->levels[record->domain], record->level);
+    uint64_t level = rsci_node_level_served(log, record->domain, record->level);
+    log->level_changed[record->domain] |= level != log->levels[record->domain];
+    rsci_keep_largest(&log->levels[record->domain], level);
 }
 
 static void note_meta(struct rsci_run *run, uint32_t node, const struct rsci_meta_record *record)

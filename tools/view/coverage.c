@@ -5,7 +5,11 @@ struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report, enum 
     const struct rsci_coverage *coverage = &report->coverage[domain];
     if (coverage->binned > 0)
         return rsci_words_of("-prof:nodes 0-%" PRIu32, report->run->node_count - 1);
-    return rsci_words_of("-prof:level %s=binned", coverage->domain);
+    uint64_t least = rsci_run_least_level(report->run, domain);
+    if (least > RSC_LEVEL_TRACE)
+        return rsci_words_of("a runtime on which the profiler can measure this");
+    return rsci_words_of("-prof:level %s=%s", coverage->domain,
+                         rsci_run_level_to_ask(report->run, domain));
 }
 
 bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *report,
