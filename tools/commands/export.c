@@ -92,6 +92,8 @@ static bool read_order(const struct rsci_arguments *arguments, struct order *ord
         return false;
     if (rsci_argument(arguments, &reader_option) && !format->has_versions)
         return RSCI_FAIL(false, "--reader does not apply to %s", format->name);
+    if (order->selection.beside && format != &rsci_legion_prof_format)
+        return RSCI_FAIL(false, "--beside does not apply to %s", format->name);
     const char *path = rsci_argument(arguments, &output_option);
     if (path && (!*path || strcmp(path, "-") == 0))
         return RSCI_FAIL(false, "-o needs the path of a file or directory");
@@ -118,6 +120,6 @@ const struct rsci_command rsci_export_command = {
     {.runs = 1,
      .more_runs = true,
      .options = {&to_option, &output_option, &force_option, &rsci_from_option, &rsci_until_option,
-                 &rsci_nodes_option, &reader_option}},
+                 &rsci_nodes_option, &reader_option, &rsci_beside_option}},
     export_runs,
 };

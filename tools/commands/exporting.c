@@ -10,6 +10,8 @@ const struct rsci_option rsci_from_option = {"--from", "TIME",
                                              "start at this job time, such as 1.5s or 200ms"};
 const struct rsci_option rsci_until_option = {"--until", "TIME", "end at this job time"};
 const struct rsci_option rsci_nodes_option = {"--nodes", "LIST", "only these nodes, such as 0,4-7"};
+const struct rsci_option rsci_beside_option = {
+    "--beside", "LOGS", "with Legion's own logs of the run, such as prof_%.gz"};
 
 static bool read_time(const struct rsci_arguments *arguments, const struct rsci_option *option,
                       int64_t *time)
@@ -25,7 +27,10 @@ static bool read_time(const struct rsci_arguments *arguments, const struct rsci_
 
 bool rsci_selection_parse(const struct rsci_arguments *arguments, struct rsci_selection *selection)
 {
-    *selection = (struct rsci_selection){0};
+    *selection = (struct rsci_selection){.beside = rsci_argument(arguments, &rsci_beside_option)};
+    if (selection->beside && arguments->path_count > 1)
+        return RSCI_FAIL(false, "--beside takes one run, and one word for all of Legion's logs: "
+                                "their directory, or a name with %% for the node");
     if (!read_time(arguments, &rsci_from_option, &selection->from) ||
         !read_time(arguments, &rsci_until_option, &selection->to))
         return false;

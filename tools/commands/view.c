@@ -159,6 +159,6 @@ const struct rsci_command rsci_view_command = {
     "open a run in Legion Prof",
     {.runs = 1,
      .more_runs = true,
-     .options = {&rsci_from_option, &rsci_until_option, &rsci_nodes_option}},
+     .options = {&rsci_from_option, &rsci_until_option, &rsci_nodes_option, &rsci_beside_option}},
     view_runs,
 };

@@ -39,7 +39,9 @@ static void hint_at_levels(const struct rsci_scene *scene, const struct rsci_for
     size_t most_sites = 0;
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
         const char *what = format->is_timeline ? domains[domain].items : domains[domain].totals;
-        size_t sites = what ? sites_below(scene, domain, needed) : 0;
+        bool is_legions =
+            scene->selection->beside && (domain == RSC_DOMAIN_OPS || domain == RSC_DOMAIN_BARRIER);
+        size_t sites = what && !is_legions ? sites_below(scene, domain, needed) : 0;
         if (sites == 0)
             continue;
         lacking_domains++;

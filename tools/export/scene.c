@@ -29,9 +29,9 @@ static rsc_status choose_window(struct rsci_scene *scene, const struct rsci_sele
     if (from >= to)
         return RSCI_FAIL(RSC_ERR_ARGUMENT, "the window holds nothing of the run, which lasts %s",
                          rsci_span_words(start, end).text);
-    scene->origin = start;
-    scene->from = rsci_bounded_time(from - start);
-    scene->to = rsci_bounded_time(to - start);
+    scene->origin = selection->beside ? 0 : start; /* Legion's logs count from Realm's zero */
+    scene->from = rsci_bounded_time(from - scene->origin);
+    scene->to = rsci_bounded_time(to - scene->origin);
     scene->is_windowed = from > start || to < end;
     return RSC_OK;
 }
@@ -75,7 +75,7 @@ static rsc_status choose_sites(struct rsci_scene *scene, const struct rsci_buffe
 rsc_status rsci_scene_init(struct rsci_scene *scene, struct rsci_run *runs, size_t run_count,
                            const struct rsci_selection *selection)
 {
-    *scene = (struct rsci_scene){0};
+    *scene = (struct rsci_scene){.selection = selection};
     RSCI_TRY(rsci_timeline_check(runs, run_count));
     rsci_timeline_init(&scene->timeline, runs, run_count);
     RSCI_TRY(choose_window(scene, selection));

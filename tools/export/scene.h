@@ -18,10 +18,12 @@ struct rsci_selection {
     int64_t from; /* on the timeline, as the other commands print times; or RSCI_ABSENT */
     int64_t to;
     struct rsci_buffer nodes; /* of struct rsc_node_range; none for all */
+    const char *beside;       /* where Legion's own logs of the one run are, or NULL */
 };
 
 /* Every time of an export counts from `origin`, and none is negative. */
 struct rsci_scene {
+    const struct rsci_selection *selection; /* the caller's */
     struct rsci_timeline timeline;
     int64_t origin; /* on the timeline; for one run it is 0, unless the host has its own clock */
     int64_t from;   /* since the origin */

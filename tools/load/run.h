@@ -35,6 +35,8 @@ struct rsci_node_log {
 
     /* From the run record. If that was lost, host is NULL and the rest are zero. */
     const char *host;
+    uint64_t process;
+    uint64_t zero_unix_ns; /* the wall clock when its local time was 0 */
     uint64_t interval_ns;
     uint64_t levels[RSCI_DOMAINS]; /* the highest that each was at */
     bool level_changed[RSCI_DOMAINS];

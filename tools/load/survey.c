@@ -52,8 +52,10 @@ static size_t index_file(struct rsci_run *run, const struct rsci_catalog_file *e
 }
 
 static void note_run(struct rsci_run *run, struct rsci_node_log *log,
-                     const struct rsci_run_record *record)
+                     const struct rsci_run_record *record, int64_t time)
 {
+    log->process = record->process;
+    log->zero_unix_ns = record->started_unix_ns - (uint64_t)time;
     log->host = rsci_table_intern(&run->texts, record->host);
     log->interval_ns = RSCI_MIN(record->interval_ns, (uint64_t)RSCI_FARTHEST_NS);
     log->least_levels[RSC_DOMAIN_OPS] = record->ops_least;
@@ -123,7 +125,7 @@ static void note_record(void *context, const struct rsci_record *record)
     log->latest = RSCI_MAX(log->latest, time);
     switch (record->type) {
     case RSCI_RECORD_RUN:
-        note_run(run, log, &record->run);
+        note_run(run, log, &record->run, time);
         break;
     case RSCI_RECORD_LEVEL:
         note_level(log, &record->level);

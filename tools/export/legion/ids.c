@@ -38,6 +38,13 @@ void rsci_legion_ids_init(struct rsci_legion_ids *ids, struct rsci_damage *damag
     *ids = (struct rsci_legion_ids){.renamed = RSCI_TABLE("instances and generations", damage)};
 }
 
+/* Legion numbers its operations from 1, and its tasks from 0, 2^20 and, for libraries, 2^30. */
+void rsci_legion_ids_avoid_legion(struct rsci_legion_ids *ids)
+{
+    ids->operations = UINT64_C(1000000000000000);
+    ids->kinds = UINT32_C(4000000000);
+}
+
 void rsci_legion_ids_fini(struct rsci_legion_ids *ids)
 {
     rsci_table_fini(&ids->renamed);

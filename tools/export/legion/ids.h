@@ -20,6 +20,8 @@ struct rsci_legion_ids {
 };
 
 void rsci_legion_ids_init(struct rsci_legion_ids *ids, struct rsci_damage *damage);
+/* Call it first, if the files are to be read with Legion's own. */
+void rsci_legion_ids_avoid_legion(struct rsci_legion_ids *ids);
 void rsci_legion_ids_fini(struct rsci_legion_ids *ids);
 /* What is made up from now on belongs to that node. Once for each. */
 void rsci_legion_ids_enter(struct rsci_legion_ids *ids, uint32_t node);

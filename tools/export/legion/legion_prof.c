@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "tools/export/facts.h"
 #include "tools/export/format.h"
+#include "tools/export/legion/beside.h"
 #include "tools/export/legion/program.h"
 #include "tools/export/legion/sheet.h"
 #include "tools/view/json_values.h"
@@ -31,6 +32,29 @@ static const struct rsci_item_visitor visitor = {
     .episode = rsci_legion_draw_episode,
     .region = rsci_legion_draw_region,
     .bin = rsci_legion_draw_bin,
+    .gap = rsci_legion_draw_gap,
+};
+
+static void add_worker(void *context, const struct rsci_thread_item *item)
+{
+    if (item->role == RSC_ROLE_WORKER)
+        add_thread(context, item);
+}
+
+static void draw_workers_bin(void *context, const struct rsci_bin_item *item)
+{
+    if (rsci_legion_is_worker(&((struct rsci_legion_sheet *)context)->rows, item->thread))
+        rsci_legion_draw_bin(context, item);
+}
+
+/* Legion has the processors, operations and events, and the reader panics at a second of any. */
+static const struct rsci_item_visitor visitor_beside_legion = {
+    .thread = add_worker,
+    .work = rsci_legion_draw_work,
+    .message = rsci_legion_draw_message,
+    .episode = rsci_legion_draw_episode,
+    .region = rsci_legion_draw_region,
+    .bin = draw_workers_bin,
     .gap = rsci_legion_draw_gap,
 };
 
@@ -67,7 +91,8 @@ static void write_node(struct rsci_legion_sheet *sheet, const struct rsci_legion
     RSCI_LEGION_PUT_TEXT(&sheet->log, MACHINE_DESC, host.text, site->node, sheet->scene->node_count,
                          reader->log_version);
     rsci_legion_draw_node(sheet, metadata);
-    rsci_items_stream(sheet->items, site, &visitor, sheet);
+    rsci_items_stream(sheet->items, site,
+                      sheet->scene->selection->beside ? &visitor_beside_legion : &visitor, sheet);
 
     rsci_table_fini(&sheet->rows.table);
     rsci_table_fini(&sheet->memories);
@@ -82,6 +107,8 @@ static rsc_status write_nodes(const struct rsci_export *job, rsci_items *items,
     struct rsci_legion_labels labels = {.table = RSCI_TABLE("titles", damage)};
     struct rsci_legion_ids ids;
     rsci_legion_ids_init(&ids, damage);
+    if (scene->selection->beside)
+        rsci_legion_ids_avoid_legion(&ids);
     json_t *whole = metadata_of(scene, true);
     json_t *brief = metadata_of(scene, false);
     for (size_t i = 0; i < scene->site_count && !ids.ran_out; i++) {
@@ -118,17 +145,46 @@ static const struct rsci_legion_reader *default_reader(void)
     return reader;
 }
 
-static rsc_status write_logs(const struct rsci_export *job)
+static rsc_status write_for(const struct rsci_export *job, const struct rsci_legion_reader *reader)
 {
-    const struct rsci_legion_reader *reader =
-        job->reader_version ? rsci_legion_reader_named(job->reader_version) : default_reader();
-    if (!reader)
-        return RSC_ERR_ARGUMENT;
     rsci_items *items = rsci_items_create(job->scene);
     if (!items)
         return RSC_ERR_STATE;
     rsc_status status = write_nodes(job, items, reader);
     rsci_items_destroy(items);
+    return status;
+}
+
+/* `wanted` may be NULL. */
+static rsc_status write_beside(const struct rsci_export *job,
+                               const struct rsci_legion_beside *beside,
+                               const struct rsci_legion_reader *wanted)
+{
+    const struct rsci_legion_reader *reader = beside->reader;
+    if (wanted && wanted != reader)
+        return RSCI_FAIL(RSC_ERR_ARGUMENT,
+                         "legion_prof %s cannot read Legion's logs; they need %s: cargo install "
+                         "legion_prof --locked --version %s",
+                         wanted->release, reader->release, reader->crate);
+    if (!wanted)
+        rsci_warn("writing for legion_prof %s (%s), as Legion did", reader->release, reader->crate);
+    RSCI_TRY(write_for(job, reader));
+    return rsci_legion_beside_copy(beside, job);
+}
+
+static rsc_status write_logs(const struct rsci_export *job)
+{
+    const struct rsci_legion_reader *wanted =
+        job->reader_version ? rsci_legion_reader_named(job->reader_version) : NULL;
+    if (job->reader_version && !wanted)
+        return RSC_ERR_ARGUMENT;
+    if (!job->scene->selection->beside)
+        return write_for(job, wanted ? wanted : default_reader());
+    struct rsci_legion_beside beside;
+    rsc_status status = rsci_legion_beside_init(&beside, job);
+    if (status == RSC_OK)
+        status = write_beside(job, &beside, wanted);
+    rsci_legion_beside_fini(&beside);
     return status;
 }
 

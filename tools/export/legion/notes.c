@@ -44,7 +44,10 @@ void rsci_legion_draw_node(struct rsci_legion_sheet *sheet, json_t *metadata)
         json_object_set_new(details, "this node's host", rsci_json_text(site->log->host));
     draw_with_details(sheet, box, details);
 
-    /* The reader follows no critical path unless some event depends on another. */
+    /* The reader follows no critical path unless some event depends on another. Legion may
+     * have left its own out on purpose. */
+    if (sheet->scene->selection->beside)
+        return;
     uint64_t result = rsci_legion_new_event(sheet->ids);
     RSCI_LEGION_PUT(&sheet->log, TRIGGER, result, box.event, rsci_legion_new_event(sheet->ids),
                     box.start);

@@ -26,6 +26,23 @@ const struct rsci_legion_reader *rsci_legion_newest_reader_for_x11(void)
     return reader;
 }
 
+struct rsci_words rsci_legion_releases(void)
+{
+    struct rsci_words list = rsci_words_of("%s", readers[0].release);
+    for (size_t i = 1; i < RSCI_COUNT_OF(readers); i++)
+        list = rsci_words_of("%s, %s", list.text, readers[i].release);
+    return list;
+}
+
+const struct rsci_legion_reader *rsci_legion_reader_of(uint64_t log_version)
+{
+    for (size_t i = 0; i < RSCI_COUNT_OF(readers); i++) {
+        if (readers[i].log_version == log_version)
+            return &readers[i];
+    }
+    return NULL;
+}
+
 /* 2506 for 25.06, 25.06.1 and 0.2506.1, since a patch keeps the log's version. Else 0. */
 static unsigned long number_of(const char *version)
 {
@@ -54,11 +71,8 @@ const struct rsci_legion_reader *rsci_legion_reader_named(const char *version)
 {
     if (find(version))
         return find(version);
-    char known[RSCI_COUNT_OF(readers) * sizeof ", 00.00"];
-    char *end = known;
-    for (size_t i = 0; i < RSCI_COUNT_OF(readers); i++)
-        end = stpcpy(stpcpy(end, i ? ", " : ""), readers[i].release);
-    return RSCI_FAIL(NULL, "--reader takes one of %s, not '%s'", known, version);
+    return RSCI_FAIL(NULL, "--reader takes one of %s, not '%s'", rsci_legion_releases().text,
+                     version);
 }
 
 const struct rsci_legion_reader *rsci_legion_reader_installed(const char *version)

@@ -3,6 +3,9 @@
 #define TOOLS_EXPORT_LEGION_READERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+#include "tools/view/words.h"
 
 struct rsci_legion_reader {
     const char *release; /* as Legion names it: 25.06 */
@@ -15,6 +18,12 @@ struct rsci_legion_reader {
 
 const struct rsci_legion_reader *rsci_legion_newest_reader(void);
 const struct rsci_legion_reader *rsci_legion_newest_reader_for_x11(void);
+
+/* For a message: 25.06, 25.09 and so on. */
+struct rsci_words rsci_legion_releases(void);
+
+/* NULL if there is none. */
+const struct rsci_legion_reader *rsci_legion_reader_of(uint64_t log_version);
 
 /* Takes either spelling. Says why if there is none. */
 const struct rsci_legion_reader *rsci_legion_reader_named(const char *version);
