@@ -1,5 +1,4 @@
-/* How fast `rscope export` takes in a traced job, from its start to its exit, and in what memory.
- */
+/* How fast the whole of `rscope export` takes in a traced job, and in what memory. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <jansson.h>
@@ -10,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/macros.h"
 #include "bench/bench.h"
 
@@ -23,8 +21,8 @@
 
 enum {
     ROUNDS = 3,
-    SHORT_STEPS = 8000,
-    LONG_STEPS = 32000
+    SHORT_STEPS = 4000,
+    LONG_STEPS = 16000
 };
 
 static const char *const formats[] = {"legion-prof", "perfetto", "cali", "hatchet", "tau"};
@@ -50,15 +48,19 @@ static uint64_t run_job(int steps, const char *logs)
 }
 
 struct cost {
-    double seconds;
+    double seconds; /* of CPU, in all of its threads and in the kernel */
     uint64_t peak_bytes;
 };
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)(time.tv_usec * RSCI_US) / RSCI_SECOND;
+}
 
 static struct cost export_once(const char *format, const char *logs)
 {
     char path[64];
     snprintf(path, sizeof path, PLACE "/%s", format);
-    int64_t start = rsci_system_time_ns(CLOCK_MONOTONIC);
     pid_t child = fork();
     if (child == 0) {
         int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -71,7 +73,7 @@ static struct cost export_once(const char *format, const char *logs)
     struct rusage usage = {0};
     bool succeeded = child > 0 && wait4(child, &status, 0, &usage) == child && status == 0;
     must(succeeded ? RSC_OK : RSC_ERR_SYSTEM, format);
-    return (struct cost){(double)(rsci_system_time_ns(CLOCK_MONOTONIC) - start) / RSCI_SECOND,
+    return (struct cost){seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
                          (uint64_t)usage.ru_maxrss * RSCI_KIB};
 }
 
