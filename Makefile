@@ -191,6 +191,8 @@ $(BUILD)/headers/%.ok: $(HEADERS) Makefile | dependencies
 # UCX and PMIx are not built for ThreadSanitizer, so it leaves out the cases that start a job. It
 # also crashes in the hooks that UCX puts on the allocator as it is loaded.
 TEST_ENVIRONMENT := $(if $(findstring thread,$(SAN)),CK_EXCLUDE_TAGS=job UCX_MEM_EVENTS=no)
+# Before gcc 14, the leak checker now and then misreads the bounds of a thread's storage, and crashes.
+TEST_ENVIRONMENT += $(if $(findstring address,$(SAN)),LSAN_OPTIONS="intercept_tls_get_addr=0:$$LSAN_OPTIONS")
 
 check: all $(HEADER_CHECKS) $(BUILD)/test/suites $(TEST_PROGRAMS) ## run the tests; CK_RUN_SUITE=name picks a suite
 	$(Q)$(TEST_ENVIRONMENT) $(BUILD)/test/suites
