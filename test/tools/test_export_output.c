@@ -8,6 +8,7 @@
 
 #include "test/tools/sample_job.h"
 #include "tools/export/output.h"
+#include "tools/load/memory.h"
 
 #define PARTS "part.*"
 
@@ -174,6 +175,35 @@ START_TEST(an_interrupted_export_leaves_nothing)
     ck_assert_str_eq(listing("room"), "");
 }
 
+START_TEST(an_export_that_runs_out_of_memory_leaves_nothing)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        struct rsci_output output;
+        draft(&output, (struct rsci_destination){"room/out", PARTS, false});
+        rsci_out_of_memory();
+    }
+    int status = 0;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert(WIFEXITED(status) && WEXITSTATUS(status) != 0);
+    ck_assert_str_eq(listing("room"), "");
+}
+
+START_TEST(a_pipe_that_nobody_reads_leaves_no_draft)
+{
+    sample_job(1, RSC_LEVEL_SUMMARY);
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    close(ends[0]);
+    signal(SIGPIPE, SIG_DFL);
+    char script[128];
+    snprintf(script, sizeof script, "exec \"$0\" export logs --to perfetto -o room/out 2>&%d",
+             ends[1]);
+    struct command export = RUN("bash", "-c", script, built_path("bin/rscope"));
+    ck_assert_exits(export, 128 + SIGPIPE);
+    ck_assert_str_eq(listing("room"), "out\n");
+}
+
 START_TEST(a_signal_that_is_ignored_stays_so)
 {
     signal(SIGHUP, SIG_IGN);
@@ -198,5 +228,7 @@ SUITE(export_output)
     tcase_add_test(tests, a_failed_write_says_why_and_leaves_nothing);
     tcase_add_loop_test(tests, an_interrupted_export_leaves_nothing, 0,
                         RSCI_COUNT_OF(interruptions));
+    tcase_add_test(tests, an_export_that_runs_out_of_memory_leaves_nothing);
+    tcase_add_test(tests, a_pipe_that_nobody_reads_leaves_no_draft);
     tcase_add_test(tests, a_signal_that_is_ignored_stays_so);
 }

@@ -28,6 +28,15 @@ static void remove_all(const struct rsci_draft *draft)
     nftw(draft->path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
 }
 
+/* The command exits on the spot when memory runs out. */
+static const struct rsci_draft *open_draft;
+
+__attribute__((destructor)) static void sweep_at_exit(void)
+{
+    if (open_draft)
+        remove_all(open_draft);
+}
+
 /* A thread, since a handler may not walk a directory. */
 static void *sweep(void *argument)
 {
@@ -57,6 +66,7 @@ static void block_fatal_signals(struct rsci_draft *draft)
     }
     sigset_t blocked = draft->signals;
     sigaddset(&blocked, SIGXFSZ); /* so that a write past the limit just fails */
+    sigaddset(&blocked, SIGPIPE); /* it ends the command once the draft is gone */
     pthread_sigmask(SIG_BLOCK, &blocked, &draft->blocked_before);
 }
 
@@ -84,6 +94,7 @@ rsc_status rsci_draft_init(struct rsci_draft *draft, const char *parent)
         unblock_signals(draft);
         free(draft->path);
     }
+    open_draft = status == RSC_OK ? draft : NULL;
     return status;
 }
 
@@ -92,6 +103,7 @@ void rsci_draft_fini(struct rsci_draft *draft)
     pthread_kill(draft->sweeper, DISMISSAL);
     pthread_join(draft->sweeper, NULL);
     remove_all(draft);
+    open_draft = NULL;
     free(draft->path);
     unblock_signals(draft);
 }

@@ -1,5 +1,5 @@
 /* A private, hidden directory for work in progress. It goes with all that is in it, also when a
- * signal ends the command. There is one at a time. */
+ * signal or exit() ends the command. There is one at a time. */
 #ifndef TOOLS_EXPORT_DRAFT_H
 #define TOOLS_EXPORT_DRAFT_H
 
