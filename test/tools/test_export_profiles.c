@@ -98,7 +98,7 @@ END_TEST
 START_TEST(window_without_bins_is_called_an_estimate)
 {
     sample_job(2, RSC_LEVEL_SUMMARY);
-    ck_assert_str_eq(EXPORT(FORGED_LOGS), "");
+    ck_assert_ptr_null(strstr(EXPORT(FORGED_LOGS), "estimates"));
     ck_assert_contains(EXPORT(FORGED_LOGS, "--until", "500ms"), "estimates on 2 nodes");
     assert_ms("busy", 180);
 }

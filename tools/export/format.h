@@ -18,6 +18,7 @@ struct rsci_format {
     const char *files;
     bool opens_files;      /* its reader is given those, and not the directory */
     bool is_timeline;      /* or else it holds totals */
+    bool has_series;       /* of those totals, over time */
     bool has_versions;     /* it takes --reader */
     const char *open_with; /* what the user does next; the output's path follows it */
     /* Says why if it fails. A failed write needs no check: the output finds it. */

@@ -1,27 +1,63 @@
 #include "tools/export/hints.h"
 
+#include <string.h>
+
 #include "base/status.h"
 #include "tools/load/figures.h"
 #include "tools/view/words.h"
 
-static const struct {
-    const char *name;
-    const char *items;
-    const char *totals;
-} domains[RSCI_DOMAINS] = {
-    [RSC_DOMAIN_OPS] = {"ops", "tasks and copies", "processors"},
-    [RSC_DOMAIN_BGWORK] = {"bgwork", "work items", "workers"},
-    [RSC_DOMAIN_NETWORK] = {"network", "messages", "traffic"},
-    [RSC_DOMAIN_BARRIER] = {"barrier", "barrier arrivals", NULL},
+static const char *const domain_names[RSCI_DOMAINS] = {"ops", "bgwork", "network", "barrier"};
+
+/* What an export lacks of each domain whose level is in a range. */
+struct shortfall {
+    enum rsc_level lowest;
+    enum rsc_level highest;
+    const char *lack;
+    const char *what[RSCI_DOMAINS];
 };
 
-static size_t sites_below(const struct rsci_scene *scene, enum rsc_domain domain,
-                          enum rsc_level level)
+static const struct shortfall of_items = {
+    RSC_LEVEL_OFF,
+    RSC_LEVEL_SAMPLED,
+    "not recorded one by one",
+    {"tasks and copies", "work items", "messages", "barrier arrivals"}};
+static const struct shortfall of_totals = {
+    RSC_LEVEL_OFF, RSC_LEVEL_OFF, "not measured", {"processors", "workers", "traffic", "barriers"}};
+static const struct shortfall of_bins = {RSC_LEVEL_SUMMARY,
+                                         RSC_LEVEL_SUMMARY,
+                                         "not recorded",
+                                         {NULL, NULL, "congestion", "last arrivals"}};
+static const struct shortfall of_series = {
+    RSC_LEVEL_SUMMARY,
+    RSC_LEVEL_SUMMARY,
+    "not recorded",
+    {"processors over time", "workers over time", "congestion", "last arrivals"}};
+
+struct remedy {
+    size_t sites;
+    const char *level;
+};
+
+/* A host may measure a domain only from some level up, or at none. */
+static struct remedy remedy_for(const struct rsci_scene *scene, const struct shortfall *shortfall,
+                                enum rsc_domain domain)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < scene->site_count; i++)
-        count += scene->sites[i].log->host && scene->sites[i].log->levels[domain] < level;
-    return count;
+    struct remedy remedy = {0};
+    const struct rsci_site *neediest = NULL;
+    for (const struct rsci_site *site = scene->sites; site < scene->sites + scene->site_count;
+         site++) {
+        const struct rsci_node_log *log = site->log;
+        if (!log->host || log->least_levels[domain] > RSC_LEVEL_TRACE ||
+            log->levels[domain] < shortfall->lowest || log->levels[domain] > shortfall->highest)
+            continue;
+        remedy.sites++;
+        if (!neediest || log->least_levels[domain] > neediest->log->least_levels[domain])
+            neediest = site;
+    }
+    if (neediest)
+        remedy.level =
+            shortfall == &of_items ? "trace" : rsci_run_level_to_ask(neediest->run, domain);
+    return remedy;
 }
 
 static struct rsci_words joined(struct rsci_words list, const char *separator, const char *more)
@@ -29,33 +65,33 @@ static struct rsci_words joined(struct rsci_words list, const char *separator, c
     return rsci_words_of("%s%s%s", list.text, *list.text ? separator : "", more);
 }
 
-static void hint_at_levels(const struct rsci_scene *scene, const struct rsci_format *format)
+static void hint_at_levels(const struct rsci_scene *scene, const struct shortfall *shortfall)
 {
-    enum rsc_level needed = format->is_timeline ? RSC_LEVEL_TRACE : RSC_LEVEL_SUMMARY;
-    const char *level = format->is_timeline ? "trace" : "binned";
     struct rsci_words lacking = {""};
     struct rsci_words levels = {""};
-    size_t lacking_domains = 0;
+    const char *level = NULL;
+    size_t domains_at_level = 0;
     size_t most_sites = 0;
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
-        const char *what = format->is_timeline ? domains[domain].items : domains[domain].totals;
         bool is_legions =
             scene->selection->beside && (domain == RSC_DOMAIN_OPS || domain == RSC_DOMAIN_BARRIER);
-        size_t sites = what && !is_legions ? sites_below(scene, domain, needed) : 0;
-        if (sites == 0)
+        struct remedy remedy = remedy_for(scene, shortfall, domain);
+        if (!remedy.level || !shortfall->what[domain] || is_legions)
             continue;
-        lacking_domains++;
-        most_sites = RSCI_MAX(most_sites, sites);
-        lacking = joined(lacking, ", ", what);
-        levels = joined(levels, ",", rsci_words_of("%s=%s", domains[domain].name, level).text);
+        level = level ? level : remedy.level;
+        domains_at_level += strcmp(level, remedy.level) == 0;
+        most_sites = RSCI_MAX(most_sites, remedy.sites);
+        lacking = joined(lacking, ", ", shortfall->what[domain]);
+        levels =
+            joined(levels, ",", rsci_words_of("%s=%s", domain_names[domain], remedy.level).text);
     }
-    if (lacking_domains == 0)
+    if (!level)
         return;
-    const char *lack = format->is_timeline ? "not recorded one by one" : "not measured";
+    const char *lack = shortfall->lack;
     if (most_sites < scene->site_count)
         rsci_warn("%s on %s: %s; for those, run with -prof:level %s -prof:nodes all", lack,
                   rsci_amount_words(most_sites, "node").text, lacking.text, levels.text);
-    else if (lacking_domains == RSCI_DOMAINS)
+    else if (domains_at_level == RSCI_DOMAINS)
         rsci_warn("%s: %s; for those, run with -prof=%s", lack, lacking.text, level);
     else
         rsci_warn("%s: %s; for those, run with -prof:level %s", lack, lacking.text, levels.text);
@@ -97,10 +133,14 @@ static void hint_at_placements(const struct rsci_scene *scene)
 void rsci_print_export_hints(const struct rsci_scene *scene, const struct rsci_format *format)
 {
     hint_at_placements(scene);
-    hint_at_levels(scene, format);
-    if (format->is_timeline)
-        hint_at_losses(scene);
-    if (format->is_timeline && scene->origin != 0)
+    if (!format->is_timeline) {
+        hint_at_levels(scene, &of_totals);
+        hint_at_levels(scene, format->has_series ? &of_series : &of_bins);
+        return;
+    }
+    hint_at_levels(scene, &of_items);
+    hint_at_losses(scene);
+    if (scene->origin != 0)
         rsci_warn("times in the export count from %s of job time",
                   rsci_moment_words(scene->origin).text);
 }

@@ -211,6 +211,7 @@ static rsc_status write_cali(const struct rsci_export *job)
 const struct rsci_format rsci_cali_format = {
     .name = "cali",
     .suffix = ".cali",
+    .has_series = true,
     .open_with = "Point SPOT or Thicket at the directory that holds",
     .write = write_cali,
 };
