@@ -166,7 +166,7 @@ rsc_status rsci_pf_sorter_drain(struct rsci_pf_sorter *sorter, struct rsci_progr
                                 rsci_pf_record_visitor *visit, void *context)
 {
     struct delivery to = {visit, context, progress, 0};
-    rsci_progress_begin(progress, "writing", sorter->count / RECORDS_A_STEP + 1);
+    rsci_progress_begin(progress, "Merging", sorter->count / RECORDS_A_STEP + 1);
     if (sorter->runs.size > 0) {
         spill(sorter);
         rsci_buffer_fini(&sorter->entries);

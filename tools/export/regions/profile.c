@@ -27,7 +27,7 @@ static void read_run(struct rsci_profile *profile, const struct rsci_site *first
     for (const struct rsci_site *site = first; site < end; site++)
         chunks += RSCI_BUFFER_COUNT(&site->log->chunks, struct rsci_chunk_place);
     output->progress = &first->run->progress;
-    rsci_progress_begin(output->progress, "writing", chunks);
+    rsci_progress_begin(output->progress, "Writing", chunks);
 
     struct rsci_barrier_index barriers;
     rsci_barrier_index_init(&barriers, profile->job->scene, first);
