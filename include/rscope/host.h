@@ -282,15 +282,17 @@ RSC_API void rsc_probe_unfinished(rsc_barrier_probe *probe, uint64_t missing_arr
  * node sees, and the tools join that. It needs RSC_LEVEL_SAMPLED, and keeps no history. */
 
 enum rsc_barrier_step {
-    RSC_BARRIER_EXPECTED = 1,   /* on the owner: the generation needs `count` more arrivals */
-    RSC_BARRIER_ARRIVED = 2,    /* on any node: `count` of its own take effect */
-    RSC_BARRIER_RECEIVED = 3,   /* on the owner: `count` from `peer`, maybe with a `precondition` */
+    RSC_BARRIER_EXPECTED = 1, /* on the owner: the generation needs `count` more arrivals */
+    RSC_BARRIER_ARRIVED = 2,  /* on any node: `count` of its own take effect */
+    RSC_BARRIER_RECEIVED =
+        3, /* on the owner: `count` from `peer`, once any `precondition` is met */
     RSC_BARRIER_TRIGGERED = 4,  /* on the owner */
     RSC_BARRIER_SUBSCRIBED = 5, /* on the owner: `peer` asks to be told */
     RSC_BARRIER_NOTIFIED = 6,   /* on another node */
 };
 
-/* Set what applies, and zero the rest. */
+/* Set what applies, and zero the rest. An arrival that leaves it to the owner to wait for its
+ * precondition is ARRIVED at the call, and only then does RECEIVED name the precondition. */
 struct rsc_sighting {
     uint32_t size; /* sizeof(struct rsc_sighting), as the host compiled it */
     uint32_t step; /* enum rsc_barrier_step */

@@ -9,6 +9,7 @@ struct level_change {
 };
 
 struct reading {
+    const struct rsci_node_log *log;
     rsci_record_visitor also_visit;
     void *context;
     struct rsci_buffer changes[RSCI_DOMAINS]; /* of struct level_change */
@@ -64,7 +65,8 @@ static void note_level(struct reading *reading, uint64_t domain, int64_t time, u
     struct rsci_buffer *changes = &reading->changes[domain];
     size_t place = RSCI_BUFFER_COUNT(changes, struct level_change);
     struct level_change *change = rsci_array_add(changes, sizeof *change);
-    *change = (struct level_change){time, level, place};
+    *change =
+        (struct level_change){time, rsci_node_level_served(reading->log, domain, level), place};
 }
 
 /* A recap has them in no order. */
@@ -161,7 +163,7 @@ void rsci_node_bins_init(struct rsci_node_bins *bins, struct rsci_run *run,
                          void *context)
 {
     *bins = (struct rsci_node_bins){0};
-    struct reading reading = {.also_visit = also_visit, .context = context};
+    struct reading reading = {.log = log, .also_visit = also_visit, .context = context};
     reading.detail_from =
         log->lacks_early_detail ? rsci_node_job_time(log, log->detail_from) : INT64_MIN;
     const struct rsci_chunk_place *chunks =

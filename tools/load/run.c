@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "tools/load/lifted_record.h"
+#include "tools/load/sightings.h"
 #include "tools/load/survey.h"
 
 rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wanted)
@@ -21,6 +22,8 @@ rsc_status rsci_run_init(struct rsci_run *run, const char *path, const char *wan
         rsci_damage_warn(&run->damage);
         return RSCI_FAIL(RSC_ERR_CORRUPT, "no usable log in %s", path);
     }
+    if (run->has_sightings)
+        rsci_sightings_join(run);
     return RSC_OK;
 }
 
@@ -32,6 +35,7 @@ void rsci_run_fini(struct rsci_run *run)
         rsci_node_clock_fini(&logs[i].clock);
     }
     rsci_buffer_fini(&run->nodes);
+    rsci_let_go(&run->addendum);
     rsci_table_fini(&run->meta);
     rsci_table_fini(&run->circumstances);
     rsci_table_fini(&run->kinds);

@@ -72,6 +72,8 @@ struct rsci_run {
     uint64_t receipts_moved; /* see Note [Lifts] */
     bool has_lifts;
     bool has_remote_moments;
+    bool has_sightings;
+    struct rsci_held_file addendum; /* the chunks that were made of them */
 
     /* From the lowest node whose run record was read. If there is none, the texts are NULL. */
     const char *program;

@@ -146,6 +146,9 @@ static void note_record(void *context, const struct rsci_record *record)
     case RSCI_RECORD_PULSE:
         log->standstill = rsci_standstill_of(&record->pulse);
         break;
+    case RSCI_RECORD_SIGHTING:
+        run->has_sightings = true;
+        break;
     case RSCI_RECORD_GAP:
         rsci_accumulate(&log->records_in_gaps, record->gap.records);
         break;
