@@ -21,6 +21,8 @@ enum {
 /* They start in this order, and stop in the reverse. */
 static const struct rsci_layer *const layers[] = {
     &rsci_workers_layer,
+    &rsci_messages_layer,
+    &rsci_ucp_layer,
 };
 
 #define LAYERS RSCI_COUNT_OF(layers)
@@ -155,6 +157,7 @@ static bool describe_host(void)
         .tell_progress = tell_progress,
         .take_census = take_census,
         .runtime = attachment.runtime,
+        .send_evidence = RSC_EVIDENCE_NONE,
     };
     for (size_t i = 0; i < LAYERS; i++) {
         if (layers[i]->describe && !attachment.has_failed[i])

@@ -91,6 +91,7 @@ rsc_status rsc_profiler_create(const struct rsc_host *host, const rsc_options *o
     RSCI_REQUIRE(options != NULL && profiler != NULL);
     RSCI_REQUIRE(ours.node < ours.nodes && ours.nodes <= RSC_MAX_NODES);
     RSCI_REQUIRE(!(ours.flags & ~(uint64_t)RSC_HOST_QUEUES_RESPONSES));
+    RSCI_REQUIRE(ours.send_evidence <= RSC_EVIDENCE_NONE);
     rsc_profiler *made = calloc(1, sizeof *made);
     if (!made)
         return RSC_ERR_NO_MEMORY;

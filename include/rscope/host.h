@@ -30,6 +30,13 @@ RSC_API void rsc_options_destroy(rsc_options *options);
 
 #define RSC_NO_LEVEL_SERVES UINT16_MAX
 
+/* What the host learns of a message that it has sent. Congestion is judged by that. */
+enum rsc_send_evidence {
+    RSC_EVIDENCE_ACKNOWLEDGED = 0, /* that its handler has returned */
+    RSC_EVIDENCE_COMPLETED = 1,    /* only that the transport is done with it */
+    RSC_EVIDENCE_NONE = 2,         /* it sees no sends */
+};
+
 struct rsc_progress;
 typedef struct rsc_census rsc_census;
 
@@ -76,6 +83,8 @@ struct rsc_host {
     /* Optional, by enum rsc_domain: the level below which this host measures nothing of it, or
      * RSC_NO_LEVEL_SERVES. A report then says so, and does not take the silence for a zero. */
     uint16_t least_levels[4];
+
+    uint64_t send_evidence; /* enum rsc_send_evidence */
 };
 
 /* Opens the log if the flags ask for one: RSC_ERR_SYSTEM if its directory is not writable. The
@@ -211,12 +220,16 @@ RSC_API int64_t rsc_probe_queued(rsc_link *link, rsc_kind kind, uint64_t bytes,
 /* When it is given to the transport. */
 RSC_API void rsc_probe_sent(rsc_link *link, const struct rsc_send_stamp *stamp);
 /* For each message, oldest first, once its handler is known to have returned. `held_ns` is how long
- * the peer sat on that news; `next` is the oldest message still unacknowledged, or NULL. */
+ * the peer sat on that news; `next` is the oldest message still unacknowledged, or NULL.
+ * With RSC_EVIDENCE_COMPLETED, call it as each send completes, in whatever order. */
 RSC_API void rsc_probe_acknowledged(rsc_link *link, const struct rsc_send_stamp *stamp,
                                     const struct rsc_send_stamp *next, uint64_t held_ns);
 /* When a message from the peer has arrived whole. */
 RSC_API void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes);
-/* After a handler, which ran as a step on `recorder`. `queued_ns` is what the message carried. */
+/* Optional, just before rsc_probe_handled(): the time from its arrival to its handler's start. */
+RSC_API void rsc_probe_waited(rsc_link *link, rsc_kind kind, uint64_t wait_ns);
+/* After a handler, which ran as a step on `recorder`, or on a thread with none (NULL). `queued_ns`
+ * is what the message carried, or INT64_MIN. */
 RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
                                uint64_t bytes, int64_t queued_ns, uint64_t handler_ns);
 

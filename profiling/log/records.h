@@ -73,13 +73,13 @@
     F(NUMBER, record) F(TEXT, record_name) F(NUMBER, column) F(TEXT, field) F(NUMBER, type)
 
 /* The levels are this node's at the start, as enum rsc_level. started_unix_ns is the wall clock at
- * `time`. keep_bytes is 0 for a log without a bound. */
+ * `time`. keep_bytes is 0 for a log without a bound. send_evidence is an enum rsc_send_evidence. */
 #define RSCI_FIELDS_RUN(F) \
     F(NUMBER, nodes) F(NUMBER, started_unix_ns) F(TEXT, program) F(TEXT, command) F(TEXT, host) \
     F(NUMBER, process) F(TEXT, version) F(NUMBER, interval_ns) F(NUMBER, ops_level) \
     F(NUMBER, bgwork_level) F(NUMBER, network_level) F(NUMBER, barrier_level) \
     F(NUMBER, keep_bytes) F(NUMBER, stall_ns) F(NUMBER, ops_least) F(NUMBER, bgwork_least) \
-    F(NUMBER, network_least) F(NUMBER, barrier_least)
+    F(NUMBER, network_least) F(NUMBER, barrier_least) F(NUMBER, send_evidence)
 
 /* `domain` is an enum rsc_domain. Its totals are written at each change. */
 #define RSCI_FIELDS_LEVEL(F) F(NUMBER, domain) F(NUMBER, level)
@@ -138,7 +138,7 @@ enum {
 
 #define RSCI_FIELDS_MESSAGE_TIME(F) \
     F(KIND, kind) F(NUMBER, latency_ns) F(LIST, latencies) F(NUMBER, handler_ns) \
-    F(LIST, handler_times)
+    F(LIST, handler_times) F(NUMBER, wait_ns) F(LIST, waits)
 
 /* An age runs from the send call until the handler has returned. */
 #define RSCI_FIELDS_LINK(F) \
@@ -245,6 +245,7 @@ enum rsci_set_change {
 #define RSCI_FIELDS_WAIT(F) \
     F(NUMBER, weight) F(HANDLE, operation) F(HANDLE, event) F(TIME, blocked) F(TIME, ready)
 
+#define RSCI_NO_RECORDER UINT32_MAX /* as a `thread` */
 #define RSCI_FIELDS_MESSAGE(F) \
     F(NUMBER, weight) F(NUMBER, thread) F(NUMBER, source) F(KIND, kind) F(NUMBER, bytes) \
     F(JOB_TIME, queued) F(NUMBER, handler_ns)

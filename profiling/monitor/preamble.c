@@ -42,6 +42,7 @@ struct rsci_run_record rsci_preamble_run(const rsc_profiler *profiler,
         .bgwork_least = profiler->host.least_levels[RSC_DOMAIN_BGWORK],
         .network_least = profiler->host.least_levels[RSC_DOMAIN_NETWORK],
         .barrier_least = profiler->host.least_levels[RSC_DOMAIN_BARRIER],
+        .send_evidence = profiler->host.send_evidence,
     };
 }
 

@@ -264,7 +264,9 @@ static void add_message_times(const struct scribe *scribe, int64_t now,
 {
     uint64_t latencies[1 + RSC_BUCKETS] = {0};
     uint64_t handler_times[1 + RSC_BUCKETS] = {0};
-    uint64_t count = rsci_histogram_add(latencies, times->latencies.buckets, RSC_BUCKETS) +
+    uint64_t waits[1 + RSC_BUCKETS] = {0};
+    uint64_t count = rsci_histogram_add(waits, times->waits.buckets, RSC_BUCKETS) +
+                     rsci_histogram_add(latencies, times->latencies.buckets, RSC_BUCKETS) +
                      rsci_histogram_add(handler_times, times->handlers.buckets, RSC_BUCKETS);
     struct rsci_message_time_record record = {
         .time = now,
@@ -273,8 +275,11 @@ static void add_message_times(const struct scribe *scribe, int64_t now,
         .latencies = latencies,
         .handler_ns = rsci_counter_get(&times->handlers.total_ns),
         .handler_times = handler_times,
+        .wait_ns = rsci_counter_get(&times->waits.total_ns),
+        .waits = waits,
     };
-    if (is_news_of_state(scribe, record.kind, count + record.latency_ns + record.handler_ns))
+    if (is_news_of_state(scribe, record.kind, 
+                         count + record.latency_ns + record.handler_ns + record.wait_ns))
         rsci_sink_add(scribe->sink, RSCI_RECORD_MESSAGE_TIME, &record);
 }
 

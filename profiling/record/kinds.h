@@ -23,6 +23,7 @@ struct rsci_message_times {
     struct rsci_kind_state state;
     struct rsci_timings latencies;
     struct rsci_timings handlers;
+    struct rsci_timings waits;
 };
 
 struct rsci_kind {

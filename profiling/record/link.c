@@ -305,6 +305,13 @@ void rsc_probe_received(rsc_link *link, rsc_kind kind, uint64_t bytes)
         add_message(&flow_of(link, kind)->received, bytes);
 }
 
+void rsc_probe_waited(rsc_link *link, rsc_kind kind, uint64_t wait_ns)
+{
+    struct rsci_message_times *times = watched(link) ? times_of(link, kind) : NULL;
+    if (times)
+        add_timing(&times->waits, wait_ns);
+}
+
 void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, uint64_t bytes,
                        int64_t queued_ns, uint64_t handler_ns)
 {
@@ -321,7 +328,7 @@ void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind, ui
     struct rsci_message_record record = {
         .time = (int64_t)rsci_now(link->profiler),
         .weight = 1,
-        .thread = recorder->thread,
+        .thread = recorder ? recorder->thread : RSCI_NO_RECORDER,
         .source = link->peer,
         .kind = kind,
         .bytes = bytes,

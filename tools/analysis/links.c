@@ -26,7 +26,7 @@ void rsci_links_report_fini(struct rsci_links_report *report)
 bool rsci_links_are_whole(const struct rsci_run *run, uint32_t source, enum rsc_level level)
 {
     const struct rsci_node_log *log = rsci_run_node(run, source);
-    return log && log->audited && log->audit.final && log->levels[RSC_DOMAIN_NETWORK] >= level;
+    return log && log->send_evidence != RSC_EVIDENCE_NONE && log->audited && log->audit.final && log->levels[RSC_DOMAIN_NETWORK] >= level;
 }
 
 static const char *kind_of(const struct rsci_totals *totals, const struct rsci_record *record)
@@ -39,6 +39,13 @@ static void add_flow(struct rsci_links_report *report, const struct rsci_totals 
 {
     const struct rsci_traffic_record *traffic = &record->traffic;
     uint32_t source = totals->log->node;
+    /* A send that has only completed may still wait at its target. That needs a row for every
+     * flow, so it is looked into only where the job did not end in order. */
+    bool is_sure = totals->log->send_evidence == RSC_EVIDENCE_ACKNOWLEDGED ||
+                   totals->run->nodes_unfinished == 0;
+    uint64_t known_handled = is_sure ? traffic->acknowledged : 0;
+    if (traffic->queued <= known_handled)
+        return;
     const char *kind = kind_of(totals, record);
     struct rsci_open_flow *flow = rsci_table_row(
         &report->flows, RSCI_KEY(source, traffic->peer, (uintptr_t)kind), sizeof *flow);
@@ -48,8 +55,8 @@ static void add_flow(struct rsci_links_report *report, const struct rsci_totals 
                                         kind,
                                         traffic->queued,
                                         traffic->sent,
-                                        traffic->acknowledged,
-                                        .handled = traffic->acknowledged};
+                                        known_handled,
+                                        .handled = known_handled};
 }
 
 void rsci_links_report_total(struct rsci_links_report *report, const struct rsci_totals *totals,
@@ -67,7 +74,7 @@ void rsci_links_report_total(struct rsci_links_report *report, const struct rsci
         rsci_volume_add(&cell->sent, record->traffic.queued, record->traffic.queued_bytes);
     else
         rsci_accumulate(&cell->congested_ns, rsci_episode_ns(&record->episode));
-    if (is_traffic && record->traffic.queued > record->traffic.acknowledged)
+    if (is_traffic)
         add_flow(report, totals, record);
 }
 

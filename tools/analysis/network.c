@@ -65,6 +65,20 @@ static void add_traffic(struct rsci_network_report *report, const char *name,
     }
 }
 
+static void add_times(struct rsci_network_report *report, const char *name,
+                      const struct rsci_message_time_record *record)
+{
+    struct rsci_kind_traffic *kind =
+        rsci_table_row(&report->kinds, RSCI_KEY((uintptr_t)name), sizeof *kind);
+    if (!kind)
+        return;
+    kind->name = name;
+    rsci_accumulate(&kind->handler_ns, record->handler_ns);
+    rsci_accumulate(&kind->wait_ns, record->wait_ns);
+    for (size_t i = 0; record->waits && i < record->waits[0]; i++)
+        rsci_accumulate(&kind->waits, record->waits[1 + i]);
+}
+
 static void note_age(struct rsci_network_report *report, uint64_t age_ns, uint64_t source,
                      uint64_t target)
 {
@@ -166,6 +180,8 @@ void rsci_network_report_total(struct rsci_network_report *report, const struct 
 {
     if (record->type == RSCI_RECORD_TRAFFIC)
         add_traffic(report, name_of(totals, record->traffic.kind), &record->traffic);
+    else if (record->type == RSCI_RECORD_MESSAGE_TIME)
+        add_times(report, name_of(totals, record->message_time.kind), &record->message_time);
     else if (record->type == RSCI_RECORD_LINK)
         note_age(report, record->link.peak_age_ns, totals->log->node, record->link.peer);
     else if (record->type == RSCI_RECORD_EPISODE && !record->episode.withdrawn)
@@ -178,7 +194,9 @@ void rsci_network_report_finish(struct rsci_network_report *report, const struct
     rsci_curve_over_job_time(&report->links_congested, axis);
     report->busiest = rsci_curve_peak(&report->bytes_sent, axis);
 
-    rsci_table_rank(&report->kinds, offsetof(struct rsci_kind_traffic, sent.bytes));
+    rsci_table_rank(&report->kinds, report->sent.messages > 0
+                                        ? offsetof(struct rsci_kind_traffic, sent.bytes)
+                                        : offsetof(struct rsci_kind_traffic, handled.bytes));
     rsci_table_rank(&report->inflows, offsetof(struct rsci_inflow, sent.bytes));
     rsci_table_rank(&report->episodes, offsetof(struct rsci_congested_span, length_ns));
     rsci_table_rank(&report->targets, offsetof(struct rsci_congested_target, length_ns));

@@ -13,6 +13,9 @@ struct rsci_kind_traffic {
     const char *name;
     struct rsci_volume sent;
     struct rsci_volume handled;
+    uint64_t handler_ns;
+    uint64_t waits; /* how many were timed from their arrival to their handler */
+    uint64_t wait_ns;
 };
 
 /* What was sent to one node, by the senders' count. */

@@ -65,6 +65,23 @@ static void cover(struct rsci_run_report *report, enum rsc_domain domain, const 
     };
 }
 
+/* Bins add episodes and the rate of sending, so a node that sees no sends has none to give. */
+static void cover_without_sends(struct rsci_run_report *report)
+{
+    struct rsci_coverage *coverage = &report->coverage[RSC_DOMAIN_NETWORK];
+    coverage->is_blind = true;
+    coverage->binned = 0;
+    for (uint32_t node = 0; node < report->run->node_count; node++) {
+        const struct rsci_node_log *log = rsci_run_node(report->run, node);
+        if (log && log->host && log->send_evidence != RSC_EVIDENCE_NONE) {
+            coverage->is_blind = false;
+            coverage->binned += log->levels[RSC_DOMAIN_NETWORK] >= RSC_LEVEL_BINNED;
+        }
+    }
+    if (coverage->is_blind)
+        coverage->measured = report->network.kinds.count > 0;
+}
+
 void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
 {
     *report = (struct rsci_run_report){
@@ -93,6 +110,8 @@ void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run)
     cover(report, RSC_DOMAIN_BGWORK, "bgwork", report->workers.workers.threads > 0);
     cover(report, RSC_DOMAIN_NETWORK, "network",
           report->network.kinds.count + report->network.episodes.count > 0);
+    if (run->send_evidence == RSC_EVIDENCE_NONE)
+        cover_without_sends(report);
     cover(report, RSC_DOMAIN_BARRIER, "barrier", report->barriers.barriers.count > 0);
 }
 
@@ -106,6 +125,12 @@ void rsci_run_report_fini(struct rsci_run_report *report)
     rsci_activity_report_fini(&report->activity);
     rsci_links_report_fini(&report->links);
     rsci_annotations_report_fini(&report->annotations);
+}
+
+bool rsci_sends_were_counted(const struct rsci_run_report *report)
+{
+    const struct rsci_coverage *coverage = &report->coverage[RSC_DOMAIN_NETWORK];
+    return coverage->measured && !coverage->is_blind;
 }
 
 bool rsci_domain_was_judged(const struct rsci_run_report *report, enum rsc_domain domain)

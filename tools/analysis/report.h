@@ -16,6 +16,7 @@ struct rsci_coverage {
     uint32_t summary; /* at that level or above */
     uint32_t binned;
     bool level_changed;
+    bool is_blind; /* at every level: the host sees no sends */
     bool measured; /* somewhere; also true if its records outlived the run record */
 };
 
@@ -50,6 +51,9 @@ struct rsci_run_report {
 
 void rsci_run_report_init(struct rsci_run_report *report, struct rsci_run *run);
 void rsci_run_report_fini(struct rsci_run_report *report);
+
+/* Whether the network's figures include what was sent. */
+bool rsci_sends_were_counted(const struct rsci_run_report *report);
 
 /* Whether every node's log has all that the rules for findings need of a domain. */
 bool rsci_domain_was_judged(const struct rsci_run_report *report, enum rsc_domain domain);

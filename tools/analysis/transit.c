@@ -55,7 +55,9 @@ void rsci_transit_report_change(struct rsci_transit_report *report,
                                 const struct rsci_totals *totals, const struct rsci_record *before,
                                 const struct rsci_record *now)
 {
-    if (totals->log->levels[RSC_DOMAIN_NETWORK] < RSC_LEVEL_BINNED)
+    /* Only an acknowledgement tells how long a message was on its way. */
+    if (totals->log->levels[RSC_DOMAIN_NETWORK] < RSC_LEVEL_BINNED ||
+        totals->log->send_evidence != RSC_EVIDENCE_ACKNOWLEDGED)
         return;
     const struct rsci_axis *axis = totals->axis;
     int64_t from = rsci_change_start(totals, before, now);

@@ -137,7 +137,9 @@ static struct rsci_finding *add_target(struct rsci_diagnosis *diagnosis, const s
         double most_ns = MOST_OF_THE_DELAY * (double)finding.delay.target->length_ns;
         if (shares->stalled_in_ns >= most_ns || is_too_brief(diagnosis->report->run, target))
             return NULL;
-        if (shares->link_in_ns >= most_ns)
+        /* A send may also complete late because its runtime was slow to poll for that. */
+        if (shares->link_in_ns >= most_ns &&
+            diagnosis->report->run->send_evidence == RSC_EVIDENCE_ACKNOWLEDGED)
             finding.cause = RSCI_CAUSE_LINK;
     }
     rsci_tell_kinds_apart(&finding);

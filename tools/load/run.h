@@ -41,6 +41,7 @@ struct rsci_node_log {
     uint64_t levels[RSCI_DOMAINS]; /* the highest that each was at */
     bool level_changed[RSCI_DOMAINS];
     uint64_t least_levels[RSCI_DOMAINS]; /* the host's: a lower one counts as off */
+    enum rsc_send_evidence send_evidence;
 
     struct rsci_audit_record audit; /* the last one */
     bool audited;
@@ -70,6 +71,7 @@ struct rsci_run {
     uint64_t unknown_records;
     uint64_t clock_steps;
     uint64_t receipts_moved; /* see Note [Lifts] */
+    enum rsc_send_evidence send_evidence; /* the weakest of any node */
     bool has_lifts;
     bool has_remote_moments;
     bool has_sightings;

@@ -69,6 +69,8 @@ static void note_run(struct rsci_run *run, struct rsci_node_log *log,
         rsci_node_level_served(log, RSC_DOMAIN_NETWORK, record->network_level);
     log->levels[RSC_DOMAIN_BARRIER] =
         rsci_node_level_served(log, RSC_DOMAIN_BARRIER, record->barrier_level);
+    log->send_evidence = (enum rsc_send_evidence)RSCI_MIN(record->send_evidence, RSC_EVIDENCE_NONE);
+    run->send_evidence = RSCI_MAX(run->send_evidence, log->send_evidence);
     if (run->program)
         return;
     run->program = rsci_table_intern(&run->texts, record->program);

@@ -18,7 +18,9 @@ bool rsci_begin_section(struct rsci_page *page, const struct rsci_run_report *re
     rsci_page_heading(page, question);
     if (report->coverage[domain].measured)
         return true;
-    if (report->run->program)
+    if (report->coverage[domain].is_blind)
+        rsci_page_add(page, RSCI_NO_SENDS_SEEN);
+    else if (report->run->program)
         rsci_page_add(page, "Not measured: run with %s.", rsci_coverage_flag(report, domain).text);
     else
         rsci_page_add(page, "Not known: what is left of the logs does not say.");
@@ -35,6 +37,10 @@ void rsci_add_coverage(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " The level changed during the run; this is what was measured.");
     if (coverage->binned == described)
         return;
+    if (domain == RSC_DOMAIN_NETWORK && report->run->send_evidence == RSC_EVIDENCE_NONE) {
+        rsci_page_add(page, " Sends were not measured on some nodes.");
+        return;
+    }
     if (coverage->summary < described)
         rsci_page_add(page, " Not measured on %s.",
                       rsci_amount_words(described - coverage->summary, "node").text);

@@ -6,6 +6,8 @@
 #include "tools/view/page.h"
 #include "tools/view/words.h"
 
+#define RSCI_NO_SENDS_SEEN "Not measured: the profiler could not see this runtime's sends."
+
 /* The flag for all that a report can say about the domain. */
 struct rsci_words rsci_coverage_flag(const struct rsci_run_report *report, enum rsc_domain domain);
 

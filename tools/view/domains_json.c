@@ -135,7 +135,16 @@ static json_t *kind_traffic_json(const void *row)
 {
     const struct rsci_kind_traffic *kind = row;
     return RSCI_JSON({"name", rsci_json_text(kind->name)}, {"sent", volume_json(kind->sent)},
-                     {"handled", volume_json(kind->handled)});
+                     {"handled", volume_json(kind->handled)},
+                     {"handler_ns", rsci_json_number_if(kind->handler_ns, kind->handler_ns)},
+                     {"wait_ns", rsci_json_number_if(kind->waits, kind->wait_ns)});
+}
+
+static json_t *unsent_kind_json(const void *row)
+{
+    json_t *kind = kind_traffic_json(row);
+    json_object_set_new(kind, "sent", json_null());
+    return kind;
 }
 
 static json_t *inflow_json(const void *row)
@@ -234,7 +243,12 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
     bool measured = report->coverage[RSC_DOMAIN_NETWORK].measured;
     bool binned = report->coverage[RSC_DOMAIN_NETWORK].binned > 0;
     bool episodes = binned || network->episodes.count > 0;
-    return RSCI_JSON({"sent", measured ? volume_json(network->sent) : json_null()},
+    bool sends = rsci_sends_were_counted(report);
+    static const char *const evidence[] = {[RSC_EVIDENCE_ACKNOWLEDGED] = "acknowledged",
+                                           [RSC_EVIDENCE_COMPLETED] = "send-completed",
+                                           [RSC_EVIDENCE_NONE] = "not-measured"};
+    return RSCI_JSON({"evidence", rsci_json_text(report->run->program ? evidence[report->run->send_evidence] : NULL)},
+                     {"sent", sends ? volume_json(network->sent) : json_null()},
                      {"handled", measured ? volume_json(network->handled) : json_null()},
                      {"slowest_message", oldest_json(&network->oldest)},
                      {"bytes_per_second",
@@ -242,12 +256,12 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
                      {"busiest", stretch_json(&network->busiest, "bytes_per_second", RSCI_SECOND)},
                      {"links_congested",
                       episodes ? curve_json(&network->links_congested, axis, 1) : json_null()},
-                     {"kinds", rsci_rows_json(measured, &network->kinds, kind_traffic_json)},
-                     {"sent_to", rsci_rows_json(measured, &network->inflows, inflow_json)},
+                     {"kinds", rsci_rows_json(measured, &network->kinds, sends ? kind_traffic_json : unsent_kind_json)},
+                     {"sent_to", rsci_rows_json(sends, &network->inflows, inflow_json)},
                      {"episodes", rsci_rows_json(episodes, &network->episodes, episode_json)},
                      {"congested", rsci_rows_json(episodes, &network->targets, target_json)},
-                     {"matrix", measured ? matrix_json(report) : json_null()},
-                     {"unhandled", measured ? unhandled_json(&report->links) : json_null()});
+                     {"matrix", sends ? matrix_json(report) : json_null()},
+                     {"unhandled", sends ? unhandled_json(&report->links) : json_null()});
 }
 
 static json_t *late_json(const struct rsci_barrier_late_record *late)

@@ -131,6 +131,11 @@ void rsci_print_links(struct rsci_page *page, const struct rsci_run_report *repo
 {
     if (!rsci_begin_section(page, report, RSC_DOMAIN_NETWORK, "Who sent how much to whom?"))
         return;
+    if (!rsci_sends_were_counted(report)) {
+        rsci_page_add(page, RSCI_NO_SENDS_SEEN);
+        rsci_page_end_paragraph(page);
+        return;
+    }
     print_matrix(page, report, RSC_LEVEL_SUMMARY, bytes_in);
     if (report->network.episodes.count > 0) {
         rsci_page_heading(page, "For how long was each link congested?");

@@ -63,6 +63,7 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
 {
     const struct rsci_network_report *network = &report->network;
     const struct rsci_axis *axis = &report->axis;
+    bool is_acknowledged = report->run->send_evidence == RSC_EVIDENCE_ACKNOWLEDGED;
     if (network->episodes.count > 0)
         add_episodes(page, network);
     else if (report->coverage[RSC_DOMAIN_NETWORK].binned > 0)
@@ -72,7 +73,8 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
     else
         rsci_page_add(page, "No episode is in what is left of the logs.");
     if (network->oldest.age_ns > 0)
-        rsci_page_add(page, " The slowest message took %s, node %" PRIu64 " to node %" PRIu64 ".",
+        rsci_page_add(page, " The slowest %s took %s, node %" PRIu64 " to node %" PRIu64 ".",
+                      is_acknowledged ? "message" : "send",
                       rsci_duration_words(network->oldest.age_ns).text, network->oldest.source,
                       network->oldest.target);
     if (network->episodes.count == 0 && rsci_stretch_is_whole(network->busiest, axis))
@@ -81,6 +83,9 @@ static void print_when(struct rsci_page *page, const struct rsci_run_report *rep
         rsci_page_add(page, " Traffic peaked %s, at %s.",
                       rsci_span_words(network->busiest.start, network->busiest.end).text,
                       rate_words(network->busiest.rate).text);
+    if (!is_acknowledged)
+        rsci_page_add(page, " This runtime has no acknowledgements: the evidence is how long sends "
+                            "took to complete, which leaves out a queue on the receiver.");
     rsci_add_coverage(page, report, RSC_DOMAIN_NETWORK, "episodes and a time axis");
     rsci_page_end_paragraph(page);
 
@@ -171,8 +176,50 @@ static void print_traffic(struct rsci_page *page, const struct rsci_run_report *
     rsci_page_end_table(page, "lrrr");
 }
 
-void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *report)
+static bool waited_longer(const struct rsci_kind_traffic *kind, const struct rsci_kind_traffic *other)
 {
+    return kind->wait_ns != other->wait_ns ? kind->wait_ns > other->wait_ns : kind < other;
+}
+
+/* The kind that waited longest in all, after `previous` if that is not NULL. */
+static const struct rsci_kind_traffic *next_by_wait(const struct rsci_table *kinds,
+                                                    const struct rsci_kind_traffic *previous)
+{
+    const struct rsci_kind_traffic *next = NULL;
+    for (size_t i = 0; i < kinds->count; i++) {
+        const struct rsci_kind_traffic *kind = rsci_table_at(kinds, i);
+        if (kind->waits > 0 && (!previous || waited_longer(previous, kind)) &&
+            (!next || waited_longer(kind, next)))
+            next = kind;
+    }
+    return next;
+}
+
+static void print_waits(struct rsci_page *page, const struct rsci_table *kinds)
+{
+    const struct rsci_kind_traffic *kind = next_by_wait(kinds, NULL);
+    if (!kind)
+        return;
+    rsci_page_heading(page, "Which messages waited longest for their handlers?");
+    rsci_page_add(page, "message\thandled\tbytes\tmean wait\tmean handler\n");
+    for (size_t row = 0; kind && row < KIND_ROWS; row++, kind = next_by_wait(kinds, kind))
+        rsci_page_add(page, "%s\t%s\t%s\t%s\t%s\n",
+                      rsci_name_words(kind->name, RSCI_NAME_COLUMNS).text,
+                      rsci_count_words(kind->handled.messages).text,
+                      rsci_bytes_words((double)kind->handled.bytes).text,
+                      rsci_duration_words(rsci_mean(kind->wait_ns, kind->waits)).text,
+                      rsci_duration_words(rsci_mean(kind->handler_ns, kind->waits)).text);
+    rsci_page_end_table(page, "lrrrr");
+}
+
+static void print_congestion(struct rsci_page *page, const struct rsci_run_report *report)
+{
+    if (report->coverage[RSC_DOMAIN_NETWORK].is_blind) {
+        rsci_page_heading(page, "When was the network congested?");
+        rsci_page_add(page, RSCI_NO_SENDS_SEEN);
+        rsci_page_end_paragraph(page);
+        return;
+    }
     if (rsci_begin_section(page, report, RSC_DOMAIN_NETWORK, "When was the network congested?"))
         print_when(page, report);
     if (!rsci_begin_section(page, report, RSC_DOMAIN_NETWORK,
@@ -182,4 +229,10 @@ void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *re
         print_targets(page, report);
     else
         print_traffic(page, report);
+}
+
+void rsci_print_network(struct rsci_page *page, const struct rsci_run_report *report)
+{
+    print_congestion(page, report);
+    print_waits(page, &report->network.kinds);
 }

@@ -54,9 +54,15 @@ static void add_ledger(struct rsci_page *page, const struct rsci_run_report *rep
     }
     uint64_t sent = report->network.sent.messages;
     uint64_t handled = report->network.handled.messages;
+    if (coverage->is_blind) {
+        rsci_page_add(page, "%s handled, sends not measured",
+                      rsci_amount_words(handled, "message").text);
+        return;
+    }
     rsci_page_add(page, "%s sent, %s handled", rsci_amount_words(sent, "message").text,
                   sent == handled && sent > 0 ? "all" : rsci_count_words(handled).text);
-    if (coverage->summary < report->run->node_count)
+    if (coverage->summary < report->run->node_count ||
+        report->run->send_evidence == RSC_EVIDENCE_NONE)
         rsci_page_add(page, " (not all nodes counted)");
     else if (!rsci_run_complete(report->run))
         rsci_page_add(page, " (not all logs are whole)");

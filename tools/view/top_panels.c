@@ -38,6 +38,8 @@ static struct rows begin_rows(struct rsci_pen *pen, const struct rsci_top_pictur
     rsci_draw_heading(pen, panel->heading, remark.text);
     if (!report)
         rsci_draw_remark(pen, "no figures");
+    else if (count == 0 && report->coverage[panel->domain].is_blind)
+        rsci_draw_remark(pen, "not measured on this runtime");
     else if (count == 0 && rsci_run_nodes_at(report->run, panel->domain, panel->least_level) == 0)
         rsci_draw_remark(pen, rsci_words_of("not measured at this level of %s",
                                             report->coverage[panel->domain].domain)
