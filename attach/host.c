@@ -9,6 +9,7 @@
 #include "attach/clock.h"
 #include "attach/layer.h"
 #include "attach/library.h"
+#include "attach/operations/operations.h"
 #include "attach/run_id.h"
 #include "attach/sighting.h"
 #include "base/status.h"
@@ -23,6 +24,7 @@ static const struct rsci_layer *const layers[] = {
     &rsci_workers_layer,
     &rsci_messages_layer,
     &rsci_ucp_layer,
+    &rsci_operations_layer,
 };
 
 #define LAYERS RSCI_COUNT_OF(layers)
@@ -107,6 +109,7 @@ static void begin(int *argc, char **argv)
     }
     attachment.has_begun = true;
     attachment.options = options;
+    rsci_operations_see_arguments(argc ? *argc : 0, argv);
     for (size_t i = 0; i < LAYERS; i++)
         note_outcome(i, layers[i]->prepare ? layers[i]->prepare() : NULL);
 }
@@ -153,6 +156,7 @@ static bool describe_host(void)
         .node = (uint32_t)*node,
         .nodes = nodes,
         .run_id = rsci_run_id((uint32_t)*node, nodes, rsci_realm_zero_unix_ns()),
+        .flags = RSC_HOST_COSTLY_OPS,
         .now_ns = now_ns,
         .tell_progress = tell_progress,
         .take_census = take_census,

@@ -24,6 +24,7 @@ struct rsci_layer {
 extern const struct rsci_layer rsci_workers_layer;
 extern const struct rsci_layer rsci_messages_layer;
 extern const struct rsci_layer rsci_ucp_layer;
+extern const struct rsci_layer rsci_operations_layer;
 
 /* For `tell_progress`. */
 static inline void rsci_progress_add(int64_t *field, int64_t amount)

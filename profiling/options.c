@@ -13,9 +13,15 @@
 
 #define MOST_META_BYTES (64 * RSCI_KIB)
 
+static rsc_status set_levels(rsc_options *options, const char *flag, const char *value)
+{
+    options->names_ops |= strstr(value, "ops=") != NULL;
+    return rsci_levels_parse(flag, value, options->levels);
+}
+
 static rsc_status parse_prof(void *options, const char *value)
 {
-    return value ? rsci_levels_parse("-prof", value, ((rsc_options *)options)->levels) : RSC_OK;
+    return value ? set_levels(options, "-prof", value) : RSC_OK;
 }
 
 static void warn_if_level(const char *word)
@@ -28,7 +34,7 @@ static void warn_if_level(const char *word)
 
 static rsc_status parse_levels(void *options, const char *value)
 {
-    return rsci_levels_parse("-prof:level", value, ((rsc_options *)options)->levels);
+    return set_levels(options, "-prof:level", value);
 }
 
 static rsc_status parse_directory(void *settings, const char *value)
@@ -168,6 +174,9 @@ rsc_status rsci_options_copy(const rsc_options *options, const struct rsc_host *
     copy->detailed_nodes = copy->meta = (struct rsci_buffer){0};
     for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
         copy->levels[domain] = level_on(options, host->node, domain);
+    if (host->flags & RSC_HOST_COSTLY_OPS && !options->names_ops &&
+        options->levels[RSC_DOMAIN_OPS] < RSC_LEVEL_SAMPLED)
+        copy->levels[RSC_DOMAIN_OPS] = RSC_LEVEL_OFF;
     rsci_buffer_append(&copy->meta, options->meta.data, options->meta.size);
     return copy->meta.failed ? RSC_ERR_NO_MEMORY : check_nodes(options, host->nodes);
 }

@@ -13,6 +13,7 @@
 struct rsc_options {
     bool given; /* any -prof flag at all */
     enum rsc_level levels[RSCI_DOMAINS];
+    bool names_ops;
     char directory[PATH_MAX];
     struct rsci_sink_choice sinks;
     uint64_t interval_ns;

@@ -70,6 +70,15 @@ static enum rsci_consumer consumer_of(const void *payload, size_t size)
     return mark - MARK < RSCI_CONSUMERS ? (enum rsci_consumer)(mark - MARK) : RSCI_CONSUMERS;
 }
 
+bool rsci_requests_have(const struct rsci_realm_request_set *set, enum rsci_consumer consumer)
+{
+    for (size_t i = 0; set && set->begin + i != set->end; i++) {
+        if (consumer_of(set->begin[i]->payload, set->begin[i]->payload_size) == consumer)
+            return true;
+    }
+    return false;
+}
+
 bool rsci_response_consume(struct rsc_bytes arguments)
 {
     struct rsci_response response;

@@ -52,7 +52,6 @@ enum {
 /* The numbers travel between ranks. */
 enum rsci_consumer {
     RSCI_CONSUMER_OPERATIONS,
-    RSCI_CONSUMER_INSTANCES,
     RSCI_CONSUMER_EVENTS,
     RSCI_CONSUMER_BARRIERS,
     RSCI_CONSUMER_REQUESTS,
@@ -88,6 +87,8 @@ struct rsci_request_room {
 const struct rsci_realm_request_set *rsci_request_add(struct rsci_request_room *room,
                                                       const struct rsci_realm_request_set *theirs,
                                                       const struct rsci_question *question);
+
+bool rsci_requests_have(const struct rsci_realm_request_set *set, enum rsci_consumer consumer);
 
 /* For the spawn hook, with the arguments of RSCI_RESPONSE_TASK. False if they are not ours. */
 bool rsci_response_consume(struct rsc_bytes arguments);

@@ -7,16 +7,13 @@
 
 /* Realm's ProfilingMeasurementID. */
 enum rsci_realm_measurement {
-    RSCI_REALM_ABNORMAL_STATUS = 1,
     RSCI_REALM_TIMELINE = 3,
     RSCI_REALM_EVENT_WAITS = 4,
+    RSCI_REALM_PROCESSOR = 5,
     RSCI_REALM_MEMORY_USAGE = 6,
-    RSCI_REALM_INSTANCE_ABNORMAL_STATUS = 8,
-    RSCI_REALM_ALLOCATION_RESULT = 9,
     RSCI_REALM_INSTANCE_TIMELINE = 10,
     RSCI_REALM_INSTANCE_MEMORY_USAGE = 11,
     RSCI_REALM_FINISH_EVENT = 21,
-    RSCI_REALM_COPY_INFO = 22,
 };
 
 /* On Realm's clock; INT64_MIN for what never happened, as after a poisoned precondition. */

@@ -27,6 +27,9 @@ RSC_API void rsc_options_destroy(rsc_options *options);
 /* deliver() only queues a response, and the host calls rsc_profiler_consumed() once it has been
  * read. A subscription then waits for its subscriber. */
 #define RSC_HOST_QUEUES_RESPONSES 1u
+/* Even totals of operations cost the program much. So RSC_DOMAIN_OPS starts off, unless a flag
+ * names it or asks for records of items. */
+#define RSC_HOST_COSTLY_OPS 0x100u
 
 #define RSC_NO_LEVEL_SERVES UINT16_MAX
 
@@ -373,6 +376,55 @@ RSC_API void rsc_probe_op_complete(rsc_op_profile *profile, rsc_recorder *record
  * nothing more is wanted. End it when the instance is freed, or else at shutdown. */
 RSC_API rsc_op_profile *rsc_probe_instance_made(rsc_op_profile *profile, rsc_recorder *recorder);
 RSC_API void rsc_probe_instance_end(rsc_op_profile *profile, bool freed);
+
+/* ---- The past ----
+ * For a host that hears of an operation or event only when it is over. Times are on its `now_ns`.
+ * Any thread; `recorder` is one that it may use, or NULL. Each keeps a record if the level does. */
+
+#define RSC_NEVER INT64_MIN
+
+/* Set what applies, and zero the rest; a time that did not come is RSC_NEVER. */
+struct rsc_past_op {
+    uint32_t size;   /* sizeof(struct rsc_past_op), as the host compiled it */
+    uint32_t type;   /* enum rsc_op_type */
+    uint32_t result; /* enum rsc_op_result */
+    rsc_kind kind;
+    rsc_event finish;
+    rsc_event precondition;
+    rsc_event creator;
+    rsc_processor processor;
+    int64_t created_ns; /* at the call, which may have been on another node */
+    int64_t ready_ns;
+    int64_t started_ns;
+    int64_t ended_ns;
+    int64_t completed_ns;
+    rsc_memory source_memory;
+    rsc_memory target_memory;
+    rsc_instance source_instance;
+    rsc_instance target_instance;
+    uint64_t bytes;
+};
+
+/* The fields are the arguments of rsc_probe_event(). */
+struct rsc_past_event {
+    uint32_t size; /* sizeof(struct rsc_past_event), as the host compiled it */
+    uint32_t flags;
+    rsc_event event;
+    rsc_event cause;
+    rsc_event caller;
+    int64_t called_ns;
+    int64_t fired_ns;
+};
+
+/* Tell a task's waits in order, and then the task. */
+RSC_API void rsc_probe_past_wait(rsc_profiler *profiler, rsc_recorder *recorder, rsc_event task,
+                                 const struct rsc_op_wait *wait);
+RSC_API void rsc_probe_past_op(rsc_profiler *profiler, rsc_recorder *recorder,
+                               const struct rsc_past_op *op);
+RSC_API void rsc_probe_past_event(rsc_profiler *profiler, rsc_recorder *recorder,
+                                  const struct rsc_past_event *event);
+/* On a recorder that is never woken: that much of its time asleep was an item of this kind. */
+RSC_API void rsc_probe_past_item(rsc_recorder *recorder, rsc_kind kind, uint64_t busy_ns);
 
 /* ---- Progress and waits, for `rscope why` ----
  * Both hold at every level. doc/why.md says what can be concluded from which part. */

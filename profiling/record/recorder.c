@@ -389,6 +389,24 @@ void rsc_probe_wake(rsc_recorder *recorder)
     turn(recorder, running_account(recorder), RSCI_ACCOUNT_POLLING);
 }
 
+void rsc_probe_past_item(rsc_recorder *recorder, rsc_kind kind, uint64_t busy_ns)
+{
+    uint64_t now = rsci_clock_now(&recorder->clock);
+    int64_t gate = rsci_domain_gate(recorder->domain);
+    if (gate < 0)
+        return;
+    uint64_t since = rsci_counter_get(&recorder->since);
+    struct closed_span span = {.end = RSCI_MAX(rsci_domain_time(gate, now), since)};
+    struct rsci_account *asleep = &recorder->accounts[RSCI_ACCOUNT_ASLEEP];
+    uint64_t unclaimed_ns = rsci_counter_get(&asleep->ns) + span.end - since;
+    span.ns = RSCI_MIN(busy_ns, unclaimed_ns);
+    rsci_counter_set(&recorder->since, 0); /* see Note [Accounts] */
+    atomic_store_explicit(&asleep->ns, unclaimed_ns - span.ns, memory_order_release);
+    book(recorder, kind, RSCI_ACCOUNT_ASLEEP, span);
+    count(recorder, &recorder->accounts[kind], span.ns);
+    catch_up(recorder);
+}
+
 void rsc_probe_ready_tasks(rsc_recorder *recorder, uint64_t tasks)
 {
     rsci_peak_raise(&recorder->peak_ready_for_sum, tasks);

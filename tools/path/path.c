@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "tools/load/figures.h"
+#include "tools/path/event_walk.h"
 #include "tools/path/holders.h"
 #include "tools/path/moments.h"
 
@@ -32,7 +33,7 @@ static int64_t start_of(const struct rsci_path *path, int64_t by_its_clock)
     return RSCI_MIN(RSCI_MAX(by_its_clock, path->run->start), path->start);
 }
 
-static void prepend(struct rsci_path *path, struct rsci_step step)
+void rsci_path_prepend(struct rsci_path *path, struct rsci_step step)
 {
     step.end = path->start;
     path->start = step.start = start_of(path, step.start);
@@ -94,9 +95,10 @@ static bool find_far_side(struct walk *walk, uint32_t node, const char *why,
 static bool bridge(struct walk *walk, uint32_t node, const char *why)
 {
     bool goes_on = find_far_side(walk, node, why, &walk->at);
-    prepend(walk->path,
-            (struct rsci_step){
-                .start = walk->at.time, .name = why, .node = node, .stage = RSC_STAGE_UNKNOWN});
+    rsci_path_prepend(walk->path, (struct rsci_step){.start = walk->at.time,
+                                                     .name = why,
+                                                     .node = node,
+                                                     .stage = RSC_STAGE_UNKNOWN});
     return goes_on;
 }
 
@@ -158,10 +160,10 @@ static void prepend_wait_for_poll(struct walk *walk, struct rsci_step wire,
     struct rsci_path *path = walk->path;
     int64_t ns = (int64_t)RSCI_MIN(record->unpolled_ns,
                                    (uint64_t)(path->start - start_of(path, wire.start)));
-    prepend(path, (struct rsci_step){.start = path->start - ns,
-                                     .name = wire.name,
-                                     .node = wire.node,
-                                     .stage = RSC_STAGE_WORKER_QUEUE});
+    rsci_path_prepend(path, (struct rsci_step){.start = path->start - ns,
+                                               .name = wire.name,
+                                               .node = wire.node,
+                                               .stage = RSC_STAGE_WORKER_QUEUE});
     explain_wait_for_worker(walk, (int64_t)record->id - ns, (int64_t)record->id);
 }
 
@@ -172,7 +174,7 @@ static void prepend_stretch(struct walk *walk, struct rsci_step step,
         prepend_wait_for_poll(walk, step, record);
     if (step.stage == RSC_STAGE_TASK && record->is_end)
         explain_wait_for_processor(walk->path, step);
-    prepend(walk->path, step);
+    rsci_path_prepend(walk->path, step);
     if (step.stage == RSC_STAGE_WORKER_QUEUE || step.stage == RSC_STAGE_HANDLER_QUEUE)
         explain_wait_for_worker(walk, (int64_t)record->cause, (int64_t)record->id);
 }
@@ -249,7 +251,7 @@ rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run)
     rsci_progress_end(&run->progress);
     path->chunks_opened = walk.moments.chunks.opened;
     rsci_moments_fini(&walk.moments);
-    if (!found)
+    if (!found && !rsci_path_follow_events(path))
         return RSCI_FAIL(
             RSC_ERR_NOT_PROFILED,
             "the logs hold no causes, so there is no path: nothing ran while the "

@@ -32,6 +32,9 @@ struct rsci_path {
 RSC_CHECKED rsc_status rsci_path_init(struct rsci_path *path, struct rsci_run *run);
 void rsci_path_fini(struct rsci_path *path);
 
+/* For the walks. The step ends where the path so far starts, and starts no later. */
+void rsci_path_prepend(struct rsci_path *path, struct rsci_step step);
+
 static inline uint64_t rsci_path_ns(const struct rsci_path *path)
 {
     return (uint64_t)(path->end - path->start);

@@ -143,9 +143,17 @@ static void print_items(struct rsci_page *page, const struct rsci_table *items)
     rsci_page_end_table(page, "lrrrrl");
 }
 
-static void print_tasks(struct rsci_page *page, const struct rsci_workers_report *workers)
+static void print_tasks(struct rsci_page *page, const struct rsci_run_report *report)
 {
+    const struct rsci_workers_report *workers = &report->workers;
     const struct rsci_time_split *processors = &workers->processors;
+    if (!report->coverage[RSC_DOMAIN_OPS].measured &&
+        report->coverage[RSC_DOMAIN_BGWORK].measured && report->run->program) {
+        rsci_page_add(page, "Processors were not measured: run with %s.",
+                      rsci_coverage_flag(report, RSC_DOMAIN_OPS).text);
+        rsci_page_end_paragraph(page);
+        return;
+    }
     if (processors->threads == 0)
         return;
     struct rsci_words tasks = {0};
@@ -174,5 +182,5 @@ void rsci_print_workers(struct rsci_page *page, const struct rsci_run_report *re
     }
     if (rsci_begin_section(page, report, RSC_DOMAIN_BGWORK, "With what?"))
         print_items(page, &report->workers.items);
-    print_tasks(page, &report->workers);
+    print_tasks(page, report);
 }

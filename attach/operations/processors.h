@@ -1,0 +1,23 @@
+/* This rank's processors, each with a recorder. */
+#ifndef ATTACH_OPERATIONS_PROCESSORS_H
+#define ATTACH_OPERATIONS_PROCESSORS_H
+
+#include <rscope/host.h>
+
+static inline bool rsci_is_processor_group(rsc_processor processor)
+{
+    return processor >> 56 == 0x1c;
+}
+
+/* False if this Realm cannot be asked for them. */
+bool rsci_processors_init(void);
+void rsci_processors_close(void);
+
+/* A device's task may complete on any thread. NULL, and no lock, if the processor is not known. */
+rsc_recorder *rsci_processor_lock(rsc_processor processor);
+void rsci_processor_unlock(rsc_processor processor);
+
+/* Where probe tasks run: a utility processor if there is one. 0 if there is none at all. */
+rsc_processor rsci_processor_for_probes(void);
+
+#endif
