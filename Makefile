@@ -6,7 +6,8 @@ Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-6s %s\n' $(1) $(2))
 
 PACKAGES := build-essential pkg-config libucx-dev libpmix-dev openmpi-bin libhwloc-dev \
-            systemtap-sdt-dev libzstd-dev libdw-dev libunwind8 libjansson-dev libncurses-dev zlib1g-dev check iproute2 tmux
+            systemtap-sdt-dev libzstd-dev libdw-dev libunwind8 libjansson-dev libncurses-dev \
+            zlib1g-dev libisal-dev check iproute2 tmux
 LINT_PACKAGES := clang clang-format clang-tidy shellcheck
 
 .DEFAULT_GOAL := all
@@ -61,7 +62,7 @@ pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cfl
 pkg_libs = $(shell pkg-config --libs $(1))
 CORE_NEEDS := libzstd libdw
 RUNTIME_NEEDS := ucx pmix hwloc
-TOOL_NEEDS := $(CORE_NEEDS) jansson ncursesw zlib
+TOOL_NEEDS := $(CORE_NEEDS) jansson ncursesw zlib libisal
 TEST_NEEDS := $(TOOL_NEEDS) $(RUNTIME_NEEDS) check
 
 PREPROCESS = -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(foreach p,$(TEST_NEEDS),$(call pkg_cflags,$(p)))

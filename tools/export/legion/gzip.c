@@ -2,48 +2,39 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/macros.h"
+#include "tools/export/deflater.h"
 #include "tools/load/memory.h"
 
 enum {
-    BLOCK_BYTES = 64 * RSCI_KIB,
-    WINDOW_BITS = 15,
-    GZIP_FRAMING = 16,
-    MEMORY_LEVEL = 8
+    BLOCK_BYTES = 256 * RSCI_KIB
 };
 
 struct rsci_gzip {
     FILE *file;
-    z_stream stream;
+    rsci_deflater *deflater;
+    struct rsci_buffer packed;
     size_t held;
     unsigned char plain[BLOCK_BYTES];
-    unsigned char packed[BLOCK_BYTES];
 };
 
 rsci_gzip *rsci_gzip_create(FILE *file)
 {
     rsci_gzip *gzip = rsci_allocate(sizeof *gzip);
     gzip->file = file;
-    if (deflateInit2(&gzip->stream, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS + GZIP_FRAMING,
-                     MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-        rsci_out_of_memory();
+    gzip->deflater = rsci_deflater_create(RSCI_GZIP_FRAMING);
     return gzip;
 }
 
-static void pack(rsci_gzip *gzip, int flush)
+static void pack(rsci_gzip *gzip, bool is_last)
 {
-    gzip->stream.next_in = gzip->plain;
-    gzip->stream.avail_in = (uInt)gzip->held;
+    rsci_deflate(gzip->deflater, (struct rsc_bytes){gzip->plain, gzip->held}, is_last,
+                 &gzip->packed);
+    if (gzip->packed.size > 0)
+        fwrite(gzip->packed.data, 1, gzip->packed.size, gzip->file);
+    rsci_buffer_clear(&gzip->packed);
     gzip->held = 0;
-    for (bool has_more = true; has_more && !ferror(gzip->file);) {
-        gzip->stream.next_out = gzip->packed;
-        gzip->stream.avail_out = BLOCK_BYTES;
-        deflate(&gzip->stream, flush);
-        fwrite(gzip->packed, 1, BLOCK_BYTES - gzip->stream.avail_out, gzip->file);
-        has_more = gzip->stream.avail_out == 0;
-    }
 }
 
 void rsci_gzip_write(rsci_gzip *gzip, const void *data, size_t bytes)
@@ -54,13 +45,14 @@ void rsci_gzip_write(rsci_gzip *gzip, const void *data, size_t bytes)
         gzip->held += part;
         done += part;
         if (gzip->held == BLOCK_BYTES)
-            pack(gzip, Z_NO_FLUSH);
+            pack(gzip, false);
     }
 }
 
 void rsci_gzip_destroy(rsci_gzip *gzip)
 {
-    pack(gzip, Z_FINISH);
-    deflateEnd(&gzip->stream);
+    pack(gzip, true);
+    rsci_deflater_destroy(gzip->deflater);
+    rsci_buffer_fini(&gzip->packed);
     free(gzip);
 }

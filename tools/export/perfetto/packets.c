@@ -10,10 +10,23 @@ enum {
     SEQUENCE = 1
 };
 
+static void write_batch(struct rsci_pf_packets *packets)
+{
+    struct rsci_buffer *out = &packets->compressed;
+    size_t packet = rsci_wire_open(out, RSCI_PF_TRACE_PACKET);
+    size_t stream = rsci_wire_open(out, RSCI_PF_PACKET_COMPRESSED);
+    rsci_deflate(packets->deflater, rsci_buffer_bytes(&packets->batch), true, out);
+    rsci_wire_close(out, stream);
+    rsci_wire_close(out, packet);
+    fwrite(out->data, 1, out->size, packets->file);
+    rsci_buffer_clear(out);
+    rsci_buffer_clear(&packets->batch);
+}
+
 struct rsci_buffer *rsci_pf_packet_open(struct rsci_pf_packets *packets)
 {
     if (packets->batch.size >= BATCH_BYTES)
-        rsci_pf_batches_add(&packets->batches, &packets->batch);
+        write_batch(packets);
     packets->start = rsci_wire_open(&packets->batch, RSCI_PF_TRACE_PACKET);
     return &packets->batch;
 }
@@ -36,7 +49,8 @@ static void put_clock(struct rsci_buffer *out, unsigned id, bool is_incremental)
 /* The first packet declares a clock on which each event's time counts from the one before. */
 void rsci_pf_packets_init(struct rsci_pf_packets *packets, FILE *file)
 {
-    *packets = (struct rsci_pf_packets){.batches.file = file};
+    *packets =
+        (struct rsci_pf_packets){.file = file, .deflater = rsci_deflater_create(RSCI_ZLIB_FRAMING)};
     struct rsci_buffer *out = rsci_pf_packet_open(packets);
     rsci_wire_number(out, RSCI_PF_PACKET_FLAGS, RSCI_PF_STATE_CLEARED);
     size_t defaults = rsci_wire_open(out, RSCI_PF_PACKET_DEFAULTS);
@@ -55,9 +69,10 @@ void rsci_pf_packets_init(struct rsci_pf_packets *packets, FILE *file)
 void rsci_pf_packets_fini(struct rsci_pf_packets *packets)
 {
     if (packets->batch.size > 0)
-        rsci_pf_batches_add(&packets->batches, &packets->batch);
+        write_batch(packets);
     rsci_buffer_fini(&packets->batch);
-    rsci_pf_batches_fini(&packets->batches);
+    rsci_buffer_fini(&packets->compressed);
+    rsci_deflater_destroy(packets->deflater);
 }
 
 void rsci_pf_write_interned(struct rsci_pf_packets *packets, unsigned table, uint64_t id,

@@ -2,10 +2,14 @@
 #ifndef TOOLS_EXPORT_PERFETTO_PACKETS_H
 #define TOOLS_EXPORT_PERFETTO_PACKETS_H
 
-#include "tools/export/perfetto/batches.h"
+#include <stdio.h>
+
+#include "tools/export/deflater.h"
 
 struct rsci_pf_packets {
-    struct rsci_pf_batches batches;
+    FILE *file;
+    rsci_deflater *deflater;
+    struct rsci_buffer compressed;
     struct rsci_buffer batch;
     size_t start; /* of the open packet */
     int64_t time; /* of the last event */
