@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -66,6 +67,28 @@ START_TEST(records_come_back_whole_and_in_order)
 }
 END_TEST
 
+static void note_heap(void *most, const struct rsci_pf_key *key, struct rsc_bytes payload)
+{
+    (void)key, (void)payload;
+    *(size_t *)most = RSCI_MAX(*(size_t *)most, mallinfo2().uordblks);
+}
+
+START_TEST(memory_does_not_grow_with_the_runs)
+{
+    static const char payload[16 * RSCI_KIB];
+    struct rsci_pf_sorter sorter;
+    rsci_pf_sorter_init(&sorter, sizeof payload);
+    size_t before = mallinfo2().uordblks;
+    for (uint64_t serial = 0; serial < 1000; serial++)
+        rsci_pf_sorter_add(&sorter, (struct rsci_pf_key){.serial = serial},
+                           (struct rsc_bytes){payload, sizeof payload});
+    size_t most = 0;
+    ck_assert_ok(rsci_pf_sorter_drain(&sorter, &(struct rsci_progress){0}, note_heap, &most));
+    ck_assert_uint_lt(most, before + 8 * RSCI_MIB);
+    rsci_pf_sorter_fini(&sorter);
+}
+END_TEST
+
 START_TEST(sorting_fails_without_a_place_for_its_file)
 {
     struct seen seen = {0};
@@ -79,5 +102,6 @@ SUITE(perfetto_sorter)
 {
     TCase *sorting = add_case(suite, "sorting");
     tcase_add_loop_test(sorting, records_come_back_whole_and_in_order, 0, RSCI_COUNT_OF(limits));
+    tcase_add_test(sorting, memory_does_not_grow_with_the_runs);
     tcase_add_test(sorting, sorting_fails_without_a_place_for_its_file);
 }

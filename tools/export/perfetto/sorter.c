@@ -6,6 +6,7 @@
 
 enum {
     READ_BYTES = 32 * 1024, /* of each run at a time */
+    MOST_RUNS_AT_ONCE = 256,
     RECORDS_A_STEP = 4096
 };
 
@@ -69,18 +70,23 @@ static size_t sort_entries(struct rsci_pf_sorter *sorter)
     return count;
 }
 
+static void append(void *spool, const struct rsci_pf_key *key, struct rsc_bytes payload)
+{
+    struct entry entry = {*key, .size = (uint32_t)payload.size};
+    char *room = rsci_spool_reserve(spool, sizeof entry + payload.size);
+    room = mempcpy(room, &entry, sizeof entry);
+    rsci_spool_commit(spool, mempcpy(room, payload.data, payload.size));
+}
+
 static void spill(struct rsci_pf_sorter *sorter)
 {
     size_t count = sort_entries(sorter);
     const struct entry *entries = RSCI_BUFFER_ITEMS(&sorter->entries, struct entry);
     struct run *run = rsci_array_add(&sorter->runs, sizeof *run);
     run->next = rsci_spool_size(&sorter->spool);
-    for (const struct entry *entry = entries; entry < entries + count; entry++) {
-        char *room = rsci_spool_reserve(&sorter->spool, sizeof *entry + entry->size);
-        room = mempcpy(room, entry, sizeof *entry);
-        room = mempcpy(room, sorter->payloads.data + entry->offset, entry->size);
-        rsci_spool_commit(&sorter->spool, room);
-    }
+    for (const struct entry *entry = entries; entry < entries + count; entry++)
+        append(&sorter->spool, &entry->key,
+               (struct rsc_bytes){sorter->payloads.data + entry->offset, entry->size});
     run->end = rsci_spool_size(&sorter->spool);
     rsci_buffer_clear(&sorter->entries);
     rsci_buffer_clear(&sorter->payloads);
@@ -141,10 +147,9 @@ static void sink(struct run **heap, size_t count, size_t at)
     }
 }
 
-static void merge(struct rsci_pf_sorter *sorter, struct delivery *to)
+static void merge(struct rsci_pf_sorter *sorter, struct run *runs, size_t run_count,
+                  struct delivery *to)
 {
-    struct run *runs = RSCI_BUFFER_ITEMS(&sorter->runs, struct run);
-    size_t run_count = RSCI_BUFFER_COUNT(&sorter->runs, struct run);
     struct run **heap = rsci_allocate(run_count * sizeof(void *));
     size_t count = 0;
     for (size_t i = 0; i < run_count; i++) {
@@ -159,7 +164,31 @@ static void merge(struct rsci_pf_sorter *sorter, struct delivery *to)
             heap[0] = heap[--count];
         sink(heap, count, 0);
     }
+    for (size_t i = 0; i < run_count; i++)
+        rsci_buffer_fini(&runs[i].read);
     free(heap);
+}
+
+/* Each run that is being read takes memory, so many are first merged into fewer. */
+static size_t reduce_runs(struct rsci_pf_sorter *sorter, struct rsci_progress *progress)
+{
+    struct run *runs = RSCI_BUFFER_ITEMS(&sorter->runs, struct run);
+    size_t count = RSCI_BUFFER_COUNT(&sorter->runs, struct run);
+    while (count > MOST_RUNS_AT_ONCE && !sorter->failed) {
+        struct rsci_spool longer = {.failed = &sorter->failed};
+        struct delivery to = {append, &longer, progress, 0};
+        size_t merged = 0;
+        for (size_t first = 0; first < count; first += MOST_RUNS_AT_ONCE) {
+            uint64_t start = rsci_spool_size(&longer);
+            merge(sorter, runs + first, RSCI_MIN(count - first, MOST_RUNS_AT_ONCE), &to);
+            runs[merged++] = (struct run){.next = start, .end = rsci_spool_size(&longer)};
+        }
+        rsci_spool_fini(&sorter->spool);
+        sorter->spool = longer;
+        count = merged;
+        rsci_progress_begin(progress, "Merging", sorter->count / RECORDS_A_STEP + 1);
+    }
+    return count;
 }
 
 rsc_status rsci_pf_sorter_drain(struct rsci_pf_sorter *sorter, struct rsci_progress *progress,
@@ -171,8 +200,9 @@ rsc_status rsci_pf_sorter_drain(struct rsci_pf_sorter *sorter, struct rsci_progr
         spill(sorter);
         rsci_buffer_fini(&sorter->entries);
         rsci_buffer_fini(&sorter->payloads);
+        size_t count = reduce_runs(sorter, progress);
         if (!sorter->failed)
-            merge(sorter, &to);
+            merge(sorter, RSCI_BUFFER_ITEMS(&sorter->runs, struct run), count, &to);
     } else {
         size_t count = sort_entries(sorter);
         const struct entry *entries = RSCI_BUFFER_ITEMS(&sorter->entries, struct entry);
@@ -185,8 +215,6 @@ rsc_status rsci_pf_sorter_drain(struct rsci_pf_sorter *sorter, struct rsci_progr
 
 void rsci_pf_sorter_fini(struct rsci_pf_sorter *sorter)
 {
-    for (size_t i = 0; i < RSCI_BUFFER_COUNT(&sorter->runs, struct run); i++)
-        rsci_buffer_fini(&RSCI_BUFFER_ITEMS(&sorter->runs, struct run)[i].read);
     rsci_buffer_fini(&sorter->runs);
     rsci_buffer_fini(&sorter->entries);
     rsci_buffer_fini(&sorter->payloads);
