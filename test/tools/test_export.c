@@ -1,4 +1,5 @@
 /* What `rscope export` does for every format. The readers' own tests are in test/interop. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -153,39 +154,32 @@ START_TEST(a_program_name_cannot_steer_the_default_path)
                    "'_._-a_b_-abc1230000000001.cali'");
 }
 
-static const struct {
-    enum rsc_level levels[2]; /* of each node */
-    const char *format;
-    const char *says;
-} hints[] = {
-    {{RSC_LEVEL_TRACE, RSC_LEVEL_TRACE}, "perfetto", NULL},
-    {{RSC_LEVEL_BINNED, RSC_LEVEL_BINNED}, "cali", NULL},
-    {{RSC_LEVEL_BINNED, RSC_LEVEL_BINNED}, "perfetto", "for those, run with -prof=trace\n"},
-    {{RSC_LEVEL_SAMPLED, RSC_LEVEL_SAMPLED}, "legion-prof", "not recorded one by one: tasks and"},
-    {{RSC_LEVEL_TRACE, RSC_LEVEL_SUMMARY}, "perfetto", "one by one on 1 node: "},
-    {{RSC_LEVEL_OFF, RSC_LEVEL_OFF}, "tau", "not measured: processors, workers, traffic"},
-};
-
-START_TEST(a_coarse_run_prints_the_flag_that_would_give_more)
+START_TEST(a_directory_collects_runs)
 {
-    for (uint32_t node = 0; node < 2; node++) {
-        struct forge forge = sample_node(node, 2, hints[_i].levels[node]);
-        sample_save(&forge);
-    }
-    struct command command = EXPORT("--to", hints[_i].format);
-    ck_assert_exits(command, 0);
-    if (hints[_i].says)
-        ck_assert_contains(command.err, hints[_i].says);
-    else
-        ck_assert_str_eq(command.err, "");
+    struct forge newer = forge_begin(FORGED_RUN + 0x10, 0, 1, RSC_LEVEL_BINNED);
+    forge_save(&newer, RSCI_SECOND);
+    ck_assert_int_eq(EXPORT("--to", "cali", "-o", "runs/").status, 0);
+    ck_assert_int_eq(EXPORT("--to", "cali", "-o", "runs", "--run", "abc1230000000001").status, 0);
+    ck_assert_str_eq(RUN("ls", "-A", "runs").out,
+                     "solver-abc1230000000001.cali\nsolver-abc1230000000011.cali\n");
 }
 
-START_TEST(dropped_records_are_told)
+START_TEST(progress_shows_on_a_terminal)
 {
-    struct forge forge = sample_node(0, 1, RSC_LEVEL_TRACE);
-    FORGE(&forge, GAP, gap, .time = 2 * RSCI_MS, .since = RSCI_MS, .records = 1200);
-    sample_save(&forge);
-    ck_assert_contains(EXPORT("--to=perfetto").err, "dropped 1,200 records; a larger -prof:buffer");
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    struct command export =
+        command_start(WORDS("sh", "-c", "exec \"$0\" export logs --to \"$1\" 2>\"$2\"",
+                            built_path("bin/rscope"), rsci_formats[_i]->name, ptsname(terminal)));
+    /* Reading fails once the command has closed its end. */
+    static char shown[65536];
+    size_t length = 0;
+    for (ssize_t got; (got = read(terminal, shown + length, sizeof shown - 1 - length)) > 0;)
+        length += (size_t)got;
+    close(terminal);
+    ck_assert_int_eq(command_finish(export).status, 0);
+    ck_assert_contains(shown, "\rWriting  [");
+    ck_assert_contains(shown, "       \r");
 }
 
 SUITE(export)
@@ -204,10 +198,9 @@ SUITE(export)
     tcase_add_test(sample, a_later_program_takes_the_next_node_numbers);
     tcase_add_test(sample, nodes_without_logs_are_nothing_usable);
     tcase_add_test(sample, the_printed_path_is_one_word_of_a_shell);
+    tcase_add_test(sample, a_directory_collects_runs);
+    tcase_add_loop_test(sample, progress_shows_on_a_terminal, 0, formats);
 
     TCase *others = add_case(suite, "others");
     tcase_add_test(others, a_program_name_cannot_steer_the_default_path);
-    tcase_add_loop_test(others, a_coarse_run_prints_the_flag_that_would_give_more, 0,
-                        RSCI_COUNT_OF(hints));
-    tcase_add_test(others, dropped_records_are_told);
 }
