@@ -6,6 +6,7 @@
 #include "attach/clock.h"
 #include "attach/operations/operations.h"
 #include "attach/operations/processors.h"
+#include "attach/operations/tickets.h"
 #include "base/counter.h"
 #include "base/hash.h"
 
@@ -88,9 +89,10 @@ static rsc_kind kind_of(rsc_profiler *profiler, const struct rsci_launch *launch
 static bool read_timeline(const struct rsci_response *response, struct rsc_past_op *op)
 {
     struct rsci_realm_timeline timeline;
-    if (!rsci_response_read(response, RSCI_REALM_TIMELINE, &timeline, sizeof timeline) ||
-        !rsci_response_read(response, RSCI_REALM_FINISH_EVENT, &op->finish, sizeof op->finish))
+    if (!rsci_response_read(response, RSCI_REALM_TIMELINE, &timeline, sizeof timeline))
         return false;
+    if (!op->finish)
+        rsci_response_read(response, RSCI_REALM_FINISH_EVENT, &op->finish, sizeof op->finish);
     op->ready_ns = timeline.ready_ns;
     op->started_ns = timeline.started_ns;
     op->completed_ns = timeline.completed_ns;
@@ -177,11 +179,11 @@ static void tell_instance(rsc_profiler *profiler, const struct rsci_response *re
     rsc_probe_past_op(profiler, NULL, op);
 }
 
-void rsci_take_answer(const struct rsci_response *response)
+void rsci_read_answer(const struct rsci_response *response, rsc_event finish)
 {
     rsc_profiler *profiler = rsci_operations_at(RSC_LEVEL_SUMMARY);
     struct rsci_launch launch;
-    if (!profiler || response->payload.size != sizeof launch)
+    if (!profiler)
         return;
     memcpy(&launch, response->payload.data, sizeof launch);
     if (launch.type < RSC_OP_TYPE_TASK || launch.type > RSC_OP_TYPE_RELEASE)
@@ -189,6 +191,7 @@ void rsci_take_answer(const struct rsci_response *response)
     struct rsc_past_op op = {.size = sizeof op,
                              .type = launch.type,
                              .kind = kind_of(profiler, &launch),
+                             .finish = finish,
                              .precondition = launch.precondition,
                              .creator = launch.creator,
                              .processor = launch.processor,
@@ -200,4 +203,16 @@ void rsci_take_answer(const struct rsci_response *response)
         tell_instance(profiler, response, &op);
     else if (read_timeline(response, &op))
         (op.type == RSC_OP_TYPE_TASK ? tell_task : tell_transfer)(profiler, response, &op);
+}
+
+void rsci_take_answer(const struct rsci_response *response)
+{
+    struct rsci_launch launch;
+    if (response->payload.size != sizeof launch)
+        return;
+    memcpy(&launch, response->payload.data, sizeof launch);
+    if (launch.ticket)
+        rsci_ticket_give_answer(launch.ticket, response, rsci_read_answer);
+    else
+        rsci_read_answer(response, RSC_NO_EVENT);
 }

@@ -41,7 +41,8 @@ static struct rsci_question question_about(const struct rsci_launch *launch)
     *id++ = launch->type == RSC_OP_TYPE_TASK ? RSCI_REALM_EVENT_WAITS : RSCI_REALM_MEMORY_USAGE;
     if (rsci_is_processor_group(launch->processor))
         *id++ = RSCI_REALM_PROCESSOR;
-    *id = RSCI_REALM_FINISH_EVENT;
+    if (!launch->ticket)
+        *id = RSCI_REALM_FINISH_EVENT;
     return question;
 }
 

@@ -29,6 +29,7 @@ struct rsci_launch {
     rsc_processor processor;
     rsc_instance source;
     rsc_instance target;
+    struct rsci_ticket *ticket; /* or NULL, and Realm is asked for the finish event */
 };
 
 /* Adds the time and the creator to `launch`, and a request for it to `theirs`. */
