@@ -47,7 +47,7 @@ def task_counts(logs):
     return {row["name"]: row["count"] for row in report(logs)["ops"]["kinds"]}
 
 
-def test_every_task_is_counted_once(traced):
+def test_every_task_is_counted_once(realm, traced):
     ranks = traced.ranks
     assert "rscope:" not in traced.done.stderr
     counts = {
@@ -58,8 +58,10 @@ def test_every_task_is_counted_once(traced):
         RANK: ranks,
         LINK: 2 * ranks,
         DECOY: 2 * ranks,
-        THROUGH_C: C_TASKS,
     }
+    assert ("has C API" in traced.done.stdout) == (realm.version != "25.7.0")
+    if "has C API" in traced.done.stdout:
+        counts[THROUGH_C] = C_TASKS
     assert task_counts(traced.logs) == counts
     tasks = [row for row in records(traced.logs, "operation") if row["op_type"] == 1]
     assert Counter(row["result"] for row in tasks) == {0: sum(counts.values()), CANCELLED: 1}

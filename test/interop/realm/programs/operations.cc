@@ -2,7 +2,7 @@
 //   -tasks N   on each rank: N tasks, N that ask for their own timeline, 4 instances, 2 fills and
 //              2 copies, of which one goes to the last rank
 //   -path US   a chain of tasks of that length, twice round the ranks, after shorter ones
-//   -c N       N tasks through the C API
+//   -c N       N tasks through the C API, if this Realm has one
 //   -empty N   a chain of N empty tasks, for timing
 //   -gate 1    first prints "waiting" and reads a line
 #include <atomic>
@@ -128,18 +128,32 @@ static void plant_path(long us)
     last.wait();
 }
 
+#ifdef REALM_NO_EVENT
+static void check(realm_status_t status)
+{
+    if (status != REALM_SUCCESS)
+        std::abort();
+}
+
+// Each task follows a merger of the last one and a user event.
 static void use_c_api(long tasks, Processor here)
 {
     realm_runtime_t runtime = nullptr;
     realm_event_t last = REALM_NO_EVENT;
-    if (realm_runtime_get_runtime(&runtime) != REALM_SUCCESS)
-        std::abort();
+    check(realm_runtime_get_runtime(&runtime));
     for (long i = 0; i < tasks; i++) {
-        if (realm_processor_spawn(runtime, here.id, C_TASK, nullptr, 0, nullptr, last, 0, &last))
-            std::abort();
+        realm_event_t inputs[] = {last, REALM_NO_EVENT};
+        check(realm_user_event_create(runtime, &inputs[1]));
+        check(realm_event_merge(runtime, inputs, 2, &last, 0));
+        check(realm_user_event_trigger(runtime, inputs[1], REALM_NO_EVENT, 0));
+        check(realm_processor_spawn(runtime, here.id, C_TASK, nullptr, 0, nullptr, last, 0, &last));
     }
     Event(last).wait();
+    std::puts("has C API");
 }
+#else
+static void use_c_api(long /*tasks*/, Processor /*here*/) {}
+#endif
 
 static void run_empty(long tasks, Processor here)
 {
