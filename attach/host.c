@@ -21,10 +21,8 @@ enum {
 
 /* They start in this order, and stop in the reverse. */
 static const struct rsci_layer *const layers[] = {
-    &rsci_workers_layer,
-    &rsci_messages_layer,
-    &rsci_ucp_layer,
-    &rsci_operations_layer,
+    &rsci_workers_layer,    &rsci_messages_layer, &rsci_ucp_layer,
+    &rsci_operations_layer, &rsci_barriers_layer,
 };
 
 #define LAYERS RSCI_COUNT_OF(layers)

@@ -24,6 +24,7 @@ struct rsci_layer {
 extern const struct rsci_layer rsci_workers_layer;
 extern const struct rsci_layer rsci_messages_layer;
 extern const struct rsci_layer rsci_ucp_layer;
+extern const struct rsci_layer rsci_barriers_layer;
 extern const struct rsci_layer rsci_operations_layer;
 
 /* For `tell_progress`. */

@@ -319,11 +319,10 @@ struct rsc_sighting {
     rsc_event precondition;
     rsc_event operation;
     uint64_t called; /* of an arrival: a stamp for RSC_DOMAIN_BARRIER */
-    int64_t at_ns;   /* by the host's now_ns(), or 0 for now */
 };
 #define RSC_SIGHTING(...) ((struct rsc_sighting){.size = sizeof(struct rsc_sighting), __VA_ARGS__})
 
-/* Any thread, and in any order. */
+/* Any thread, as it happens. */
 RSC_API void rsc_probe_sighting(rsc_profiler *profiler, const struct rsc_sighting *sighting);
 
 /* ---- Operations ----

@@ -5,10 +5,8 @@ void rsc_probe_sighting(rsc_profiler *profiler, const struct rsc_sighting *sight
 {
     if (!rsci_domain_keeps_items(&profiler->domains[RSC_DOMAIN_BARRIER]))
         return;
-    int64_t time = sighting->at_ns ? RSCI_MAX(sighting->at_ns - (int64_t)profiler->clock.zero, 1)
-                                   : (int64_t)rsci_now(profiler);
     struct rsci_sighting_record record = {
-        .time = RSCI_MAX(time, (int64_t)sighting->called),
+        .time = (int64_t)rsci_now(profiler),
         .weight = 1,
         .barrier = sighting->barrier,
         .generation = sighting->generation,
