@@ -73,6 +73,22 @@ START_TEST(a_task_whose_wait_was_not_drawn_gives_way_to_others)
                     "0: inner 80 80 80-95\n");
 }
 
+START_TEST(tasks_without_a_processor_run_side_by_side)
+{
+    struct forge forge = begin(0, RSC_LEVEL_TRACE);
+    const int spans[][2] = {{10, 50}, {20, 60}, {55, 70}};
+    for (size_t i = 0; i < RSCI_COUNT_OF(spans); i++)
+        FORGE(&forge, OPERATION, operation, MS(spans[i][1]), 1, INNER, EVENT_OF(0, i + 1), UNKNOWN,
+              .ready = MS(spans[i][0]), .started = MS(spans[i][0]), .ended = MS(spans[i][1]),
+              .op_type = RSC_OP_TYPE_TASK);
+    forge_save(&forge, MS(100));
+    struct modelled *model = MODEL(0);
+    ck_assert_lists(model, operation,
+                    "0: inner 10 10 10-50\n0: inner 20 20 20-60\n0: inner 55 55 55-70\n");
+    ck_assert_has(model, thread, "0: 3 tasks 1 ");
+    ck_assert_uint_eq(COUNT(model, thread), 4);
+}
+
 START_TEST(stretches_and_waits_make_the_task_that_never_ended)
 {
     struct forge forge = begin(0, RSC_LEVEL_TRACE);
@@ -233,6 +249,7 @@ SUITE(mending)
     TCase *tests = add_case(suite, "mending");
     tcase_add_checked_fixture(tests, NULL, model_release);
     tcase_add_test(tests, a_task_whose_wait_was_not_drawn_gives_way_to_others);
+    tcase_add_test(tests, tasks_without_a_processor_run_side_by_side);
     tcase_add_test(tests, stretches_and_waits_make_the_task_that_never_ended);
     tcase_add_test(tests, a_host_without_operations_has_a_task_for_each_stretch);
     tcase_add_test(tests, of_two_with_one_finish_event_the_first_stays);

@@ -6,7 +6,7 @@ enum {
     SYSTEM_MEMORY = 2
 };
 
-/* A host may run tasks side by side and name no processor. The model has one wait for the other,
+/* Where two tasks overlap on a processor, as in a sample, the model has one wait for the other,
  * but the viewer also takes the end of a wait for a moment of running. */
 static bool ends_while_waiting(const struct rsci_legion_sheet *sheet,
                                const struct rsci_operation_item *item)

@@ -169,8 +169,9 @@ static struct rsci_open_task *open_task(struct rsci_sweep *sweep, struct rsci_th
 void rsci_tasks_start(struct rsci_reading *reading, const struct rsci_row *row)
 {
     advance(reading, row->started);
-    struct rsci_open_task *task =
-        open_task(reading->sweep, rsci_thread_of_processor(reading, row->task.processor), row);
+    struct rsci_thread *thread =
+        rsci_thread_of_task(reading, row->task.processor, row->started, row->ended);
+    struct rsci_open_task *task = open_task(reading->sweep, thread, row);
     if (!task)
         return;
     set_finish(reading->sweep, task, row->task.finish);

@@ -8,6 +8,7 @@
 
 enum {
     MOST_THREADS = 4096,
+    MOST_LANES = 256,
     LAST_THREAD_NUMBER = 1 << 20
 };
 
@@ -73,10 +74,35 @@ void rsci_threads_describe(struct rsci_reading *reading, const struct rsci_threa
                        rsci_site_handle(reading->site, record->processor));
 }
 
-struct rsci_thread *rsci_thread_of_processor(struct rsci_reading *reading, uint64_t processor)
+/* Tasks come in order of their starts. Past the last lane, they share it. */
+static struct rsci_thread *take_lane(struct rsci_reading *reading, int64_t started, int64_t ended)
+{
+    struct rsci_threads *threads = reading->threads;
+    size_t count = RSCI_BUFFER_COUNT(&threads->lanes, void *);
+    struct rsci_thread *lane = NULL;
+    for (size_t i = 0; i < count && (!lane || lane->taken_until > started); i++)
+        lane = RSCI_BUFFER_ITEMS(&threads->lanes, struct rsci_thread *)[i];
+    if (count < MOST_LANES && (!lane || lane->taken_until > started)) {
+        if (!(lane = add_thread(threads, threads->next_number)))
+            return NULL;
+        char name[RSC_NAME_BYTES];
+        snprintf(name, sizeof name, "tasks %zu", count);
+        lane->item.name = rsci_items_name(reading->items, name);
+        lane->item.role = RSC_ROLE_PROCESSOR;
+        lane->taken_until = ended;
+        *(struct rsci_thread **)rsci_array_add(&threads->lanes, sizeof(void *)) = lane;
+    }
+    lane->taken_until = RSCI_MAX(lane->taken_until, ended);
+    return lane;
+}
+
+struct rsci_thread *rsci_thread_of_task(struct rsci_reading *reading, uint64_t processor,
+                                        int64_t started, int64_t ended)
 {
     struct rsci_threads *threads = reading->threads;
     struct rsci_thread *thread = rsci_map_get(&threads->by_processor, key_of(processor));
+    if (!thread && !processor)
+        return take_lane(reading, started, ended);
     if (!thread && (thread = add_thread(threads, threads->next_number)))
         make_processor(threads, thread, processor);
     return thread;
@@ -139,5 +165,6 @@ void rsci_threads_end(struct rsci_reading *reading)
     rsci_map_fini(&reading->threads->by_number, free);
     rsci_map_fini(&reading->threads->by_processor, NULL);
     rsci_buffer_fini(&reading->threads->all);
+    rsci_buffer_fini(&reading->threads->lanes);
     free(reading->threads);
 }

@@ -19,6 +19,7 @@ struct rsci_thread {
     int64_t spans_until;
 
     /* During the sweep. */
+    int64_t taken_until; /* of a lane */
     int64_t gap_until;
     int64_t work_started;
     int64_t work_ended;
@@ -32,6 +33,7 @@ struct rsci_threads {
     struct rsci_buffer all; /* of pointers */
     struct rsci_map by_number;
     struct rsci_map by_processor;
+    struct rsci_buffer lanes; /* pointers to the threads made up for tasks that name no processor */
     uint32_t next_number;
 };
 
@@ -44,7 +46,8 @@ void rsci_threads_describe(struct rsci_reading *reading, const struct rsci_threa
 /* These give NULL where a log names more threads than a node can have. */
 struct rsci_thread *rsci_thread_numbered(struct rsci_reading *reading, uint64_t number);
 /* And these may be called only once the log has been read. */
-struct rsci_thread *rsci_thread_of_processor(struct rsci_reading *reading, uint64_t processor);
+struct rsci_thread *rsci_thread_of_task(struct rsci_reading *reading, uint64_t processor,
+                                        int64_t started, int64_t ended);
 struct rsci_thread *rsci_thread_of_handlers(struct rsci_reading *reading, uint64_t number);
 
 static inline size_t rsci_thread_count(const struct rsci_reading *reading)
