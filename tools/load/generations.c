@@ -336,7 +336,7 @@ void rsci_generations_add_open(struct rsci_generations *generations,
     if (!barrier)
         rsci_addendum_add(
             &generations->addendum, seen->owner,
-            (struct rsci_record){RSCI_RECORD_BARRIER, .barrier = {end, seen->barrier}});
+            (struct rsci_record){RSCI_RECORD_BARRIER, .barrier = {end, .barrier = seen->barrier}});
     struct rsci_buffer absent = list_absent(generations, seen);
     struct rsci_barrier_unfinished_record record = {end, seen->barrier, seen->number,
                                                     seen->expected - arrivals,

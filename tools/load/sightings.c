@@ -48,9 +48,12 @@ static void enter_queue(struct held *held, struct queue *queue)
     rsci_list_append(&queue->generations, &held->in_queue);
 }
 
-static struct held *first_of(struct queue *queue)
+static bool first_is_due(const struct queue *triggered, int64_t now)
 {
-    return RSCI_LIST_FIRST(&queue->generations, struct held, in_queue);
+    if (rsci_list_empty(&triggered->generations))
+        return false;
+    const struct held *first = RSCI_CONTAINER(triggered->generations.next, struct held, in_queue);
+    return first->seen.triggered + PATIENCE_NS < now;
 }
 
 static struct held *take_first(struct queue *queue)
@@ -80,8 +83,7 @@ static bool settle_first(struct join *join)
 
 static void make_room(struct join *join, int64_t now)
 {
-    for (const struct held *first;
-         (first = first_of(&join->triggered)) && first->seen.triggered + PATIENCE_NS < now;)
+    while (first_is_due(&join->triggered, now))
         settle_first(join);
     while (join->open.bytes + join->triggered.bytes > MOST_HELD_BYTES) {
         if (join->triggered.bytes >= join->open.bytes && settle_first(join))
