@@ -45,7 +45,7 @@ ATTACH := $(call objects,$(call sources,attach))
 PAGE := $(BUILD)/obj/tools/html/page
 TOOL := $(call objects,$(call sources,tools)) $(PAGE).o
 LIBRARIES := $(BUILD)/lib/librscope.so $(BUILD)/lib/librscope-rt.so
-EXAMPLES := $(patsubst examples/%/,$(BUILD)/examples/%,$(wildcard examples/*/))
+EXAMPLES := $(patsubst examples/%/main.c,$(BUILD)/examples/%,$(wildcard examples/*/main.c))
 
 # ---- Flags. CFLAGS and LDFLAGS add to ours. pkg-config runs late, so that setup can come first. ----
 
@@ -271,7 +271,7 @@ $(BUILD)/test/forge-crowd: $(call objects,test/interop/perfetto/forge_crowd.c te
 C_FILES := $(sort $(shell find include base profiling bgwork network runtime attach tools examples test bench \
                -name '*.[ch]' -o -name '*.cpp'))
 # These need Realm's headers, so interop-realm compiles and tidies them.
-REALM_FILES := $(sort $(shell find examples test bench -name '*.cc' -o -name '*.hh'))
+REALM_FILES := $(sort $(shell find include examples test bench -name '*.cc' -o -name '*.hh'))
 C_SOURCES := $(filter-out %.h,$(C_FILES))
 ruff = scripts/python-tools ruff $(1) --quiet --no-cache --config test/python/ruff.toml test
 

@@ -10,6 +10,7 @@
 #include "attach/layer.h"
 #include "attach/library.h"
 #include "attach/operations/operations.h"
+#include "attach/requests/requests.h"
 #include "attach/run_id.h"
 #include "attach/sighting.h"
 #include "base/status.h"
@@ -22,7 +23,7 @@ enum {
 /* They start in this order, and stop in the reverse. */
 static const struct rsci_layer *const layers[] = {
     &rsci_workers_layer,    &rsci_messages_layer, &rsci_ucp_layer,
-    &rsci_operations_layer, &rsci_barriers_layer,
+    &rsci_operations_layer, &rsci_barriers_layer, &rsci_requests_layer,
 };
 
 #define LAYERS RSCI_COUNT_OF(layers)
@@ -227,6 +228,7 @@ RSCI_HOOK("_ZN5Realm5Clock13set_zero_timeEv", void, set_zero_time, void)
 
 RSCI_HOOK("_ZN5Realm7Runtime17wait_for_shutdownEv", int, wait_for_shutdown, void *runtime)
 {
+    rsci_requests_note_ending_thread();
     int result = RSCI_ORIGINAL(wait_for_shutdown)(runtime);
     stop();
     return result;
@@ -234,6 +236,7 @@ RSCI_HOOK("_ZN5Realm7Runtime17wait_for_shutdownEv", int, wait_for_shutdown, void
 
 RSCI_HOOK("realm_runtime_wait_for_shutdown", int, runtime_wait_for_shutdown, void *runtime)
 {
+    rsci_requests_note_ending_thread();
     int status = RSCI_ORIGINAL(runtime_wait_for_shutdown)(runtime);
     if (status == 0)
         stop();

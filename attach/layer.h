@@ -26,6 +26,7 @@ extern const struct rsci_layer rsci_messages_layer;
 extern const struct rsci_layer rsci_ucp_layer;
 extern const struct rsci_layer rsci_barriers_layer;
 extern const struct rsci_layer rsci_operations_layer;
+extern const struct rsci_layer rsci_requests_layer;
 
 /* For `tell_progress`. */
 static inline void rsci_progress_add(int64_t *field, int64_t amount)

@@ -9,6 +9,7 @@
 
 #include <rscope/host.h>
 
+#include "base/chain.h"
 #include "base/clock.h"
 #include "base/map.h"
 #include "profiling/live/live.h"
@@ -50,6 +51,8 @@ struct rsc_profiler {
     struct rsci_monitor monitor;
     struct rsci_live live;
     rsci_counter recorders_made;
+    struct rsci_chain all_recorders; /* also those of which the monitor has yet to hear */
+    struct rsci_chain all_links;
     rsc_options options;
     struct rsci_metadata metadata;
     struct rsci_notes notes;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "attach/library.h"
+#include "attach/requests/requests.h"
 
 /* "rscope", the payloads' version, and in the last byte the consumer. */
 #define MARK UINT64_C(0x7273636f70650100)
@@ -99,6 +100,8 @@ bool rsci_response_consume(struct rsc_bytes arguments)
 RSCI_HOOK(SEND_RESPONSE, void, send_response, const void *measurements,
           struct rsci_realm_request *request)
 {
+    if (rsci_requests_answer(measurements, request))
+        return;
     bool is_ours = request->task == RSCI_NO_OP_TASK && !request->processor &&
                    consumer_of(request->payload, request->payload_size) != RSCI_CONSUMERS;
     if (is_ours)

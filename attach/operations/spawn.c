@@ -9,6 +9,7 @@
 #include "attach/operations/operations.h"
 #include "attach/operations/processors.h"
 #include "attach/operations/tickets.h"
+#include "attach/requests/requests.h"
 
 enum {
     FIRST_PROGRAMS_TASK = 4 /* Realm runs the others on each processor, to start and to end */
@@ -37,6 +38,7 @@ RSCI_HOOK("_ZNK5Realm9Processor5spawnEjPKvmRKNS_19ProfilingRequestSetENS_5EventE
           size_t size, const struct rsci_realm_request_set *requests, rsc_event precondition,
           int priority)
 {
+    rsci_requests_note_spawn(task, priority);
     if (watches(task, RSCI_RETURN_ADDRESS))
         return spawn_watched(launch_of(*processor, task, precondition),
                              (struct rsc_bytes){arguments, size}, requests, priority,

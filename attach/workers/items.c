@@ -210,6 +210,7 @@ static const char *prepare(void)
 static const char *describe(struct rsc_host *host)
 {
     const struct manager *manager = layer.manager;
+    host->least_levels[RSC_DOMAIN_BGWORK] = RSC_NO_LEVEL_SERVES;
     if (layer.failure)
         return layer.failure;
     if (!manager)
@@ -217,6 +218,7 @@ static const char *describe(struct rsc_host *host)
     if (manager->generic_workers > RSCI_MOST_WORKERS || manager->slice_ns < 0 ||
         manager->slice_ns > 3600 * RSCI_SECOND)
         return "this Realm's work manager is laid out in an unknown way";
+    host->least_levels[RSC_DOMAIN_BGWORK] = RSC_LEVEL_OFF;
     host->recorders += manager->generic_workers + manager->workers_per_numa_domain;
     return NULL;
 }

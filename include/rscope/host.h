@@ -28,7 +28,8 @@ RSC_API void rsc_options_destroy(rsc_options *options);
  * read. A subscription then waits for its subscriber. */
 #define RSC_HOST_QUEUES_RESPONSES 1u
 /* Even totals of operations cost the program much. So RSC_DOMAIN_OPS starts off, unless a flag
- * names it or asks for records of items. */
+ * names it or asks for records of items. Snapshots leave the processors out, and watching a node
+ * does not turn that domain on. */
 #define RSC_HOST_COSTLY_OPS 0x100u
 
 #define RSC_NO_LEVEL_SERVES UINT16_MAX
@@ -235,6 +236,24 @@ RSC_API void rsc_probe_waited(rsc_link *link, rsc_kind kind, uint64_t wait_ns);
  * is what the message carried, or INT64_MIN. */
 RSC_API void rsc_probe_handled(rsc_link *link, rsc_recorder *recorder, rsc_kind kind,
                                uint64_t bytes, int64_t queued_ns, uint64_t handler_ns);
+
+/* ---- Stopwatches ----
+ * A window on this node's workers and network, for a host that answers requests in its own way.
+ * Any thread, but one at a time on each. They allocate and take short locks, and wait for no other
+ * thread. Destroy them before the profiler. */
+
+typedef struct rsc_stopwatch rsc_stopwatch;
+
+/* For RSC_WORKER_TIME, RSC_WORKER_KINDS and the measurements from RSC_TRAFFIC to RSC_PEERS. Their
+ * levels are raised until it is destroyed. */
+RSC_API RSC_CHECKED rsc_status rsc_stopwatch_start(rsc_profiler *profiler,
+                                                   const uint32_t *measurements, uint32_t count,
+                                                   rsc_stopwatch **stopwatch);
+/* A response about the time since the start, but that its peaks are those of the whole run. The
+ * bytes last until the next call on this stopwatch. */
+RSC_API RSC_CHECKED rsc_status rsc_stopwatch_read(rsc_stopwatch *stopwatch,
+                                                  struct rsc_bytes *response);
+RSC_API void rsc_stopwatch_destroy(rsc_stopwatch *stopwatch);
 
 /* ---- Events that no operation ends ---- */
 

@@ -10,6 +10,12 @@
 extern "C" {
 #endif
 
+/* Parts of a snapshot that a host may not measure. */
+#define RSC_SNAPSHOT_WORKERS 1u    /* workers and workers_busy */
+#define RSC_SNAPSHOT_PROCESSORS 2u /* processors, processors_busy and ready_tasks */
+#define RSC_SNAPSHOT_BACKLOG 4u    /* backlog_bytes */
+#define RSC_SNAPSHOT_MEMORIES 8u   /* free_bytes */
+
 /* The figures of one -prof:interval. Each is whole, and no older than age_ns says; while they are
  * being renewed, some may be newer than others. */
 struct rsc_snapshot {
@@ -22,6 +28,7 @@ struct rsc_snapshot {
     uint64_t ready_tasks;   /* these three are as at the end of the span */
     uint64_t backlog_bytes; /* that it has queued for other nodes, and are not acknowledged */
     uint64_t free_bytes;    /* in its memories */
+    uint64_t unmeasured;    /* RSC_SNAPSHOT_*: fields that mean nothing on this host */
 };
 
 /* Starts or stops the renewal of a node's snapshot here, or with RSC_ALL_NODES of every node's.

@@ -56,6 +56,18 @@ static void catch_up(rsc_profiler *profiler, struct rsci_mail *mail)
     rsci_monitor_post_last(profiler, &levels->sequel, come_to_rest);
 }
 
+void rsci_levels_demand_anywhere(rsc_profiler *profiler, enum rsc_domain domain,
+                                 enum rsc_level from, enum rsc_level to)
+{
+    pthread_mutex_lock(&profiler->levels.lock);
+    enum rsc_level before = rsci_domain_level(&profiler->domains[domain]);
+    rsci_domain_change(&profiler->domains[domain], from, to, &profiler->clock);
+    bool has_changed = rsci_domain_level(&profiler->domains[domain]) != before;
+    pthread_mutex_unlock(&profiler->levels.lock);
+    if (has_changed)
+        rsci_monitor_post(profiler, &profiler->levels.news, catch_up);
+}
+
 static void stand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level level,
                   const struct rsci_clock *clock)
 {

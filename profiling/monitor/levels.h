@@ -29,6 +29,9 @@ void rsci_levels_switch(rsc_profiler *profiler, enum rsc_domain domain, enum rsc
                         enum rsc_level to);
 void rsci_levels_demand(rsc_profiler *profiler, enum rsc_domain domain, enum rsc_level from,
                         enum rsc_level to);
+/* Any thread. The monitor follows in its own time. */
+void rsci_levels_demand_anywhere(rsc_profiler *profiler, enum rsc_domain domain,
+                                 enum rsc_level from, enum rsc_level to);
 
 static inline enum rsc_level rsci_standing_level(const struct rsci_levels *levels,
                                                  enum rsc_domain domain)

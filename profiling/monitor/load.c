@@ -25,7 +25,10 @@ static struct rsc_snapshot measure(rsc_profiler *profiler)
     struct rsci_busy_time workers = {0};
     struct rsci_busy_time processors = {0};
     RSCI_LIST_EACH (recorder, &profiler->recorders, rsc_recorder, in_profiler) {
+        if (recorder->role == RSC_ROLE_PROCESSOR && !rsci_snapshots_cover_tasks(profiler))
+            continue;
         struct rsci_thread_time_record totals = rsci_sample_recorder(recorder, NULL);
+        rsci_sample_discount_poll(recorder, &totals);
         struct rsci_busy_time *sum = recorder->role == RSC_ROLE_WORKER ? &workers : &processors;
         sum->threads++;
         sum->wall_ns += rsci_wall_ns(&totals);
@@ -43,6 +46,11 @@ static struct rsc_snapshot measure(rsc_profiler *profiler)
     figures.processors = processors.threads;
     figures.workers_busy = busy_share(snapshots->workers, workers);
     figures.processors_busy = busy_share(snapshots->processors, processors);
+    bool sees_sends = profiler->host.send_evidence != RSC_EVIDENCE_NONE;
+    figures.unmeasured = (workers.threads ? 0 : RSC_SNAPSHOT_WORKERS) |
+                         (processors.threads ? 0 : RSC_SNAPSHOT_PROCESSORS) |
+                         (sees_sends ? 0 : RSC_SNAPSHOT_BACKLOG) |
+                         (rsci_list_empty(&profiler->memories) ? RSC_SNAPSHOT_MEMORIES : 0);
     snapshots->workers = workers;
     snapshots->processors = processors;
     snapshots->last_tick = now;
@@ -86,7 +94,8 @@ void rsci_snapshots_review(rsc_profiler *profiler)
     if (is_watched != snapshots->demands_levels) {
         enum rsc_level from = is_watched ? RSC_LEVEL_OFF : RSC_LEVEL_SUMMARY;
         enum rsc_level to = is_watched ? RSC_LEVEL_SUMMARY : RSC_LEVEL_OFF;
-        rsci_levels_demand(profiler, RSC_DOMAIN_OPS, from, to);
+        if (rsci_snapshots_cover_tasks(profiler))
+            rsci_levels_demand(profiler, RSC_DOMAIN_OPS, from, to);
         rsci_levels_demand(profiler, RSC_DOMAIN_BGWORK, from, to);
         snapshots->demands_levels = is_watched;
     }

@@ -5,7 +5,8 @@
 #include "profiling/record/recorder.h"
 
 enum {
-    MOST_PASSES = 4
+    MOST_PASSES = 4,
+    EMPTY_POLLS_A_RUN = 4
 };
 
 struct balances {
@@ -85,4 +86,17 @@ struct rsci_thread_time_record rsci_sample_recorder(rsc_recorder *recorder,
         add_account(&kinds->of[kind], &recorder->accounts[kind], kinds->cut);
     }
     return totals;
+}
+
+uint64_t rsci_sample_discount_poll(const rsc_recorder *recorder,
+                                   struct rsci_thread_time_record *totals)
+{
+    const struct rsci_account *account = &recorder->accounts[totals->current];
+    if (totals->current == RSC_NO_KIND || rsci_counter_get(&account->empty_polls) <=
+                                              EMPTY_POLLS_A_RUN * rsci_counter_get(&account->count))
+        return 0;
+    uint64_t poll_ns = (uint64_t)totals->current_ns;
+    totals->busy_ns -= poll_ns;
+    totals->polling_ns += poll_ns;
+    return poll_ns;
 }

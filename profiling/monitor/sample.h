@@ -29,6 +29,12 @@ struct rsci_kind_samples {
 struct rsci_thread_time_record rsci_sample_recorder(rsc_recorder *recorder,
                                                     const struct rsci_kind_samples *kinds);
 
+/* A run that is going on counts as busy. Over a short span, a poll whose thread has lost its core
+ * would then outweigh the real work. This moves such a run to polling, and returns its length, if
+ * nearly all runs of its kind have been empty. */
+uint64_t rsci_sample_discount_poll(const rsc_recorder *recorder,
+                                   struct rsci_thread_time_record *totals);
+
 static inline uint64_t rsci_wall_ns(const struct rsci_thread_time_record *totals)
 {
     uint64_t descheduled_ns =

@@ -20,10 +20,16 @@ static bool is_watched(const struct rsci_snapshot_slot *slot)
     return atomic_load_explicit(&slot->watched, memory_order_relaxed);
 }
 
+bool rsci_snapshots_cover_tasks(const rsc_profiler *profiler)
+{
+    return !(profiler->host.flags & RSC_HOST_COSTLY_OPS);
+}
+
 bool rsci_snapshots_watch_own(const rsc_profiler *profiler)
 {
     return rsci_counter_get(&profiler->snapshots.watches) > 0 ||
-           (rsci_standing_level(&profiler->levels, RSC_DOMAIN_OPS) != RSC_LEVEL_OFF &&
+           ((!rsci_snapshots_cover_tasks(profiler) ||
+             rsci_standing_level(&profiler->levels, RSC_DOMAIN_OPS) != RSC_LEVEL_OFF) &&
             rsci_standing_level(&profiler->levels, RSC_DOMAIN_BGWORK) != RSC_LEVEL_OFF);
 }
 

@@ -56,6 +56,7 @@ void rsci_snapshots_ask(rsc_profiler *profiler);
 void rsci_snapshots_on_answer(rsc_profiler *profiler, struct rsci_control_message *message);
 void rsci_snapshot_publish(struct rsci_snapshot_slot *slot, struct rsc_snapshot figures,
                            uint64_t end);
+bool rsci_snapshots_cover_tasks(const rsc_profiler *profiler);
 bool rsci_snapshots_watch_own(const rsc_profiler *profiler);
 
 void rsci_snapshots_fini(struct rsci_snapshots *snapshots);

@@ -24,6 +24,7 @@ rsc_status rsc_link_create(rsc_profiler *profiler, uint32_t peer, rsc_link **lin
     made->profiler = profiler;
     made->peer = peer;
     atomic_init(&made->flows, &made->other);
+    rsci_chain_add(&profiler->all_links, &made->among_all);
     rsci_monitor_post(profiler, &made->introduction, introduce);
     *link = made;
     return RSC_OK;

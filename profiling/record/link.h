@@ -15,6 +15,7 @@
 
 #include <rscope/host.h>
 
+#include "base/chain.h"
 #include "base/counter.h"
 #include "base/list.h"
 #include "profiling/log/records.h"
@@ -46,6 +47,7 @@ struct rsci_flow {
 struct rsc_link {
     rsc_profiler *profiler;
     uint32_t peer;
+    struct rsci_chain among_all;
     _Atomic(struct rsci_flow *) flows; /* only grows; a push releases the new flow */
     struct rsci_flow other;            /* the last of them: kinds that found no memory */
 
@@ -89,7 +91,7 @@ static inline struct rsc_volume rsci_volume_read(const struct rsci_volume *volum
 /* False for an episode that proved to be none. */
 bool rsci_episode_is_real(const rsc_profiler *profiler, const struct rsci_episode *episode);
 
-/* For the monitor. Opens or closes the episode if that is due, and gives it if it is ongoing. */
+/* Any thread. Opens or closes the episode if that is due, and gives it if it is ongoing. */
 bool rsci_link_review(rsc_link *link, struct rsci_episode *ongoing);
 
 /* For the monitor, when the domain goes off: what it no longer watches is no longer an episode. */

@@ -76,6 +76,7 @@ rsc_status rsc_recorder_create(rsc_profiler *profiler, const struct rsc_recorder
     atomic_init(&made->since, rsci_domain_time(rsci_domain_gate(made->domain), rsci_now(profiler)));
     if (made->thread < profiler->detail.recorders)
         rsci_ring_init(&made->ring, profiler->detail.share_bytes);
+    rsci_chain_add(&profiler->all_recorders, &made->among_all);
     rsci_monitor_post(profiler, &made->introduction, introduce);
     *recorder = made;
     return RSC_OK;

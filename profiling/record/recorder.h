@@ -13,6 +13,7 @@
 
 #include <rscope/host.h>
 
+#include "base/chain.h"
 #include "base/list.h"
 #include "profiling/monitor/monitor.h"
 #include "profiling/record/domain.h"
@@ -79,6 +80,7 @@ struct rsc_recorder {
 
     /* Fixed. */
     rsc_profiler *profiler;
+    struct rsci_chain among_all;
     enum rsc_role role;
     rsc_processor processor;
     uint64_t slice_ns;

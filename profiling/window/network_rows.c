@@ -60,7 +60,7 @@ static void read_flows(struct rsci_reading *reading)
     if (rsci_reading_wants(reading, RSCI_SET_OF(MESSAGE_KINDS)) &&
         !rsci_buffer_extend(&kinds, kinds_bytes))
         reading->tally->failure = RSC_ERR_NO_MEMORY;
-    RSCI_LIST_EACH (link, &reading->profiler->links, rsc_link, in_profiler) {
+    RSCI_CHAIN_EACH (link, &reading->profiler->all_links, rsc_link, among_all) {
         for (const struct rsci_flow *flow = rsci_link_flows(link); flow; flow = flow->next)
             add_flow(reading, link, flow, &kinds);
     }
@@ -71,7 +71,7 @@ static void read_flows(struct rsci_reading *reading)
 
 static void read_peers(struct rsci_reading *reading)
 {
-    RSCI_LIST_EACH (link, &reading->profiler->links, rsc_link, in_profiler) {
+    RSCI_CHAIN_EACH (link, &reading->profiler->all_links, rsc_link, among_all) {
         struct rsc_peer row = {
             .node = reading->node,
             .peer = link->peer,
@@ -128,7 +128,7 @@ static void read_episodes(struct rsci_reading *reading)
     struct rsci_buffer ongoing = {0};
     struct rsci_episode episode;
     uint64_t ended_before = rsci_episodes_ended(&profiler->episodes);
-    RSCI_LIST_EACH (link, &profiler->links, rsc_link, in_profiler) {
+    RSCI_CHAIN_EACH (link, &profiler->all_links, rsc_link, among_all) {
         if (rsci_link_review(link, &episode)) {
             add_episode(reading, &episode);
             rsci_buffer_append(&ongoing, &episode, sizeof episode);

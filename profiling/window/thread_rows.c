@@ -100,11 +100,15 @@ static void read_role(struct rsci_reading *reading, enum rsc_role role, enum rsc
         if (!kinds.of)
             reading->tally->failure = RSC_ERR_NO_MEMORY;
     }
-    RSCI_LIST_EACH (recorder, &reading->profiler->recorders, rsc_recorder, in_profiler) {
+    RSCI_CHAIN_EACH (recorder, &reading->profiler->all_recorders, rsc_recorder, among_all) {
         if (recorder->role != role)
             continue;
         struct rsci_thread_time_record totals =
             rsci_sample_recorder(recorder, kinds.of ? &kinds : NULL);
+        uint64_t poll_ns =
+            reading->discounts_polls ? rsci_sample_discount_poll(recorder, &totals) : 0;
+        if (kinds.of)
+            kinds.of[totals.current].busy_ns -= poll_ns;
         if (role == RSC_ROLE_WORKER)
             add_worker(reading, recorder, &totals);
         else

@@ -13,6 +13,19 @@ struct rsci_window {
     struct rsci_mark marks[]; /* one for each of the node's measurements that is wanted */
 };
 
+rsci_measurement_set rsci_measurable(const rsc_profiler *profiler, rsci_measurement_set wanted)
+{
+    if (profiler->host.send_evidence == RSC_EVIDENCE_NONE)
+        wanted &= ~(RSCI_SET_OF(CONGESTION) | RSCI_SET_OF(CONGESTION_KINDS) | RSCI_SET_OF(PEERS));
+    RSCI_EACH_SLOT (slot, wanted) {
+        const struct rsci_layout *layout = &rsci_layouts[slot];
+        unsigned level = layout->shape == RSCI_ITEMS ? RSC_LEVEL_TRACE : layout->needs;
+        if (layout->needs != RSC_LEVEL_OFF && profiler->host.least_levels[layout->domain] > level)
+            wanted &= ~rsci_set_with(slot);
+    }
+    return wanted;
+}
+
 static void read_totals(struct rsci_reading *reading, const struct rsci_plan *plan)
 {
     struct rsci_tally *tally = reading->tally;
@@ -82,7 +95,8 @@ void rsci_window_so_far(rsc_profiler *profiler, const struct rsci_plan *plan,
     uint64_t now = rsci_now(profiler);
     read_totals(&(struct rsci_reading){.profiler = profiler, .tally = tally}, plan);
     struct span span = {.from = UINT64_MAX, .measured_ns = UINT64_MAX};
-    RSCI_EACH_SLOT (slot, tally->wanted) {
+    rsci_measurement_set measurable = rsci_measurable(profiler, tally->wanted);
+    RSCI_EACH_SLOT (slot, measurable) {
         const struct rsci_domain *domain = &profiler->domains[rsci_layouts[slot].domain];
         int64_t gate = rsci_domain_gate(domain);
         uint64_t first_on = rsci_counter_get(&domain->first_on);
@@ -143,7 +157,7 @@ void rsci_window_cut(rsc_profiler *profiler, struct rsci_window *window, struct 
         rsci_drain_now(profiler);
     RSCI_EACH_SLOT (slot, tally->wanted)
         move_mark(profiler, mark_of(window, slot), rsci_tally_rows(tally, slot));
-    tally->measured = tally->wanted;
+    tally->measured = rsci_measurable(profiler, tally->wanted);
     describe(profiler, &window->plan, (struct span){window->start, now, UINT64_MAX}, tally);
 
     rsc_status failure_at_start = window->failure;

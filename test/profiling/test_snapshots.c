@@ -67,9 +67,29 @@ START_TEST(the_figures_are_exactly_those_of_the_last_interval)
         sim_run((int64_t)(4 - quarters) * INTERVAL / 4);
         struct rsc_snapshot found = snapshot_on(0);
         struct rsc_snapshot expected = {
-            0, INTERVAL, 2, 1, (double)quarters / 8, 1, quarters, 64, 1000 - 100 * quarters};
+            0, INTERVAL, 2, 1, (double)quarters / 8, 1, quarters, 64, 1000 - 100 * quarters, 0};
         assert_same_cells(&found, &expected, sizeof found, __LINE__);
     }
+}
+
+START_TEST(what_the_host_has_not_told_is_marked)
+{
+    watch();
+    sim_recorder(1, RSC_ROLE_WORKER);
+    sim_run(INTERVAL);
+    ck_assert_uint_eq(snapshot_on(0).unmeasured, RSC_SNAPSHOT_PROCESSORS | RSC_SNAPSHOT_MEMORIES);
+}
+
+START_TEST(a_poll_that_is_going_on_is_not_taken_for_work)
+{
+    watch();
+    rsc_kind kind = sim_kind(1, RSC_KIND_WORK, "poll", RSC_NO_KIND);
+    rsc_recorder *worker = sim_recorder(1, RSC_ROLE_WORKER);
+    rsc_probe_begin(worker, kind, 0);
+    rsc_probe_end(worker, false);
+    rsc_probe_begin(worker, kind, 0);
+    sim_run(INTERVAL);
+    ck_assert_double_eq(snapshot_on(0).workers_busy, 0);
 }
 
 START_TEST(the_age_counts_from_the_measuring_and_grows_while_the_node_is_silent)
@@ -210,6 +230,8 @@ SUITE(snapshots)
     TCase *tests = sim_add_case(suite, "snapshots");
     tcase_add_test(tests, a_node_is_absent_while_it_is_unwatched_or_unheard);
     tcase_add_test(tests, the_figures_are_exactly_those_of_the_last_interval);
+    tcase_add_test(tests, what_the_host_has_not_told_is_marked);
+    tcase_add_test(tests, a_poll_that_is_going_on_is_not_taken_for_work);
     tcase_add_test(tests, the_age_counts_from_the_measuring_and_grows_while_the_node_is_silent);
     tcase_add_loop_test(tests, a_stalled_end_gets_one_message_however_long_it_stalls, 0, 2);
     tcase_add_loop_test(tests, watching_goes_on_after_either_end_could_not_send, 0, 2);

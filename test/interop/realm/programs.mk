@@ -13,6 +13,10 @@ $(OUT)/%.o: $(PROGRAMS)/%.cc
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) -MMD -MP -c $< -o $@
 
+$(OUT)/%.o: examples/%/main.cc
+	@mkdir -p $(@D)
+	$(CXX) $(FLAGS) -MMD -MP -c $< -o $@
+
 $(OUT)/%: $(OUT)/%.o
 	$(CXX) $< -o $@ $(LIBRARIES)
 
@@ -21,6 +25,10 @@ $(OUT)/libcuda.so.1: test/interop/realm/no_gpu.c
 	$(CC) -Iinclude -shared -fPIC -Wl,-soname,$(@F) $< -o $@
 
 $(OUT)/%.tidy: $(PROGRAMS)/%.cc $(OUT)/%.o
+	clang-tidy --quiet $< -- $(FLAGS)
+	@touch $@
+
+$(OUT)/%.tidy: examples/%/main.cc $(OUT)/%.o
 	clang-tidy --quiet $< -- $(FLAGS)
 	@touch $@
 

@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from interop import ROOT
+
 PROGRAMS = sorted(path.stem for path in (Path(__file__).parent / "programs").glob("*.cc"))
+PROGRAMS += sorted(path.parent.name for path in ROOT.glob("examples/*/main.cc"))
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
