@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
 from interop import RSCOPE, export, report, rscope
 
 TOP, EMPTY, ASKED, RESPONSE, RANK, LINK, DECOY, THROUGH_C, POISONED = (
