@@ -161,6 +161,7 @@ def test_the_level_can_be_raised_while_the_job_runs(realm, tmp_path):
     with subprocess.Popen(["timeout", "300", *command], env=realm.environment, **pipes) as job:
         assert "waiting\n" in job.stdout
         rscope("set", tmp_path, "ops=trace")
+        job.communicate("\n")
     assert job.returncode == 0
     assert task_counts(tmp_path) == {EMPTY: 100}
     assert len(records(tmp_path, "operation")) == 100
