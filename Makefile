@@ -60,9 +60,9 @@ CXX_WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wundef $(if $(WERR
 SANITIZE := $(if $(SAN),-fsanitize=$(SAN) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 pkg_libs = $(shell pkg-config --libs $(1))
-CORE_NEEDS := libzstd libdw
+CORE_NEEDS := libzstd
 RUNTIME_NEEDS := ucx pmix hwloc
-TOOL_NEEDS := $(CORE_NEEDS) jansson ncursesw zlib libisal
+TOOL_NEEDS := $(CORE_NEEDS) libdw jansson ncursesw zlib libisal
 TEST_NEEDS := $(TOOL_NEEDS) $(RUNTIME_NEEDS) check
 
 PREPROCESS = -std=gnu11 -D_GNU_SOURCE -Iinclude -I. $(foreach p,$(TEST_NEEDS),$(call pkg_cflags,$(p)))
@@ -222,6 +222,7 @@ INTEROP := $(patsubst test/interop/%/run,interop-%,$(wildcard test/interop/*/run
 
 interop: $(INTEROP) ## test with other projects' programs, and install them; interop-NAME picks one
 
+interop: export LEGION_MORE_READERS = $(shell test/interop/realm/readers)
 interop-all: export LEGION_READERS := all
 interop-all: export REALM_WHEELS := all
 interop-all: interop ## the same, with every published legion_prof and more releases of Realm
@@ -292,7 +293,7 @@ tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 lint: | dependencies ## check format, include direction, scripts, the page, Python, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES) $(REALM_FILES)
 	$(Q)scripts/check-layers
-	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/realm/wheels test/interop/*/setup test/interop/*/run
+	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/realm/wheels test/interop/realm/readers test/interop/*/setup test/interop/*/run
 	$(Q)scripts/node-tools scripts/lint-page
 	$(Q)$(call ruff,check)
 	$(Q)$(call ruff,format --check)

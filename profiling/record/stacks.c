@@ -1,8 +1,8 @@
 #include "profiling/record/stacks.h"
 
 #include <dlfcn.h>
-#include <elfutils/libdwfl.h>
 #include <execinfo.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "base/thread.h"
+#include "profiling/record/libdw.h"
 
 #define UNWIND_LIBRARY "libunwind.so.8"
 #define NAMING_STACK_BYTES (2 * RSCI_MIB)
@@ -26,6 +27,7 @@ struct named_frame {
 
 void rsci_stacks_init(struct rsci_stacks *stacks)
 {
+    rsci_libdw_load(); /* now, since a job that hangs may do so with the loader's lock */
     pthread_mutex_init(&stacks->lock, NULL);
     pthread_mutex_init(&stacks->deputy.lock, NULL);
     rsci_cond_init(&stacks->deputy.finished);
@@ -37,7 +39,8 @@ void rsci_stacks_fini(struct rsci_stacks *stacks)
         pthread_join(stacks->deputy.thread, NULL);
     pthread_cond_destroy(&stacks->deputy.finished);
     pthread_mutex_destroy(&stacks->deputy.lock);
-    dwfl_end(stacks->symbols);
+    if (stacks->symbols)
+        rsci_libdw.dwfl_end(stacks->symbols);
     rsci_map_fini(&stacks->frames, free);
     pthread_mutex_destroy(&stacks->lock);
 }
@@ -77,43 +80,56 @@ static int no_separate_debugging_file(Dwfl_Module *module, void **user, const ch
     return -1;
 }
 
+static int find_binary(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
+                       char **file, Elf **binary)
+{
+    return rsci_libdw.dwfl_linux_proc_find_elf(module, user, name, base, file, binary);
+}
+
 bool rsci_own_binaries_list(Dwfl **binaries)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+    static const Dwfl_Callbacks callbacks = {.find_elf = find_binary,
                                              .find_debuginfo = no_separate_debugging_file};
-    if (!*binaries)
-        *binaries = dwfl_begin(&callbacks);
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const char *failure = rsci_libdw_load();
+    if (failure && !atomic_flag_test_and_set(&has_warned))
+        rsci_warn("stacks cannot be read or named: %s", failure);
+    if (!failure && !*binaries)
+        *binaries = rsci_libdw.dwfl_begin(&callbacks);
     if (!*binaries)
         return false;
-    dwfl_report_begin(*binaries);
-    dwfl_linux_proc_report(*binaries, getpid());
-    return dwfl_report_end(*binaries, NULL, NULL) == 0;
+    rsci_libdw.dwfl_report_begin(*binaries);
+    rsci_libdw.dwfl_linux_proc_report(*binaries, getpid());
+    return rsci_libdw.dwfl_report_end(*binaries, NULL, NULL) == 0;
 }
 
 /* An address that is in none of the known binaries may be in one that has been loaded since. */
 static Dwfl_Module *module_of_locked(struct rsci_stacks *stacks, Dwarf_Addr address)
 {
     Dwarf_Addr end = 0;
-    Dwfl_Module *module = stacks->symbols ? dwfl_addrmodule(stacks->symbols, address) : NULL;
-    if (module && dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL) &&
+    Dwfl_Module *module =
+        stacks->symbols ? rsci_libdw.dwfl_addrmodule(stacks->symbols, address) : NULL;
+    if (module && rsci_libdw.dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL) &&
         address < end)
         return module;
-    return rsci_own_binaries_list(&stacks->symbols) ? dwfl_addrmodule(stacks->symbols, address)
-                                                    : NULL;
+    return rsci_own_binaries_list(&stacks->symbols)
+               ? rsci_libdw.dwfl_addrmodule(stacks->symbols, address)
+               : NULL;
 }
 
 /* libdw finds a line only through .debug_aranges, which clang does not write. */
 static const char *source_of(Dwfl_Module *module, Dwarf_Addr address, int *line)
 {
-    Dwfl_Line *indexed = dwfl_module_getsrc(module, address);
+    Dwfl_Line *indexed = rsci_libdw.dwfl_module_getsrc(module, address);
     if (indexed)
-        return dwfl_lineinfo(indexed, NULL, line, NULL, NULL, NULL);
+        return rsci_libdw.dwfl_lineinfo(indexed, NULL, line, NULL, NULL, NULL);
     Dwarf_Addr bias = 0;
-    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
-        Dwarf_Line *found =
-            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
-        if (found && dwarf_lineno(found, line) == 0)
-            return dwarf_linesrc(found, NULL, NULL);
+    for (Dwarf_Die *unit = NULL; (unit = rsci_libdw.dwfl_module_nextcu(module, unit, &bias));) {
+        Dwarf_Line *found = rsci_libdw.dwarf_haspc(unit, address - bias) > 0
+                                ? rsci_libdw.dwarf_getsrc_die(unit, address - bias)
+                                : NULL;
+        if (found && rsci_libdw.dwarf_lineno(found, line) == 0)
+            return rsci_libdw.dwarf_linesrc(found, NULL, NULL);
     }
     return NULL;
 }
@@ -132,8 +148,9 @@ static void name_locked(struct rsci_stacks *stacks, struct named_frame *named)
     Dwfl_Module *module = module_of_locked(stacks, call);
     if (!module)
         return;
-    const char *binary = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    const char *function = dwfl_module_addrname(module, call);
+    const char *binary =
+        rsci_libdw.dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    const char *function = rsci_libdw.dwfl_module_addrname(module, call);
     int line = 0;
     const char *source = source_of(module, call, &line);
     bool has_line = source && line > 0;

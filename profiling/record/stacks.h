@@ -10,7 +10,7 @@
 
 #define RSCI_MOST_FRAMES 32
 
-/* Nothing is loaded until the first stack is wanted. */
+/* No symbol is read, nor libunwind loaded, until the first stack is wanted. */
 struct rsci_stacks {
     pthread_mutex_t lock;
     int (*unwind)(void **addresses, int most);

@@ -1,10 +1,10 @@
 #include "profiling/stall/unwind.h"
 
-#include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "profiling/record/libdw.h"
 #include "profiling/record/stacks.h"
 
 /* To libdw the process has one thread, which is whichever was captured. */
@@ -29,13 +29,13 @@ static bool read_word(Dwfl *binaries, Dwarf_Addr address, Dwarf_Word *word, void
 
 static bool set_if_known(Dwfl_Thread *thread, int number, Dwarf_Word value)
 {
-    return value == 0 || dwfl_thread_state_registers(thread, number, 1, &value);
+    return value == 0 || rsci_libdw.dwfl_thread_state_registers(thread, number, 1, &value);
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *unwinder)
 {
     const struct rsci_capture *capture = ((const struct rsci_unwinder *)unwinder)->capture;
-    dwfl_thread_state_register_pc(thread, capture->pc);
+    rsci_libdw.dwfl_thread_state_register_pc(thread, capture->pc);
     return set_if_known(thread, RSCI_SP_REGISTER, capture->sp) &&
            set_if_known(thread, RSCI_FP_REGISTER, capture->fp) &&
            set_if_known(thread, RSCI_LINK_REGISTER, capture->link_register);
@@ -48,12 +48,13 @@ bool rsci_unwinder_init(struct rsci_unwinder *unwinder)
                                                   .set_initial_registers = set_registers};
     *unwinder = (struct rsci_unwinder){0};
     return rsci_own_binaries_list(&unwinder->binaries) &&
-           dwfl_attach_state(unwinder->binaries, NULL, getpid(), &threads, unwinder);
+           rsci_libdw.dwfl_attach_state(unwinder->binaries, NULL, getpid(), &threads, unwinder);
 }
 
 void rsci_unwinder_fini(struct rsci_unwinder *unwinder)
 {
-    dwfl_end(unwinder->binaries);
+    if (unwinder->binaries)
+        rsci_libdw.dwfl_end(unwinder->binaries);
 }
 
 static int note_frame(Dwfl_Frame *frame, void *argument)
@@ -61,7 +62,8 @@ static int note_frame(Dwfl_Frame *frame, void *argument)
     struct rsci_unwound *unwound = argument;
     Dwarf_Addr address;
     bool is_exact;
-    if (unwound->count == RSCI_MOST_THREAD_FRAMES || !dwfl_frame_pc(frame, &address, &is_exact))
+    if (unwound->count == RSCI_MOST_THREAD_FRAMES ||
+        !rsci_libdw.dwfl_frame_pc(frame, &address, &is_exact))
         return DWARF_CB_ABORT;
     unwound->addresses[unwound->count++] = address + is_exact;
     return DWARF_CB_OK;
@@ -73,17 +75,18 @@ static int note_frame(Dwfl_Frame *frame, void *argument)
 static bool is_outermost(Dwfl *binaries, Dwarf_Addr address)
 {
     Dwarf_Addr bias = 0;
-    Dwarf_CFI *rules = dwfl_module_eh_cfi(dwfl_addrmodule(binaries, address), &bias);
+    Dwarf_CFI *rules =
+        rsci_libdw.dwfl_module_eh_cfi(rsci_libdw.dwfl_addrmodule(binaries, address), &bias);
     Dwarf_Frame *frame;
-    if (!rules || dwarf_cfi_addrframe(rules, address - bias, &frame) != 0)
+    if (!rules || rsci_libdw.dwarf_cfi_addrframe(rules, address - bias, &frame) != 0)
         return false;
     Dwarf_Op room[3];
     Dwarf_Op *operations;
     size_t count;
-    int return_address = dwarf_frame_info(frame, NULL, NULL, NULL);
+    int return_address = rsci_libdw.dwarf_frame_info(frame, NULL, NULL, NULL);
     bool is_undefined =
-        dwarf_frame_register(frame, return_address, room, &operations, &count) == 0 && count == 0 &&
-        operations == room;
+        rsci_libdw.dwarf_frame_register(frame, return_address, room, &operations, &count) == 0 &&
+        count == 0 && operations == room;
     free(frame);
     return is_undefined;
 }
@@ -92,7 +95,7 @@ struct rsci_unwound rsci_unwind(struct rsci_unwinder *unwinder, const struct rsc
 {
     struct rsci_unwound unwound = {0};
     unwinder->capture = capture;
-    dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound);
+    rsci_libdw.dwfl_getthread_frames(unwinder->binaries, getpid(), note_frame, &unwound);
     unwound.is_whole = unwound.count > 0 &&
                        is_outermost(unwinder->binaries, unwound.addresses[unwound.count - 1] - 1);
     return unwound;
