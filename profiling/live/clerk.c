@@ -77,7 +77,8 @@ static bool serve_locked(rsc_profiler *profiler, struct rsc_bytes command,
     struct awaited_canvass awaited = {.canvass = {.chunks = answer, .done = wake_clerk}};
     struct rsci_answer_header header = {
         .status = read_command(command, profiler->host.nodes, &awaited.canvass),
-        .nodes = profiler->host.nodes};
+        .nodes = profiler->host.nodes,
+        .is_alone = !profiler->host.send && profiler->host.nodes > 1};
     rsci_buffer_clear(answer);
     rsci_buffer_extend(answer, sizeof header);
     if (header.status == RSC_OK) {

@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "profiling/record/domain.h"
 
-#define RSCI_LIVE_MAGIC "RSCLIVE1" /* the digit changes with the layouts below */
+#define RSCI_LIVE_MAGIC "RSCLIVE2" /* the digit changes with the layouts below */
 #define RSCI_LIVE_MAGIC_BYTES (sizeof RSCI_LIVE_MAGIC - 1)
 
 enum rsci_errand {
@@ -52,6 +52,7 @@ struct rsci_answer_header {
     uint32_t status; /* RSC_ERR_ARGUMENT for a node that the job lacks */
     uint32_t nodes;  /* of the job */
     int64_t unix_ns;
+    uint64_t is_alone; /* the job has other nodes, and no control lane by which to ask them */
 };
 
 #define RSCI_MOST_ANSWER_BYTES (64 * RSCI_MIB)

@@ -82,7 +82,8 @@ static rsc_status apply(struct setting *setting, struct rsci_contact *contact)
     else if (status == RSC_ERR_ARGUMENT)
         rsci_warn("--nodes names one that the job lacks; its last is %u", setting->nodes - 1);
     else
-        rsci_warn("run %s does not answer: it has ended, is stopped or is another user's",
+        rsci_warn("run %s does not answer: it has ended, is stopped or is another user's, or can "
+                  "be reached only on its own hosts",
                   contact->run);
     rsci_buffer_fini(&chunks);
     return status;
@@ -104,13 +105,17 @@ static void print_json(const struct setting *setting, const struct rsci_contact 
                     0);
 }
 
-static void print_text(const struct setting *setting, const char *levels)
+static void print_text(const struct setting *setting, const char *levels, bool lacks_nodes)
 {
     uint64_t for_ns = setting->directive.for_ns;
     if (setting->confirmed.size > 0)
         printf("Set %s on %s, for %s.\n", levels, rsci_node_list_words(&setting->confirmed).text,
                for_ns ? rsci_duration_words(for_ns).text : "good");
-    if (setting->silent.size > 0)
+    if (setting->silent.size > 0 && lacks_nodes)
+        printf("No answer from %s. This job's nodes pass nothing on, so do the same on each of its "
+               "hosts.\n",
+               rsci_node_list_words(&setting->silent).text);
+    else if (setting->silent.size > 0)
         printf("No answer from %s, where it takes effect on waking%s.\n",
                rsci_node_list_words(&setting->silent).text, for_ns ? " in time" : "");
 }
@@ -131,7 +136,7 @@ static enum rsci_exit_status carry_out(struct setting *setting,
     if (arguments->as_json)
         print_json(setting, &contact);
     else
-        print_text(setting, arguments->operand);
+        print_text(setting, arguments->operand, contact.lacks_nodes);
     return setting->confirmed.size > 0 ? RSCI_DONE : RSCI_NOTHING_USABLE;
 }
 

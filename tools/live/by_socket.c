@@ -25,18 +25,29 @@ struct tries {
     size_t count;
 };
 
-static bool try_socket(struct tries *tries, const char *name)
+bool rsci_is_other_socket(const struct rsci_contact *contact, const char *name)
+{
+    return rsci_is_socket_name(name) && strncmp(name, contact->run, RSCI_RUN_ID_DIGITS) == 0 &&
+           strcmp(name, contact->socket) != 0;
+}
+
+int rsci_socket_give(const struct rsci_socket_directory *place, const char *name,
+                     struct rsc_bytes command)
 {
     struct sockaddr_un address;
-    int fd =
-        rsci_socket_address(&tries->place, name, &address) ? rsci_socket_connect(&address) : -1;
+    int fd = rsci_socket_address(place, name, &address) ? rsci_socket_connect(&address) : -1;
+    if (fd < 0 ||
+        (rsci_socket_peer_is_owner(fd) && send(fd, command.data, command.size, MSG_NOSIGNAL) >= 0))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static bool try_socket(struct tries *tries, const char *name)
+{
+    int fd = rsci_socket_give(&tries->place, name, tries->command);
     if (fd < 0)
         return false;
-    if (!rsci_socket_peer_is_owner(fd) ||
-        send(fd, tries->command.data, tries->command.size, MSG_NOSIGNAL) < 0) {
-        close(fd);
-        return false;
-    }
     snprintf(tries->names[tries->count], sizeof tries->names[0], "%s", name);
     tries->sockets[tries->count++] = (struct pollfd){.fd = fd, .events = POLLIN};
     return true;
@@ -47,8 +58,7 @@ static void try_another(struct tries *tries, DIR *directory, const struct rsci_c
     if (tries->count == 0 && contact->socket[0] && try_socket(tries, contact->socket))
         return;
     for (const char *name; (name = rsci_directory_next(directory));) {
-        if (rsci_is_socket_name(name) && strncmp(name, contact->run, RSCI_RUN_ID_DIGITS) == 0 &&
-            strcmp(name, contact->socket) != 0 && try_socket(tries, name))
+        if (rsci_is_other_socket(contact, name) && try_socket(tries, name))
             return;
     }
 }

@@ -47,13 +47,28 @@ static rsc_status open_answer(struct rsci_buffer *answer, uint32_t *nodes)
     return header.status == RSC_OK ? RSC_OK : RSC_ERR_SILENT;
 }
 
+static int64_t patience_ns_for(const struct rsci_buffer *command)
+{
+    const struct rsci_command_header *header = (const void *)command->data;
+    return (int64_t)rsci_directive_patience_ns(&header->directive) + GRACE_NS;
+}
+
+static void ask_the_rest(struct rsci_contact *contact, const struct rsci_buffer *command,
+                         struct rsci_buffer *answer)
+{
+    struct rsci_answer_header header;
+    if (!rsci_answer_header_read(answer, &header) || header.status != RSC_OK || !header.is_alone)
+        return;
+    uint32_t others = rsci_ask_other_sockets(contact, rsci_buffer_bytes(command),
+                                             patience_ns_for(command), answer);
+    contact->lacks_nodes = 1 + others < header.nodes;
+}
+
 static enum rsci_delivery deliver(struct rsci_contact *contact, enum rsci_way way,
                                   const struct rsci_buffer *command, struct rsci_buffer *answer)
 {
-    const struct rsci_command_header *header = (const void *)command->data;
-    int64_t patience_ns = (int64_t)rsci_directive_patience_ns(&header->directive) + GRACE_NS;
     enum rsci_delivery delivery = (way == RSCI_BY_SOCKET ? rsci_ask_by_socket : rsci_ask_by_files)(
-        contact, rsci_buffer_bytes(command), patience_ns, answer);
+        contact, rsci_buffer_bytes(command), patience_ns_for(command), answer);
     contact->way = delivery == RSCI_ANSWER_CAME ? way : RSCI_NO_WAY;
     return delivery;
 }
@@ -71,17 +86,33 @@ rsc_status rsci_contact_direct(struct rsci_contact *contact, struct rsci_directi
     if (deliver(contact, files_first ? RSCI_BY_FILES : RSCI_BY_SOCKET, &command, chunks) ==
         RSCI_NOT_TAKEN)
         deliver(contact, files_first ? RSCI_BY_SOCKET : RSCI_BY_FILES, &command, chunks);
+    if (contact->way == RSCI_BY_SOCKET)
+        ask_the_rest(contact, &command, chunks);
     rsci_buffer_fini(&command);
     return contact->way == RSCI_NO_WAY ? RSC_ERR_SILENT : open_answer(chunks, nodes);
 }
 
-static bool ask_all(struct rsci_contact *contact, enum rsci_errand errand,
-                    struct rsci_buffer *chunks)
+static bool ask(struct rsci_contact *contact, enum rsci_errand errand, struct rsci_buffer *chunks)
 {
     uint32_t nodes;
     return rsci_contact_direct(contact, (struct rsci_directive){.errand = errand},
                                (struct rsc_bytes){0}, chunks, &nodes) == RSC_OK &&
            chunks->size > 0;
+}
+
+/* Where some nodes are out of reach, the logs know more. */
+static bool ask_all(struct rsci_contact *contact, enum rsci_errand errand,
+                    struct rsci_buffer *chunks)
+{
+    return !contact->lacks_nodes && ask(contact, errand, chunks) && !contact->lacks_nodes;
+}
+
+bool rsci_contact_dump(struct rsci_contact *contact)
+{
+    struct rsci_buffer chunks = {0};
+    bool is_done = ask(contact, RSCI_ERRAND_DUMP, &chunks);
+    rsci_buffer_fini(&chunks);
+    return is_done;
 }
 
 /* The file comes first, since reading it costs the job nothing. */

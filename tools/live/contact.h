@@ -24,6 +24,8 @@ struct rsci_contact {
     enum rsci_way way;                /* by which the last answer came */
     char socket[NAME_MAX + 1];        /* the last that answered, or empty */
     bool sockets_were_mute; /* so the files are tried first, which saves waiting for them again */
+    /* The job has no control lane, and some of its nodes did not answer on this host. */
+    bool lacks_nodes;
 };
 
 /* Chooses a run as rsci_catalog_init() does, but mostly from the names of its files. */
@@ -31,7 +33,7 @@ RSC_CHECKED rsc_status rsci_contact_init(struct rsci_contact *contact, const cha
                                          const char *wanted);
 
 /* These replace the contents of `chunks`. They take about 2 s at most, and fail, silently, if there
- * was no way. */
+ * was no way, or if it lacks nodes. */
 
 /* Each node's totals, as its log would have them now: see doc/live.md. They are at most 2 s old,
  * and may be the same as last time. In a large job, the least troubled nodes have only a pulse. */
@@ -39,6 +41,8 @@ bool rsci_contact_status(struct rsci_contact *contact, struct rsci_buffer *chunk
 /* Each node's waits and `traffic`, taken after the call began, and its threads' stacks if wanted.
  */
 bool rsci_contact_sweep(struct rsci_contact *contact, bool with_stacks, struct rsci_buffer *chunks);
+/* Has the nodes that can be reached write their waits and stacks to their logs. */
+bool rsci_contact_dump(struct rsci_contact *contact);
 /* Any directive, for some nodes (struct rsc_node_range) or none for all. RSC_ERR_SILENT if there
  * was no way, and RSC_ERR_ARGUMENT if the job, which has *nodes, lacks one of them. */
 RSC_CHECKED rsc_status rsci_contact_direct(struct rsci_contact *contact,

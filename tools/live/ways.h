@@ -16,6 +16,17 @@ enum rsci_delivery rsci_ask_by_socket(struct rsci_contact *contact, struct rsc_b
 enum rsci_delivery rsci_ask_by_files(struct rsci_contact *contact, struct rsc_bytes command,
                                      int64_t patience_ns, struct rsci_buffer *answer);
 
+/* Adds the chunks of this host's nodes, but for the one that answered last. Returns how many did.
+ */
+uint32_t rsci_ask_other_sockets(const struct rsci_contact *contact, struct rsc_bytes command,
+                                int64_t patience_ns, struct rsci_buffer *chunks);
+
+/* Whether it is the job's, and not the one that answered last. */
+bool rsci_is_other_socket(const struct rsci_contact *contact, const char *name);
+/* Returns the connection on which the command went, or -1. */
+int rsci_socket_give(const struct rsci_socket_directory *place, const char *name,
+                     struct rsc_bytes command);
+
 /* False if there is none, or it is stale. */
 bool rsci_status_file_read(const struct rsci_contact *contact, struct rsci_buffer *answer);
 

@@ -10,6 +10,7 @@
 
 #define BUDGET_NS (4400 * RSCI_MS)
 #define PAUSE_NS (400 * RSCI_MS)
+#define DUMPING_NS (1200 * RSCI_MS) /* until the logs have it */
 #define SKIMMED_FROM_BYTES (2 * RSCI_MIB)
 /* Logs that have not grown for this long have no writer. */
 #define NO_GROWTH_NS (1500 * RSCI_MS)
@@ -54,6 +55,8 @@ static void sweep(struct rsci_inquiry *inquiry, bool with_stacks)
     hold_chunks(inquiry, rsci_contact_sweep(&inquiry->contact, with_stacks, &chunks), &chunks);
     if (!inquiry->has_chunks)
         inquiry->source = RSCI_FROM_LOGS;
+    if (with_stacks && inquiry->contact.lacks_nodes && rsci_contact_dump(&inquiry->contact))
+        rsci_pause(DUMPING_NS);
 }
 
 static rsc_status judge(struct rsci_inquiry *inquiry, const char *logs)
