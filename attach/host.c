@@ -155,7 +155,7 @@ static bool describe_host(void)
         .node = (uint32_t)*node,
         .nodes = nodes,
         .run_id = rsci_run_id((uint32_t)*node, nodes, rsci_realm_zero_unix_ns()),
-        .flags = RSC_HOST_COSTLY_OPS,
+        .flags = RSC_HOST_COSTLY_OPS | RSC_HOST_HIDES_OPERATIONS,
         .now_ns = now_ns,
         .tell_progress = tell_progress,
         .take_census = take_census,

@@ -90,7 +90,8 @@ rsc_status rsc_profiler_create(const struct rsc_host *host, const rsc_options *o
     RSCI_TRY(rsci_abi_import("struct rsc_host", host, &ours, sizeof ours));
     RSCI_REQUIRE(options != NULL && profiler != NULL);
     RSCI_REQUIRE(ours.node < ours.nodes && ours.nodes <= RSC_MAX_NODES);
-    RSCI_REQUIRE(!(ours.flags & ~(uint64_t)(RSC_HOST_QUEUES_RESPONSES | RSC_HOST_COSTLY_OPS)));
+    RSCI_REQUIRE(!(ours.flags & ~(uint64_t)(RSC_HOST_QUEUES_RESPONSES | RSC_HOST_COSTLY_OPS |
+                                            RSC_HOST_HIDES_OPERATIONS)));
     RSCI_REQUIRE(ours.send_evidence <= RSC_EVIDENCE_NONE);
     rsc_profiler *made = calloc(1, sizeof *made);
     if (!made)

@@ -36,7 +36,7 @@ static struct rsc_progress ask_host(const rsc_profiler *profiler)
                                 RSC_UNTOLD,  RSC_UNTOLD, RSC_UNTOLD, RSC_UNTOLD};
     if (profiler->host.tell_progress)
         profiler->host.tell_progress(profiler->host.context, &told);
-    if (told.operations == RSC_UNTOLD)
+    if (told.operations == RSC_UNTOLD && !(profiler->host.flags & RSC_HOST_HIDES_OPERATIONS))
         told.operations = probed_count(profiler, RSC_KIND_OPERATION, RSC_DOMAIN_OPS);
     if (told.messages == RSC_UNTOLD)
         told.messages = probed_count(profiler, RSC_KIND_MESSAGE, RSC_DOMAIN_BGWORK);

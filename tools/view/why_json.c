@@ -109,16 +109,21 @@ static json_t *backlogs_json(const struct rsci_hearing *hearing, uint64_t *left_
     return array;
 }
 
+static json_t *rate_json(const struct rsci_rate *rate)
+{
+    return rate->is_told ? json_real(rate->per_second) : json_null();
+}
+
 static json_t *rates_json(const struct rsci_pace *pace)
 {
-    if (pace->window_ns == 0 || !pace->tells_completions)
+    if (!rsci_pace_has_rates(pace))
         return json_null();
     double busy = rsci_share(pace->processor_busy_ns, pace->processor_wall_ns);
     return RSCI_JSON({"window_ns", rsci_json_number(pace->window_ns)},
-                     {"operations", json_real(pace->operations.per_second)},
-                     {"generations", json_real(pace->generations.per_second)},
-                     {"messages", json_real(pace->messages.per_second)},
-                     {"work_items", json_real(pace->work_items.per_second)},
+                     {"operations", rate_json(&pace->operations)},
+                     {"generations", rate_json(&pace->generations)},
+                     {"messages", rate_json(&pace->messages)},
+                     {"work_items", rate_json(&pace->work_items)},
                      {"processors_busy", pace->processor_wall_ns ? json_real(busy) : json_null()});
 }
 

@@ -11,16 +11,21 @@ enum {
     LINES_FOR_CHAINS = 24 /* no other is begun after this line */
 };
 
+static struct rsci_words rate_words(const struct rsci_rate *rate)
+{
+    return rate->is_told ? rsci_words_of("%.1f", rate->per_second) : rsci_words_of("not measured");
+}
+
 static void print_rates(struct rsci_page *page, const struct rsci_pace *pace)
 {
-    if (pace->window_ns == 0 || !pace->tells_completions)
+    if (!rsci_pace_has_rates(pace))
         return;
     rsci_page_heading(
         page, rsci_words_of("A second, over the last %s", rsci_duration_words(pace->window_ns).text)
                   .text);
-    rsci_page_add(page, "operations\tgenerations\tmessages\twork items\n%.1f\t%.1f\t%.1f\t%.1f\n",
-                  pace->operations.per_second, pace->generations.per_second,
-                  pace->messages.per_second, pace->work_items.per_second);
+    rsci_page_add(page, "operations\tgenerations\tmessages\twork items\n%s\t%s\t%s\t%s\n",
+                  rate_words(&pace->operations).text, rate_words(&pace->generations).text,
+                  rate_words(&pace->messages).text, rate_words(&pace->work_items).text);
     rsci_page_end_table(page, "rrrr");
 }
 

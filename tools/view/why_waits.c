@@ -180,7 +180,8 @@ void rsci_add_state_words(struct rsci_page *page, const struct rsci_like_nodes *
     else if (!group->has_census)
         rsci_page_add(page, "%sno list of its waits", group->is_running ? "running; " : "");
     else if (count == 0)
-        rsci_page_add(page, "nothing runs or waits in the runtime");
+        rsci_page_add(page, group->hides_tasks ? "the runtime does not tell what runs or waits"
+                                               : "nothing runs or waits in the runtime");
     size_t shown = rsci_rows_shown(count, MOST_TRAITS + 1);
     for (size_t i = 0; i < shown; i++) {
         rsci_page_add(page, "%s", i ? "; " : "");

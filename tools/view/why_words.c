@@ -144,9 +144,21 @@ static void add_silence(struct rsci_page *page, const struct rsci_verdict *verdi
     rsci_page_add(page,
                   "There is no full answer from %s, which may be stopped, stuck, cut off or dead.",
                   nodes_words(&verdict->nodes).text);
-    if (verdict->pace.nodes > 0 && verdict->pace.stalled_ns >= RSCI_STUCK_NS)
+    if (verdict->pace.nodes > 0 && verdict->pace.tells_completions &&
+        verdict->pace.stalled_ns >= RSCI_STUCK_NS)
         rsci_page_add(page, " The others have completed nothing for %s.",
                       rsci_duration_words(verdict->pace.stalled_ns).text);
+}
+
+static void add_untold(struct rsci_page *page, const struct rsci_pace *pace)
+{
+    rsci_page_add(page, "The runtime tells too little of its progress for a verdict.");
+    if (!pace->tells_completions && rsci_pace_has_rates(pace) && pace->still_ns >= RSCI_STUCK_NS)
+        rsci_page_add(page,
+                      " No message or work item has moved for %s, as in a long task or a hang.",
+                      rsci_duration_words(pace->still_ns).text);
+    if (pace->in_flight > 0)
+        rsci_page_add(page, " In flight: %s.", rsci_amount_words(pace->in_flight, "message").text);
 }
 
 static void add_reason(struct rsci_page *page, const struct rsci_verdict *verdict,
@@ -170,7 +182,7 @@ static void add_reason(struct rsci_page *page, const struct rsci_verdict *verdic
                       nodes_words(&verdict->nodes).text);
         break;
     case RSCI_REASON_UNTOLD:
-        rsci_page_add(page, "The runtime tells too little of its progress for a verdict.");
+        add_untold(page, &verdict->pace);
         break;
     case RSCI_REASON_DEADLOCK:
         add_deadlock(page, verdict);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "tools/load/figures.h"
 
 /* The rest only link these, or depend on which node owns an event. */
 static bool is_a_trait(enum rsc_entry_type type)
@@ -70,12 +71,14 @@ static void add_node(struct rsci_table *groups, const struct rsci_hearing *heari
     struct rsci_like_nodes like = {
         .presence = statement->presence,
         .has_census = is_heard && statement->has_census,
+        .hides_tasks = is_heard && statement->last.operations == RSCI_ABSENT,
         .is_lost = statement->is_lost,
         .is_absent = is_absent,
         .is_running = is_heard && !statement->has_census && statement->last.running > 0,
     };
     uint64_t hash = like.has_census ? collect_traits(hearing, chains, statement, &like.traits) : 0;
-    const bool flags[] = {like.has_census, like.is_lost, like.is_absent, like.is_running};
+    const bool flags[] = {like.has_census, like.hides_tasks, like.is_lost, like.is_absent,
+                          like.is_running};
     struct rsci_like_nodes *group = rsci_table_row(
         groups, RSCI_KEY(like.presence, rsci_hash(RSCI_HASH_SEED, flags, sizeof flags), hash),
         sizeof *group);

@@ -19,6 +19,7 @@ struct rsci_like_nodes {
     uint64_t count;
     enum rsci_presence presence;
     bool has_census;
+    bool hides_tasks; /* so an empty census does not mean that it has none */
     bool is_lost;
     bool is_absent;            /* from a generation that something waits for */
     bool is_running;           /* which is all that is known without a census */

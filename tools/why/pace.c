@@ -7,6 +7,7 @@ static void add_rate(struct rsci_rate *rate, int64_t earlier, int64_t last, uint
 {
     if (earlier == RSCI_ABSENT || window_ns == 0)
         return;
+    rate->is_told = true;
     uint64_t count = rsci_excess(rsci_told(last), rsci_told(earlier));
     rsci_accumulate(&rate->count, count);
     rate->per_second += (double)count * RSCI_SECOND / (double)window_ns;

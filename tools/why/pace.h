@@ -6,6 +6,7 @@
 
 /* Over each node's own window. */
 struct rsci_rate {
+    bool is_told; /* by any node */
     uint64_t count;
     double per_second;
 };
@@ -38,6 +39,11 @@ struct rsci_pace {
 };
 
 struct rsci_pace rsci_pace_of(const struct rsci_hearing *hearing);
+
+static inline bool rsci_pace_has_rates(const struct rsci_pace *pace)
+{
+    return pace->operations.is_told || pace->messages.is_told || pace->work_items.is_told;
+}
 
 static inline uint64_t rsci_window_ns(const struct rsci_statement *statement)
 {
