@@ -31,6 +31,7 @@ static int look_up(const char *name, void **function)
     RSC_API extern __typeof__(function) exported_##symbol __asm__(#symbol) \
         __attribute__((alias(#function)))
 
+EXPORT(cuGetProcAddress, look_up);
 EXPORT(cuGetProcAddress_v2, look_up);
 EXPORT(cuGetErrorName, explain);
 EXPORT(cuGetErrorString, explain);

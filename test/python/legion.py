@@ -14,7 +14,7 @@ import zstandard
 import interop
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "realmscope"
-PUBLISHED = (Path(__file__).parent / "readers").read_text().split()
+PUBLISHED = (interop.ROOT / "test/interop/legion-prof/readers").read_text().split()
 READERS = PUBLISHED if os.environ.get("LEGION_READERS") == "all" else PUBLISHED[-1:]
 COMPLAINTS = ("event graph data was not present", "timing skew", "detected a cycle", "panicked")
 
@@ -85,6 +85,8 @@ def children(panel: Any) -> Iterator[tuple[int, Any]]:
 class Profile:
     """One export, as one reader sees it."""
 
+    complaints: tuple[str, ...] = COMPLAINTS
+
     def __init__(self, reader: str, directory: Path, *words: interop.Word) -> None:
         self.reader = reader
         self.directory = directory
@@ -94,7 +96,7 @@ class Profile:
     def read(self, *words: interop.Word) -> str:
         done = interop.run(program(self.reader), *words, *self.files)
         said = done.stdout + done.stderr
-        assert not [complaint for complaint in COMPLAINTS if complaint in said], said
+        assert not [complaint for complaint in self.complaints if complaint in said], said
         return done.stdout
 
     @cached_property
