@@ -85,6 +85,7 @@ static void keep_workers_busy()
     Realm::Event::merge_events(copies).wait();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Legion sets the signature
 static void install_mappers(Machine machine, Runtime *runtime, const std::set<Processor> &local)
 {
     for (Processor processor : local)

@@ -54,7 +54,7 @@ class SnapshotMapper : public Legion::Mapping::DefaultMapper
     static inline std::atomic<uint64_t> measured_reports;
     static inline std::atomic<uint64_t> workers_busy_ns;
 
-    SnapshotMapper(Legion::Mapping::MapperRuntime *mappers, Legion::Machine whole,
+    SnapshotMapper(Legion::Mapping::MapperRuntime *mappers, const Legion::Machine &whole,
                    Legion::Processor local)
         : DefaultMapper(mappers, whole, local, "snapshot mapper"), ranks(total_nodes)
     {
@@ -68,9 +68,9 @@ class SnapshotMapper : public Legion::Mapping::DefaultMapper
                                                               const Legion::Task &task) override
     {
         if (task.tag >= ON_RANK)
-            return ranks.at(task.tag / ON_RANK - 1).next_cpu();
+            return next_cpu(ranks.at(task.tag / ON_RANK - 1));
         if (task.tag & STEERED)
-            return choose_rank(context).next_cpu();
+            return next_cpu(choose_rank(context));
         return DefaultMapper::default_policy_select_initial_processor(context, task);
     }
 
@@ -86,7 +86,7 @@ class SnapshotMapper : public Legion::Mapping::DefaultMapper
             rsc_snapshot snapshot;
             if (message.size == sizeof snapshot) {
                 std::memcpy(&snapshot, message.message, sizeof snapshot);
-                rank.hear(snapshot);
+                hear(rank, snapshot);
             }
         } else {
             DefaultMapper::handle_message(context, message);
@@ -125,28 +125,30 @@ class SnapshotMapper : public Legion::Mapping::DefaultMapper
         double credit = 0; // how far it is behind its share of the tasks
         double busy = 0;   // a moving average, since one snapshot may be a fluke
         bool is_asked = false;
-
-        void hear(const rsc_snapshot &snapshot)
-        {
-            busy += (snapshot.workers_busy - busy) / 16;
-        }
-        double weight() const
-        {
-            return 1 / std::max(busy, 0.001);
-        }
-        Legion::Processor next_cpu()
-        {
-            return cpus[tasks++ % cpus.size()];
-        }
     };
 
     std::vector<Rank> ranks;
+
+    static void hear(Rank &rank, const rsc_snapshot &snapshot)
+    {
+        rank.busy += (snapshot.workers_busy - rank.busy) / 16;
+    }
+
+    static double weight_of(const Rank &rank)
+    {
+        return 1 / std::max(rank.busy, 0.001);
+    }
+
+    static Legion::Processor next_cpu(Rank &rank)
+    {
+        return rank.cpus[rank.tasks++ % rank.cpus.size()];
+    }
 
     // An answer serves the later choices. One question at a time is on its way to each rank.
     void renew_snapshots(Context context)
     {
         if (std::optional<rsc_snapshot> own = own_snapshot(node_id))
-            ranks[node_id].hear(*own);
+            hear(ranks[node_id], *own);
         for (uint32_t i = 0; i < ranks.size(); i++) {
             if (i != node_id && !std::exchange(ranks[i].is_asked, true))
                 runtime->send_message(context, ranks[i].cpus[0], nullptr, 0, QUESTION);
@@ -159,9 +161,9 @@ class SnapshotMapper : public Legion::Mapping::DefaultMapper
         renew_snapshots(context);
         double total = 0;
         for (const Rank &rank : ranks)
-            total += rank.weight();
+            total += weight_of(rank);
         for (Rank &rank : ranks)
-            rank.credit += rank.weight() / total;
+            rank.credit += weight_of(rank) / total;
         Rank &chosen = *std::max_element(ranks.begin(), ranks.end(),
                                          [](auto &a, auto &b) { return a.credit < b.credit; });
         chosen.credit -= 1;
