@@ -160,7 +160,7 @@ ucs_status_ptr_t rsci_watched_send(ucp_ep_h endpoint, unsigned id, const void *h
 
 void rsci_sends_start(void)
 {
-    bool has_cuda = rsci_realm_symbol("_ZN5Realm4Cuda20get_task_cuda_streamEv") != NULL;
+    bool has_cuda = rsci_realm_symbol("_ZN5Realm4Cuda10CudaModule20get_task_cuda_streamEv") != NULL;
     sends.header_bytes = has_cuda ? sizeof(struct wire_header) : offsetof(struct wire_header, device);
     sends.rank = (int32_t)rsci_realm_node();
     atomic_store_explicit(&sends.is_on, true, memory_order_release);

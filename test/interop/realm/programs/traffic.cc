@@ -1,10 +1,11 @@
-// Rank 0 spawns tasks on the others: -few N on each, one at a time, and then -flood N on the last at
-// once, each with -bytes B of arguments. With -stall MS, the last rank's workers are kept from the
-// network for that long as the flood begins. -sums N arrivals at a barrier of rank 0 come from rank
-// 1, and each takes -us U in its handler. -copy B bytes go to rank 1's registered memory.
-#include <chrono>
+// Plants messages. Rank 0 spawns -spawns N tasks on rank 1 and twice as many on rank 2, each with
+// -bytes B of arguments, and copies -copy B bytes to rank 1. With -sums N it then arrives that often
+// at a barrier of the last rank, whose handler takes -us U each time, and waits for the result.
+// With -gate FILE, the first of those handlers blocks until the file exists.
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdio>
-#include <thread>
 
 #include "test/interop/realm/programs/job.hh"
 
@@ -12,11 +13,19 @@ using namespace Realm;
 
 enum {
     EMPTY_TASK = FIRST_OWN_TASK,
-    ARRIVE_TASK,
+    OWNER_TASK,
+    ARRIVER_TASK,
     SLOW_SUM = 1
 };
 
-// A barrier's owner applies its reduction in the handler of an arrival.
+static void pass_gate()
+{
+    auto flag = std::find(words.begin(), words.end(), "-gate");
+    while (flag != words.end() && access(flag[1].c_str(), F_OK) != 0)
+        usleep(10000);
+}
+
+// A barrier's owner applies its reduction in the handler of each arrival.
 struct SlowSum {
     using LHS = long;
     using RHS = long;
@@ -24,6 +33,7 @@ struct SlowSum {
 
     template <bool EXCLUSIVE> void apply(long &sum, long more) const
     {
+        pass_gate();
         burn_us(option("-us", 0));
         sum += more;
     }
@@ -37,23 +47,25 @@ TASK(empty)
 {
 }
 
-TASK(arrive)
+TASK(arriver)
 {
-    const long one = 1;
-    for (long i = 0; i < option("-sums", 0); i++)
-        static_cast<const Barrier *>(arguments)->arrive(1, Event::NO_EVENT, &one, sizeof one);
+    const Barrier &barrier = *static_cast<const Barrier *>(arguments);
+    long sum = 1;
+    for (long i = option("-sums", 0); i > 0; i--)
+        barrier.arrive(1, Event::NO_EVENT, &sum, sizeof sum);
+    barrier.wait();
+    if (barrier.get_result(&sum, sizeof sum))
+        std::printf("sum %ld\n", sum);
 }
 
-static void sum_at_barrier(long arrivals)
+TASK(owner)
 {
     long sum = 0;
-    Barrier barrier = Barrier::create_barrier(arrivals, SLOW_SUM, &sum, sizeof sum);
-    cpu_of(1).spawn(ARRIVE_TASK, &barrier, sizeof barrier).wait();
-    barrier.wait();
-    barrier.get_result(&sum, sizeof sum);
-    std::printf("sum %ld\n", sum);
+    Barrier barrier = Barrier::create_barrier(option("-sums", 0), SLOW_SUM, &sum, sizeof sum);
+    cpu_of(0).spawn(ARRIVER_TASK, &barrier, sizeof barrier).wait();
 }
 
+// Copies between the system memories of one host would not use the network.
 static void copy_to_rank_1(long bytes)
 {
     IndexSpace<1> cells(Rect<1>(1, bytes));
@@ -71,23 +83,22 @@ static void copy_to_rank_1(long bytes)
 TASK(top)
 {
     std::vector<char> bytes(option("-bytes", 0));
+    std::vector<Event> done;
     for (AddressSpace rank = 1; rank < ranks(); rank++) {
-        for (long i = 0; i < option("-few", 0); i++)
-            cpu_of(rank).spawn(EMPTY_TASK, bytes.data(), bytes.size()).wait();
+        for (long i = 0; i < rank * option("-spawns", 0); i++)
+            done.push_back(cpu_of(rank).spawn(EMPTY_TASK, bytes.data(), bytes.size()));
     }
-    if (option("-sums", 0) > 0)
-        sum_at_barrier(option("-sums", 0));
+    Event::merge_events(done).wait();
     if (option("-copy", 0) > 0)
         copy_to_rank_1(option("-copy", 0));
-    Processor last = cpu_of(ranks() - 1);
-    std::vector<Event> done;
-    for (long i = option("-flood", 0); i > 0; i--)
-        done.push_back(last.spawn(EMPTY_TASK, bytes.data(), bytes.size()));
-    Event::merge_events(done).wait();
+    if (option("-sums", 0) > 0)
+        cpu_of(ranks() - 1).spawn(OWNER_TASK, nullptr, 0).wait();
 }
 
 int main(int argc, char **argv)
 {
-    return run_job(argc, argv, {{TOP_TASK, top}, {EMPTY_TASK, empty}, {ARRIVE_TASK, arrive}},
-                   [] { Runtime::get_runtime().register_reduction<SlowSum>(SLOW_SUM); });
+    return run_job(
+        argc, argv,
+        {{TOP_TASK, top}, {EMPTY_TASK, empty}, {OWNER_TASK, owner}, {ARRIVER_TASK, arriver}},
+        [] { Runtime::get_runtime().register_reduction<SlowSum>(SLOW_SUM); });
 }
