@@ -134,9 +134,9 @@ RSCI_HOOK(ARRIVAL_SYMBOL, bool, add_incoming_message, void *manager, int sender,
     rsci_this_worker.has_moved = true;
     if (!atomic_load_explicit(&layer.is_on, memory_order_acquire)) {
         atomic_store_explicit(&layer.has_missed_one, true, memory_order_relaxed);
-        return RSCI_ORIGINAL(add_incoming_message)(manager, sender, id, header, header_bytes,
-                                                   header_mode, payload, payload_bytes, payload_mode,
-                                                   callback, first_datum, second_datum, limit);
+        return RSCI_ORIGINAL(add_incoming_message)(
+            manager, sender, id, header, header_bytes, header_mode, payload, payload_bytes,
+            payload_mode, callback, first_datum, second_datum, limit);
     }
     struct envelope *envelope =
         __builtin_alloca_with_align(sizeof *envelope + header_bytes, 8 * _Alignof(struct envelope));

@@ -16,7 +16,7 @@ static struct {
     struct message_type {
         _Atomic rsc_kind kind;
         rsci_message_watcher watcher;
-    } *types;
+    } * types;
 } names;
 
 rsc_status rsci_message_names_start(rsc_profiler *profiler)

@@ -5,9 +5,9 @@
 #include <rscope/common.h>
 
 /* A TimeLimit takes two registers, which a handler without one ignores. */
-#define RSCI_HANDLER_PARAMETERS                                                   \
-    int sender, const void *header, const void *payload, size_t payload_bytes, \
-        uint64_t limit, void *interrupt_flag
+#define RSCI_HANDLER_PARAMETERS                                                                \
+    int sender, const void *header, const void *payload, size_t payload_bytes, uint64_t limit, \
+        void *interrupt_flag
 
 /* Of one of the messages into which Realm has cut a long one. */
 struct rsci_fragment {

@@ -1,5 +1,5 @@
-/* Realm's calls of UCP. They are diverted in Realm's library alone, since UCC and MPI use UCP in the
- * same process. */
+/* Realm's calls of UCP. They are diverted in Realm's library alone, since UCC and MPI use UCP in
+ * the same process. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>

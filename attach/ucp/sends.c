@@ -1,6 +1,6 @@
 /* Realm first offers a short message on the condition that it goes at once. If UCP refuses, Realm
- * sends it again with a callback, and UCP queues it. How long that queue keeps a message is all that
- * a sender can know of congestion. */
+ * sends it again with a callback, and UCP queues it. How long that queue keeps a message is all
+ * that a sender can know of congestion. */
 #include "attach/ucp/sends.h"
 
 #include <stdlib.h>
@@ -131,7 +131,8 @@ ucs_status_ptr_t rsci_watched_send(ucp_ep_h endpoint, unsigned id, const void *h
 {
     struct rsci_peer *peer = is_on() ? target_of(endpoint, id, header, header_bytes) : NULL;
     if (!peer)
-        return rsci_ucp_send(endpoint, id, header, header_bytes, payload, payload_bytes, parameters);
+        return rsci_ucp_send(endpoint, id, header, header_bytes, payload, payload_bytes,
+                             parameters);
     rsc_kind kind = rsci_message_kind(((const struct wire_header *)header)->id);
     uint64_t bytes = header_bytes - sends.header_bytes + payload_bytes;
     struct send *send = can_follow(parameters) ? malloc(sizeof *send) : NULL;
@@ -161,7 +162,8 @@ ucs_status_ptr_t rsci_watched_send(ucp_ep_h endpoint, unsigned id, const void *h
 void rsci_sends_start(void)
 {
     bool has_cuda = rsci_realm_symbol("_ZN5Realm4Cuda10CudaModule20get_task_cuda_streamEv") != NULL;
-    sends.header_bytes = has_cuda ? sizeof(struct wire_header) : offsetof(struct wire_header, device);
+    sends.header_bytes =
+        has_cuda ? sizeof(struct wire_header) : offsetof(struct wire_header, device);
     sends.rank = (int32_t)rsci_realm_node();
     atomic_store_explicit(&sends.is_on, true, memory_order_release);
 }

@@ -278,7 +278,7 @@ static void add_message_times(const struct scribe *scribe, int64_t now,
         .wait_ns = rsci_counter_get(&times->waits.total_ns),
         .waits = waits,
     };
-    if (is_news_of_state(scribe, record.kind, 
+    if (is_news_of_state(scribe, record.kind,
                          count + record.latency_ns + record.handler_ns + record.wait_ns))
         rsci_sink_add(scribe->sink, RSCI_RECORD_MESSAGE_TIME, &record);
 }

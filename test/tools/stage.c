@@ -29,7 +29,13 @@ static struct rsc_arrival arrivals;
 
 void stage_start(const char *flags)
 {
-    sim_start(STAGE_NODES, flags);
+    stage_start_as(flags, NULL);
+}
+
+void stage_start_as(const char *flags, void (*adjust)(struct rsc_host *host))
+{
+    sim_create((struct sim_plan){STAGE_NODES, flags, .adjust = adjust});
+    sim_run(0);
     EACH_NODE (node) {
         kinds.handlers = sim_kind(node, RSC_KIND_WORK, "handlers", RSC_NO_KIND);
         kinds.halo = sim_kind(node, RSC_KIND_MESSAGE, "halo", kinds.handlers);

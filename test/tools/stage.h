@@ -23,6 +23,8 @@ extern struct stage_kinds {
 } kinds;
 
 void stage_start(const char *flags);
+/* `adjust` changes how each node's host describes itself. */
+void stage_start_as(const char *flags, void (*adjust)(struct rsc_host *host));
 /* Lets the run last STAGE_NS, ends it, and gives the report as forged_report() does. */
 json_t *stage_report(void);
 

@@ -90,7 +90,8 @@ START_TEST(quiet_network_shows_its_peak_and_slowest_message)
                    "{'start_ns': 200000000, 'end_ns': 300000000, 'bytes_per_second': 900300.0}");
     assert_json_at(network, "kinds.0",
                    "{'name': 'halo', 'sent': {'messages': 360, 'bytes': 360000},"
-                   " 'handled': {'messages': 360, 'bytes': 360000}}");
+                   " 'handled': {'messages': 360, 'bytes': 360000},"
+                   " 'handler_ns': null, 'wait_ns': null}");
     assert_json_at(network, "sent_to.0", "{'node': 1, 'messages': 130, 'bytes': 120100}");
     ck_assert_contains(
         forged_screen(FORGED_LOGS),

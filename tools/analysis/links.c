@@ -26,7 +26,8 @@ void rsci_links_report_fini(struct rsci_links_report *report)
 bool rsci_links_are_whole(const struct rsci_run *run, uint32_t source, enum rsc_level level)
 {
     const struct rsci_node_log *log = rsci_run_node(run, source);
-    return log && log->send_evidence != RSC_EVIDENCE_NONE && log->audited && log->audit.final && log->levels[RSC_DOMAIN_NETWORK] >= level;
+    return log && log->send_evidence != RSC_EVIDENCE_NONE && log->audited && log->audit.final &&
+           log->levels[RSC_DOMAIN_NETWORK] >= level;
 }
 
 static const char *kind_of(const struct rsci_totals *totals, const struct rsci_record *record)
@@ -50,13 +51,9 @@ static void add_flow(struct rsci_links_report *report, const struct rsci_totals 
     struct rsci_open_flow *flow = rsci_table_row(
         &report->flows, RSCI_KEY(source, traffic->peer, (uintptr_t)kind), sizeof *flow);
     if (flow)
-        *flow = (struct rsci_open_flow){source,
-                                        traffic->peer,
-                                        kind,
-                                        traffic->queued,
-                                        traffic->sent,
-                                        known_handled,
-                                        .handled = known_handled};
+        *flow = (struct rsci_open_flow){
+            source,        traffic->peer,           kind, traffic->queued, traffic->sent,
+            known_handled, .handled = known_handled};
 }
 
 void rsci_links_report_total(struct rsci_links_report *report, const struct rsci_totals *totals,

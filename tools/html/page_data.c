@@ -114,7 +114,8 @@ static bool any_sender_at(const struct rsci_run_report *report, uint32_t row, en
     uint32_t block = report->links.block;
     for (uint32_t node = row * block; node < (row + 1) * block; node++) {
         const struct rsci_node_log *log = rsci_run_node(report->run, node);
-        if (log && log->send_evidence != RSC_EVIDENCE_NONE && log->levels[RSC_DOMAIN_NETWORK] >= (uint64_t)level)
+        if (log && log->send_evidence != RSC_EVIDENCE_NONE &&
+            log->levels[RSC_DOMAIN_NETWORK] >= (uint64_t)level)
             return true;
     }
     return false;

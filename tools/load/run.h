@@ -70,7 +70,7 @@ struct rsci_run {
     struct rsci_standstill standstill; /* of the nodes that had not finished */
     uint64_t unknown_records;
     uint64_t clock_steps;
-    uint64_t receipts_moved; /* see Note [Lifts] */
+    uint64_t receipts_moved;              /* see Note [Lifts] */
     enum rsc_send_evidence send_evidence; /* the weakest of any node */
     bool has_lifts;
     bool has_remote_moments;

@@ -247,21 +247,24 @@ json_t *rsci_network_json(const struct rsci_run_report *report)
     static const char *const evidence[] = {[RSC_EVIDENCE_ACKNOWLEDGED] = "acknowledged",
                                            [RSC_EVIDENCE_COMPLETED] = "send-completed",
                                            [RSC_EVIDENCE_NONE] = "not-measured"};
-    return RSCI_JSON({"evidence", rsci_json_text(report->run->program ? evidence[report->run->send_evidence] : NULL)},
-                     {"sent", sends ? volume_json(network->sent) : json_null()},
-                     {"handled", measured ? volume_json(network->handled) : json_null()},
-                     {"slowest_message", oldest_json(&network->oldest)},
-                     {"bytes_per_second",
-                      binned ? curve_json(&network->bytes_sent, axis, RSCI_SECOND) : json_null()},
-                     {"busiest", stretch_json(&network->busiest, "bytes_per_second", RSCI_SECOND)},
-                     {"links_congested",
-                      episodes ? curve_json(&network->links_congested, axis, 1) : json_null()},
-                     {"kinds", rsci_rows_json(measured, &network->kinds, sends ? kind_traffic_json : unsent_kind_json)},
-                     {"sent_to", rsci_rows_json(sends, &network->inflows, inflow_json)},
-                     {"episodes", rsci_rows_json(episodes, &network->episodes, episode_json)},
-                     {"congested", rsci_rows_json(episodes, &network->targets, target_json)},
-                     {"matrix", sends ? matrix_json(report) : json_null()},
-                     {"unhandled", sends ? unhandled_json(&report->links) : json_null()});
+    return RSCI_JSON(
+        {"evidence",
+         rsci_json_text(report->run->program ? evidence[report->run->send_evidence] : NULL)},
+        {"sent", sends ? volume_json(network->sent) : json_null()},
+        {"handled", measured ? volume_json(network->handled) : json_null()},
+        {"slowest_message", oldest_json(&network->oldest)},
+        {"bytes_per_second",
+         binned ? curve_json(&network->bytes_sent, axis, RSCI_SECOND) : json_null()},
+        {"busiest", stretch_json(&network->busiest, "bytes_per_second", RSCI_SECOND)},
+        {"links_congested",
+         episodes ? curve_json(&network->links_congested, axis, 1) : json_null()},
+        {"kinds",
+         rsci_rows_json(measured, &network->kinds, sends ? kind_traffic_json : unsent_kind_json)},
+        {"sent_to", rsci_rows_json(sends, &network->inflows, inflow_json)},
+        {"episodes", rsci_rows_json(episodes, &network->episodes, episode_json)},
+        {"congested", rsci_rows_json(episodes, &network->targets, target_json)},
+        {"matrix", sends ? matrix_json(report) : json_null()},
+        {"unhandled", sends ? unhandled_json(&report->links) : json_null()});
 }
 
 static json_t *late_json(const struct rsci_barrier_late_record *late)

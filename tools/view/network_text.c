@@ -176,7 +176,8 @@ static void print_traffic(struct rsci_page *page, const struct rsci_run_report *
     rsci_page_end_table(page, "lrrr");
 }
 
-static bool waited_longer(const struct rsci_kind_traffic *kind, const struct rsci_kind_traffic *other)
+static bool waited_longer(const struct rsci_kind_traffic *kind,
+                          const struct rsci_kind_traffic *other)
 {
     return kind->wait_ns != other->wait_ns ? kind->wait_ns > other->wait_ns : kind < other;
 }

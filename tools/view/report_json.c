@@ -78,7 +78,8 @@ static json_t *with_coverage(const struct rsci_run_report *report, enum rsc_doma
     const struct rsci_coverage *coverage = &report->coverage[domain];
     /* Level binned adds nothing that a report shows about operations. */
     uint32_t full = domain == RSC_DOMAIN_OPS ? coverage->summary : coverage->binned;
-    bool wanting = !coverage->is_blind && full < rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
+    bool wanting =
+        !coverage->is_blind && full < rsci_run_nodes_at(report->run, domain, RSC_LEVEL_OFF);
     json_t *object = RSCI_JSON(
         {"measured", json_boolean(coverage->measured)},
         {"nodes_measured", json_integer(coverage->summary)},
@@ -210,7 +211,8 @@ static json_t *audit_json(const struct rsci_run_report *report)
     const struct rsci_network_report *network = &report->network;
     bool counted = report->coverage[RSC_DOMAIN_NETWORK].measured;
     bool audited = audit->nodes > 0;
-    return RSCI_JSON({"messages_sent", rsci_json_number_if(rsci_sends_were_counted(report), network->sent.messages)},
+    return RSCI_JSON({"messages_sent",
+                      rsci_json_number_if(rsci_sends_were_counted(report), network->sent.messages)},
                      {"messages_handled", rsci_json_number_if(counted, network->handled.messages)},
                      {"records_lost", rsci_json_number(audit->records_lost)},
                      {"records_unknown", rsci_json_number(report->run->unknown_records)},

@@ -137,6 +137,13 @@ struct backlog {
     struct rsci_node_list senders;
 };
 
+/* `kind` is NULL if the host did not know it. */
+static struct rsci_words example_words(const char *kind)
+{
+    return kind ? rsci_words_of("such as '%s'", rsci_name_words(kind, RSCI_NAME_COLUMNS).text)
+                : rsci_words_of("of any kind");
+}
+
 static struct rsci_table backlogs_of(const struct rsci_hearing *hearing)
 {
     struct rsci_table backlogs = RSCI_TABLE("backlogs", NULL);
@@ -149,7 +156,8 @@ static struct rsci_table backlogs_of(const struct rsci_hearing *hearing)
         if (!backlog)
             continue;
         backlog->peer = entry->said.peer;
-        backlog->kind = entry->said.kind;
+        if (*entry->said.kind)
+            backlog->kind = entry->said.kind;
         rsci_accumulate(&backlog->messages, entry->said.count);
         rsci_node_list_add(&backlog->senders, entry->node);
     }
@@ -166,9 +174,9 @@ static void print_backlogs(struct rsci_page *page, const struct rsci_hearing *he
     for (size_t i = 0; i < backlogs.count; i++) {
         struct backlog *backlog = rsci_table_at(&backlogs, i);
         if (i < shown)
-            rsci_page_add(page, "to node %" PRIu64 "\t%s\tsuch as '%s'\tfrom %s\n", backlog->peer,
+            rsci_page_add(page, "to node %" PRIu64 "\t%s\t%s\tfrom %s\n", backlog->peer,
                           rsci_amount_words(backlog->messages, "message").text,
-                          rsci_name_words(backlog->kind, RSCI_NAME_COLUMNS).text,
+                          example_words(backlog->kind).text,
                           rsci_node_list_words(&backlog->senders.numbers).text);
         rsci_node_list_fini(&backlog->senders);
     }

@@ -142,7 +142,7 @@ static void add_trait(struct rsci_page *page, const struct rsci_trait *trait)
         rsci_page_add(page, "running %s", kind.text);
         break;
     case RSC_ENTRY_MESSAGES:
-        rsci_page_add(page, "%s in flight", kind.text);
+        rsci_page_add(page, "%s in flight", *trait->kind ? kind.text : "messages");
         break;
     case RSC_ENTRY_STARTUP:
         rsci_page_add(page, "in start-up");

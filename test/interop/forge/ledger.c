@@ -143,7 +143,7 @@ static void add_traffic(struct ledger *ledger, uint64_t kind, int64_t now, const
     uint64_t latencies[1 + RSC_BUCKETS] = {RSC_BUCKETS};
     latencies[1 + rsci_duration_bucket(MS(FLIGHT_MS))] = count;
     FORGE(&ledger->forge, MESSAGE_TIME, message_time, now, kind, count * MS(FLIGHT_MS), latencies,
-          sum->ns, .handler_times = sum->durations);
+          sum->ns, .handler_times = sum->durations, .wait_ns = 0);
 }
 
 static void add_kind(struct ledger *ledger, uint64_t kind, int64_t now, const struct sum *sum)

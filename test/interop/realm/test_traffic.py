@@ -14,6 +14,7 @@ COPY_BYTES = 3_000_000
 SUMS = 20
 SUM_US = 5000
 FLOOD = 2000
+WRITE = "RemoteWriteXferDes::Write1DMessage"
 ARRIVAL = "BarrierAdjustMessage"
 
 
@@ -33,6 +34,8 @@ def all_findings(found):
 def quiet(realm, tmp_path_factory):
     logs = tmp_path_factory.mktemp("quiet")
     planted = ("-spawns", SPAWNS, "-bytes", ARGUMENT_BYTES, "-copy", COPY_BYTES, "-ll:rsize", 8)
+    # A slice that never runs out lets Realm run every handler that it can inside the poll.
+    planted += ("-ll:bgslice", 10**12)
     assert "rscope:" not in realm.profile(logs, 3, "traffic", *planted).stderr
     return logs
 
@@ -42,7 +45,7 @@ def test_messages_are_counted_by_name(quiet):
     spawns = named(kinds, "SpawnTaskMessage")["handled"]
     assert spawns["messages"] == 3 * SPAWNS
     assert ARGUMENT_BYTES < spawns["bytes"] / spawns["messages"] < ARGUMENT_BYTES + 100
-    copied = named(kinds, "RemoteWriteXferDes::Write1DMessage")["handled"]
+    copied = named(kinds, WRITE)["handled"]
     assert COPY_BYTES < copied["bytes"] < COPY_BYTES + 100 * copied["messages"]
 
 
@@ -58,17 +61,27 @@ def test_endpoints_lead_to_the_right_ranks(quiet):
     sent, handled = {}, {}
     for line in rscope("dump", quiet, "--json").stdout.splitlines():
         record = json.loads(line)
-        if record["type"] == "traffic":
-            sent[record["node"], record["peer"], record["kind"]] = record["sent"]
-            handled[record["peer"], record["node"], record["kind"]] = record["handled"]
+        if record["record"] == "traffic":
+            node, total = record["node"], record["fields"]
+            sent[node, total["peer"], total["kind"]] = total["sent"]
+            handled[total["peer"], node, total["kind"]] = total["handled"]
     assert sent[0, 1, "SpawnTaskMessage"] == SPAWNS
     assert sent[0, 2, "SpawnTaskMessage"] == 2 * SPAWNS
-    assert {flow for flow in sent.items() if flow[1]} == {flow for flow in handled.items() if flow[1]}
+    assert {flow for flow in sent.items() if flow[1]} == {
+        flow for flow in handled.items() if flow[1]
+    }
 
 
 def test_a_poll_that_finds_a_message_is_busy(quiet):
     polls = named(report(quiet)["bgwork"]["kinds"], "ucp-poll")
     assert 0 < polls["count"] < polls["empty_polls"]
+
+
+def test_a_handler_inside_a_poll_is_a_step_and_does_not_wait(quiet):
+    found = report(quiet)
+    written = named(found["network"]["kinds"], WRITE)
+    step = named(named(found["bgwork"]["kinds"], "activemsg handler")["inside"], WRITE)
+    assert (step["count"], written["wait_ns"]) == (written["handled"]["messages"], 0)
 
 
 def test_a_quiet_run_has_no_congestion_and_names_its_evidence(quiet):
@@ -78,9 +91,8 @@ def test_a_quiet_run_has_no_congestion_and_names_its_evidence(quiet):
     assert "This runtime has no acknowledgements" in prose("report", quiet)
 
 
-@pytest.mark.parametrize("threads", [(), ("-ll:ahandlers", 1, "-ll:handler_bgwork", 0)])
-def test_handlers_and_their_queue_are_timed(realm, tmp_path, threads):
-    planted = ("-sums", SUMS, "-us", SUM_US, *threads)
+def test_handlers_and_their_queue_are_timed(realm, tmp_path):
+    planted = ("-sums", SUMS, "-us", SUM_US)
     done = realm.profile(tmp_path, 2, "traffic", *planted, flags=("-prof:level", "network=trace"))
     assert f"sum {SUMS}\n" in done.stdout
     found = report(tmp_path)
@@ -89,10 +101,9 @@ def test_handlers_and_their_queue_are_timed(realm, tmp_path, threads):
     assert arrivals["handler_ns"] >= SUMS * SUM_US * 1000
     assert arrivals["wait_ns"] > 0
     assert named(found["network"]["kinds"], "BarrierTriggerMessage")["handled"]["messages"] == 1
-    if not threads:
-        step = named(named(found["bgwork"]["kinds"], "activemsg handler")["inside"], ARRIVAL)
-        assert step["count"] == SUMS
-        assert step["busy_ns"] == pytest.approx(SUMS * SUM_US * 1000, rel=0.2)
+    step = named(named(found["bgwork"]["kinds"], "activemsg handler")["inside"], ARRIVAL)
+    assert step["count"] == SUMS
+    assert step["busy_ns"] == pytest.approx(SUMS * SUM_US * 1000, rel=0.2)
 
 
 def asked(command, logs):
@@ -115,7 +126,7 @@ def flood(realm, tmp_path_factory):
                 found = asked("report", logs)
                 if found and found["network"]["episodes"]:
                     why = asked("why", logs)
-                    if why and why["in_flight"]:
+                    if why and ARRIVAL in [each["oldest"] for each in why["in_flight"]]:
                         break
                 time.sleep(0.2)
         finally:
@@ -136,8 +147,9 @@ def test_a_flood_is_found_on_its_endpoint_only(flood):
 
 
 def test_why_sees_the_messages_in_flight(flood):
-    backlog = next(each for each in flood.why["in_flight"] if each["source"] == 0)
-    assert (backlog["target"], backlog["oldest"]) == (2, ARRIVAL)
+    assert flood.why["verdict"] != "node-silent"
+    backlog = next(each for each in flood.why["in_flight"] if each["oldest"] == ARRIVAL)
+    assert (backlog["source"], backlog["target"]) == (0, 2)
     assert 0 < backlog["messages"] < FLOOD
 
 

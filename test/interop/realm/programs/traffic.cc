@@ -1,7 +1,7 @@
 // Plants messages. Rank 0 spawns -spawns N tasks on rank 1 and twice as many on rank 2, each with
-// -bytes B of arguments, and copies -copy B bytes to rank 1. With -sums N it then arrives that often
-// at a barrier of the last rank, whose handler takes -us U each time, and waits for the result.
-// With -gate FILE, the first of those handlers blocks until the file exists.
+// -bytes B of arguments, and copies -copy B bytes to rank 1. With -sums N it then arrives that
+// often at a barrier of the last rank, whose handler takes -us U each time, and waits for the
+// result. With -gate FILE, the first of those handlers blocks until the file exists.
 #include <unistd.h>
 
 #include <algorithm>
