@@ -48,18 +48,35 @@ static void take_census(rsc_profiler *profiler, const struct rsci_pulse_record *
     watchdog->census_due = taken + RSCI_MAX(tired(watchdog, round_ns(profiler)), rest_ns);
 }
 
+/* Such a host cannot tell a stall, but it can tell messages that have stopped moving. */
+static bool tells_only_traffic(const struct rsci_pulse_record *pulse)
+{
+    return pulse->operations == RSCI_ABSENT && pulse->in_flight != RSCI_ABSENT;
+}
+
+static bool has_stalled(const rsc_profiler *profiler, const struct rsci_pulse_record *pulse)
+{
+    const struct rsci_watchdog *watchdog = &profiler->watchdog;
+    uint64_t stall_ns = tired(watchdog, profiler->options.stall_ns);
+    if (tells_only_traffic(pulse))
+        return pulse->in_flight > 0 && pulse->still_ns >= stall_ns;
+    return pulse->operations != RSCI_ABSENT &&
+           (watchdog->has_census || pulse->stalled_ns >= stall_ns);
+}
+
 static void watch(rsc_profiler *profiler)
 {
     struct rsci_watchdog *watchdog = &profiler->watchdog;
     struct rsci_pulse_record pulse = rsci_pulse_take(profiler);
-    if (watchdog->has_census && rsci_pulse_completed(&pulse) != watchdog->completed) {
+    bool has_gone_on = tells_only_traffic(&pulse)
+                           ? pulse.census_at == RSCI_ABSENT
+                           : rsci_pulse_completed(&pulse) != watchdog->completed;
+    if (watchdog->has_census && has_gone_on) {
         watchdog->has_census = false;
         watchdog->census_due = 0;
     }
-    bool is_stalled =
-        watchdog->has_census || pulse.stalled_ns >= tired(watchdog, profiler->options.stall_ns);
     bool was_dropped = watchdog->edition != profiler->journal->edition;
-    if (is_stalled && pulse.operations != RSCI_ABSENT &&
+    if (has_stalled(profiler, &pulse) &&
         (was_dropped || (uint64_t)pulse.time >= watchdog->census_due))
         take_census(profiler, &pulse);
 }
@@ -86,6 +103,8 @@ bool rsci_sink_is_log(const rsc_profiler *profiler, struct rsci_sink sink)
 int64_t rsci_watchdog_census_at(const struct rsci_watchdog *watchdog,
                                 const struct rsci_pulse_record *pulse)
 {
+    if (tells_only_traffic(pulse) && pulse->time - (int64_t)pulse->still_ns > watchdog->census_at)
+        return RSCI_ABSENT;
     return rsci_pulse_completed(pulse) == watchdog->census_completed ? watchdog->census_at
                                                                      : RSCI_ABSENT;
 }

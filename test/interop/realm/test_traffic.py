@@ -117,7 +117,7 @@ def flood(realm, tmp_path_factory):
     """Rank 2's only worker stays in a handler until the jam has been seen from outside."""
     logs = tmp_path_factory.mktemp("flood")
     gate = tmp_path_factory.mktemp("gate") / "open"
-    before = (RSCOPE, "run", "-prof:dir", logs, "-prof:patience", "2s", "--")
+    before = (RSCOPE, "run", "-prof:dir", logs, "-prof:patience=2s", "-prof:stall=1s", "--")
     planted = ("-spawns", SPAWNS, "-sums", FLOOD, "-gate", gate, "-ll:bgwork", 1)
     command = ["timeout", str(LIMIT_SECONDS), *realm.command(3, "traffic", *planted, before=before)]
     with subprocess.Popen(command, env=realm.environment, stdout=subprocess.PIPE, text=True) as job:
