@@ -6,6 +6,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+
 from interop import LIMIT_SECONDS, RSCOPE, report, rscope
 
 SPAWNS = 20
