@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
 from interop import BUILD, ROOT, RSCOPE, Word, run
 
 HERE = Path(__file__).parent

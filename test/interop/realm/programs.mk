@@ -6,6 +6,8 @@ FLAGS := -std=c++17 -Iinclude -I. -isystem $(WHEEL)/include/legate/deps -Wall -W
 FLAGS += -D__LEGION_REDOP_H__
 LIBRARIES := -L$(WHEEL)/lib64 -Wl,-rpath,$(WHEEL)/lib64 -Wl,--allow-shlib-undefined -Wl,--as-needed \
              -llegion-legate -lrealm-legate -pthread -ldl
+# The analyzer would spend minutes in Realm's templates.
+TIDY := clang-tidy --quiet --checks='-clang-analyzer-*'
 
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -27,11 +29,11 @@ $(OUT)/libcuda.so.1: test/interop/realm/no_gpu.c
 	$(CC) -Iinclude -shared -fPIC -Wl,-soname,$(@F) $< -o $@
 
 $(OUT)/%.tidy: $(PROGRAMS)/%.cc $(OUT)/%.o
-	clang-tidy --quiet $< -- $(FLAGS)
+	$(TIDY) $< -- $(FLAGS)
 	@touch $@
 
 $(OUT)/%.tidy: examples/%/main.cc $(OUT)/%.o
-	clang-tidy --quiet $< -- $(FLAGS)
+	$(TIDY) $< -- $(FLAGS)
 	@touch $@
 
 -include $(wildcard $(OUT)/*.d)

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+
 from interop import BUILD, RSCOPE, report, run
 
 PRELOAD = ("env", f"LD_PRELOAD={BUILD / 'lib/librscope-attach.so'}")

@@ -1,6 +1,7 @@
 """Background workers: busy against polling, by work item."""
 
 import pytest
+
 from interop import report
 
 SUMS = 40
