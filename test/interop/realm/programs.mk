@@ -2,8 +2,8 @@
 # know nothing of Realmscope, unless they include its headers. Run it from the project's root.
 PROGRAMS := test/interop/realm/programs
 FLAGS := -std=c++17 -Iinclude -I. -isystem $(WHEEL)/include/legate/deps -Wall -Wextra -Wshadow -Werror
-# In older wheels, the header of Legion's reductions needs CUDA's.
-FLAGS += -D__LEGION_REDOP_H__
+# In that wheel, the header of Legion's reductions needs CUDA's.
+FLAGS += $(if $(findstring legate-25.7,$(WHEEL)),-D__LEGION_REDOP_H__)
 LIBRARIES := -L$(WHEEL)/lib64 -Wl,-rpath,$(WHEEL)/lib64 -Wl,--allow-shlib-undefined -Wl,--as-needed \
              -llegion-legate -lrealm-legate -pthread -ldl
 # The analyzer would spend minutes in Realm's templates.

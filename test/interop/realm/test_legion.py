@@ -34,7 +34,8 @@ class Job:
 
 def run_both(realm, directory: Path, ranks: int, level: str) -> Job:
     logs, pattern = directory / "logs", directory / "prof_%.gz"
-    words = ("-lg:prof", ranks, "-lg:prof_logfile", pattern)
+    # Without a utility processor, the older Legion's own profiler can crash.
+    words = ("-ll:util", 1, "-lg:prof", ranks, "-lg:prof_logfile", pattern)
     done = realm.profile(logs, ranks, "legion", *words, flags=(f"-prof={level}",))
     readers = run(
         Path(__file__).parent / "readers", env=os.environ | {"REALM_WHEELS": realm.version}

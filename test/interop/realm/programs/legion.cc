@@ -57,7 +57,6 @@ static void top(const Task * /*task*/, const std::vector<PhysicalRegion> & /*reg
     for (coord_t i = 0; i < CELLS; i++)
         sum += values[i];
     runtime->unmap_region(context, mapped);
-    runtime->destroy_logical_region(context, region);
 
     std::printf("sum %ld\n", sum);
     const InputArgs &input = Runtime::get_input_args();
