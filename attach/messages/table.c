@@ -24,6 +24,8 @@ struct search {
     struct rsci_handler_table found;
 };
 
+/* NOLINTBEGIN(performance-no-int-to-ptr): the search has only numbers to go by. */
+
 /* What looks like a pointer may be none, and the kernel says so without a fault. */
 static bool try_read(const struct search *search, uintptr_t address, void *copy, size_t bytes)
 {
@@ -87,6 +89,8 @@ static bool search_segment(struct search *search, uintptr_t base, const Elf64_Ph
     }
     return false;
 }
+
+/* NOLINTEND(performance-no-int-to-ptr) */
 
 static int search_object(struct dl_phdr_info *object, size_t size, void *context)
 {

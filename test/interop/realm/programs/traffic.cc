@@ -66,7 +66,7 @@ TASK(owner)
 }
 
 // Copies between the system memories of one host would not use the network.
-static void copy_to_rank_1(long bytes)
+static void copy_to_rank_1(int bytes)
 {
     IndexSpace<1> cells(Rect<1>(1, bytes));
     std::vector<CopySrcDstField> ends[2];
@@ -90,7 +90,7 @@ TASK(top)
     }
     Event::merge_events(done).wait();
     if (option("-copy", 0) > 0)
-        copy_to_rank_1(option("-copy", 0));
+        copy_to_rank_1(static_cast<int>(option("-copy", 0)));
     if (option("-sums", 0) > 0)
         cpu_of(ranks() - 1).spawn(OWNER_TASK, nullptr, 0).wait();
 }
