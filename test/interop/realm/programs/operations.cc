@@ -152,7 +152,9 @@ static void use_c_api(long tasks, Processor here)
     std::puts("has C API");
 }
 #else
-static void use_c_api(long /*tasks*/, Processor /*here*/) {}
+static void use_c_api(long /*tasks*/, Processor /*here*/)
+{
+}
 #endif
 
 static void run_empty(long tasks, Processor here)
