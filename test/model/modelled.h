@@ -5,13 +5,11 @@
 #include "test/interop/forge/runs.h"
 #include "tools/export/model/items.h"
 
-#define ITEM_KINDS(X)                                                                          \
-    X(thread)                                                                                  \
-    X(memory)                                                                                  \
-    X(operation)                                                                               \
-    X(instance)                                                                                \
-    X(work) X(message) X(trigger) X(generation) X(notice) X(episode) X(region) X(bin) X(gauge) \
-        X(gap)
+/* clang-format off */
+#define ITEM_KINDS(X) \
+    X(thread) X(memory) X(operation) X(instance) X(work) X(message) X(trigger) X(generation) \
+    X(notice) X(episode) X(region) X(bin) X(gauge) X(gap)
+/* clang-format on */
 
 #define AS_HELD(name)                   \
     struct held_##name {                \

@@ -57,7 +57,8 @@ START_TEST(each_record_is_taken_whole_or_counted_as_dropped)
             put_numbered(++put);
         ck_assert_uint_le(drain(), 100);
         uint64_t drops = take_drops();
-        ck_assert(drops == 0 || burst > 4);
+        uint64_t most_cells = burst * (1 + rsci_schema_of(RSCI_RECORD_OPERATION)->field_count);
+        ck_assert(drops == 0 || most_cells > ring.capacity);
         dropped += drops;
         ck_assert_uint_eq(taken + dropped, put);
     }
