@@ -95,6 +95,7 @@ static void note_outcome(size_t layer, const char *failure)
 static void begin(int *argc, char **argv)
 {
     rsc_options *options;
+    rsci_find_originals();
     rsci_sighting_note();
     if (rsc_options_parse(argc, argv, &options) != RSC_OK) {
         rsci_warn("not profiling; the program goes on");
@@ -232,6 +233,23 @@ RSCI_HOOK("_ZN5Realm7Runtime17wait_for_shutdownEv", int, wait_for_shutdown, void
     int result = RSCI_ORIGINAL(wait_for_shutdown)(runtime);
     stop();
     return result;
+}
+
+static RSCI_THREAD_LOCAL bool is_running_realm;
+
+/* Any other thread's exit leaves Realm's threads alive, and so the profiler. */
+static void stop_after_run(void)
+{
+    if (is_running_realm)
+        stop();
+}
+
+/* In the foreground it waits for the shutdown itself, and exits. */
+RSCI_HOOK("_ZN5Realm7Runtime3runEjNS0_8RunStyleEPKvmb", void, run, void *runtime, uint32_t task,
+          int style, const void *arguments, size_t size, bool in_background)
+{
+    is_running_realm = !in_background && atexit(stop_after_run) == 0;
+    RSCI_ORIGINAL(run)(runtime, task, style, arguments, size, in_background);
 }
 
 RSCI_HOOK("realm_runtime_wait_for_shutdown", int, runtime_wait_for_shutdown, void *runtime)

@@ -56,7 +56,8 @@ void *rsci_realm_symbol(const char *name)
         atomic_store_explicit(&known, library, memory_order_relaxed);
     }
     void *address = library ? dlsym(library, name) : NULL;
-    dlerror(); /* or the program would find ours */
+    if (!address)
+        dlerror(); /* or the program would find ours */
     return address;
 }
 
@@ -64,4 +65,13 @@ void *rsci_realm_binding(const char *name)
 {
     void *address = dlsym(RTLD_DEFAULT, name);
     return address ? address : rsci_realm_symbol(name);
+}
+
+void rsci_find_originals(void)
+{
+    /* The linker marks the ends of the section. */
+    extern struct rsci_original first_original[] __asm__("__start_rsci_originals");
+    extern struct rsci_original originals_end[] __asm__("__stop_rsci_originals");
+    for (struct rsci_original *original = first_original; original != originals_end; original++)
+        rsci_original_address(original);
 }

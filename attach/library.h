@@ -23,9 +23,10 @@ bool rsci_patch_pointer(void **place, void *value);
 
 /* Defines `name` in place of a function that Realm exports. RSCI_ORIGINAL(name) is Realm's. A hook
  * runs whether or not its layer is on, and must then only pass the call along. */
-#define RSCI_HOOK(symbol, result, name, ...)                      \
-    RSC_API result name(__VA_ARGS__) __asm__(symbol);             \
-    static struct rsci_original original_##name = {symbol, NULL}; \
+#define RSCI_HOOK(symbol, result, name, ...)                               \
+    RSC_API result name(__VA_ARGS__) __asm__(symbol);                      \
+    static struct rsci_original original_##name                            \
+        __attribute__((used, section("rsci_originals"))) = {symbol, NULL}; \
     result name(__VA_ARGS__)
 
 #define RSCI_ORIGINAL(name) ((__typeof__(&(name)))rsci_original_address(&original_##name))
@@ -44,6 +45,10 @@ static inline void *rsci_original_address(struct rsci_original *original)
     }
     return address;
 }
+
+/* Before Realm has threads. A lookup takes the loader's lock, which a library's constructor may
+ * hold while it waits for one of them. */
+void rsci_find_originals(void);
 
 #define RSCI_VERSION_SYMBOL "_ZN5Realm7Runtime19get_library_versionEv"
 

@@ -1,7 +1,7 @@
 /* Where barriers show: the program's calls, and the messages that reach this rank. */
 #include <string.h>
 
-#include "attach/barriers/alarm.h"
+#include "attach/alarm.h"
 #include "attach/barriers/watching.h"
 #include "attach/layer.h"
 #include "attach/library.h"

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "attach/barriers/alarm.h"
+#include "attach/alarm.h"
 #include "attach/layer.h"
 #include "attach/library.h"
 #include "base/map.h"
@@ -61,20 +61,27 @@ static void tell(struct rsc_sighting sighting)
         rsc_probe_sighting(profiler, &sighting);
 }
 
-static bool is_pending(rsc_event event)
+static void ring(const void *note)
 {
-    bool poisoned;
-    return event && !layer.has_triggered(&event, &poisoned);
-}
-
-static void ring(struct rsc_sighting sighting)
-{
+    struct rsc_sighting sighting = *(const struct rsc_sighting *)note;
     if (sighting.step == RSC_BARRIER_TRIGGERED) {
         pthread_mutex_lock(&layer.lock);
         rsci_map_remove(&layer.watched, sighting.barrier + sighting.generation);
         pthread_mutex_unlock(&layer.lock);
     }
     tell(sighting);
+}
+
+static void tell_when(rsc_event event, struct rsc_sighting sighting)
+{
+    _Static_assert(sizeof sighting <= RSCI_ALARM_NOTE_BYTES, "a sighting fits an alarm");
+    rsci_alarm_set(event, ring, RSC_BYTES(sighting));
+}
+
+static bool is_pending(rsc_event event)
+{
+    bool poisoned;
+    return event && !layer.has_triggered(&event, &poisoned);
 }
 
 /* The generation cannot trigger meanwhile, since Realm has yet to see the caller's arrival. */
@@ -88,7 +95,7 @@ static void watch(rsc_event event)
     if (!is_new)
         return;
     tell(sighting_of(RSC_BARRIER_EXPECTED, event, expected ? expected - 1 : 0));
-    rsci_alarm_set(event, sighting_of(RSC_BARRIER_TRIGGERED, event, 0));
+    tell_when(event, sighting_of(RSC_BARRIER_TRIGGERED, event, 0));
 }
 
 void rsci_barrier_made(rsc_event event, uint32_t expected_arrivals)
@@ -122,7 +129,7 @@ void rsci_barrier_adjusted(rsc_event event, int64_t change, rsc_event preconditi
     arrival.called = called;
     /* Realm leaves the waiting for another rank's event to the barrier's owner. */
     if (precondition && (is_owner || was_made_here(precondition)) && is_pending(precondition))
-        rsci_alarm_set(precondition, arrival);
+        tell_when(precondition, arrival);
     else
         tell(arrival);
 }
@@ -141,7 +148,7 @@ void rsci_barrier_adjusted_by(uint32_t peer, rsc_event event, int64_t change,
     receipt.peer = peer;
     receipt.precondition = precondition;
     if (is_pending(precondition))
-        rsci_alarm_set(precondition, receipt);
+        tell_when(precondition, receipt);
     else
         tell(receipt);
 }
@@ -170,7 +177,7 @@ const char *rsci_barriers_check(void)
     layer.has_triggered = rsci_realm_symbol("_ZNK5Realm5Event24has_triggered_faultawareERb");
     if (!phases || *phases != GENERATION_MASK || !layer.has_triggered)
         return "this Realm's events are laid out in an unknown way";
-    return rsci_alarms_init(ring) ? NULL : "this Realm hides its barriers or reductions";
+    return rsci_alarms_init() ? NULL : "this Realm hides its barriers or reductions";
 }
 
 void rsci_barriers_start(rsc_profiler *profiler)

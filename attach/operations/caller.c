@@ -6,6 +6,11 @@
 
 #include "attach/library.h"
 
+enum {
+    OPENMP_KIND = 7,
+    PYTHON_KIND = 8
+};
+
 struct code {
     uintptr_t start, end;
 };
@@ -13,6 +18,7 @@ struct code {
 static struct code realms_code, our_code;
 static rsc_processor (*current_processor)(void);
 static rsc_event (*current_task)(void);
+static unsigned (*kind_of)(const rsc_processor *processor);
 static RSCI_THREAD_LOCAL rsc_event passed_on;
 
 /* Widens an address to its segment. */
@@ -35,10 +41,11 @@ bool rsci_callers_init(void)
 {
     current_processor = rsci_realm_symbol("_ZN5Realm9Processor23get_executing_processorEv");
     current_task = rsci_realm_symbol("_ZN5Realm9Processor24get_current_finish_eventEv");
+    kind_of = rsci_realm_symbol("_ZNK5Realm9Processor4kindEv");
     realms_code.start = (uintptr_t)current_task;
     our_code.start = (uintptr_t)rsci_callers_init;
-    return current_processor && current_task && dl_iterate_phdr(find_segment, &realms_code) &&
-           dl_iterate_phdr(find_segment, &our_code);
+    return current_processor && current_task && kind_of &&
+           dl_iterate_phdr(find_segment, &realms_code) && dl_iterate_phdr(find_segment, &our_code);
 }
 
 static bool holds(struct code code, const void *address)
@@ -51,10 +58,18 @@ bool rsci_is_in_program(const void *address)
     return address && !holds(realms_code, address) && !holds(our_code, address);
 }
 
+/* OpenMP's helpers and Python's start-up run the program's code on a processor, but in no task. */
+static bool is_in_task(void)
+{
+    rsc_processor processor = current_processor();
+    unsigned kind = processor ? kind_of(&processor) : 0;
+    return processor && kind != OPENMP_KIND && kind != PYTHON_KIND;
+}
+
 rsc_event rsci_calling_task(const void *address)
 {
     if (rsci_is_in_program(address))
-        return current_processor() ? current_task() : RSC_NO_EVENT;
+        return is_in_task() ? current_task() : RSC_NO_EVENT;
     rsc_event task = passed_on;
     passed_on = RSC_NO_EVENT;
     return task;

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attach/alarm.h"
 #include "attach/clock.h"
 #include "attach/library.h"
 #include "attach/operations/caller.h"
 #include "attach/operations/operations.h"
-#include "attach/operations/processors.h"
-#include "attach/operations/spawn.h"
+
+#define IGNORE_FAULTS_SYMBOL "_ZN5Realm5Event12ignorefaultsES0_"
 
 /* An event whose inputs are being watched. Whoever lets go of it last tells the profiler. */
 struct edge {
@@ -18,18 +19,19 @@ struct edge {
     struct rsc_past_event told;
 };
 
-/* A probe's payload, which stays in this process. */
 struct input {
     struct edge *edge;
     rsc_event cause;
 };
 
 static bool (*has_fired)(const rsc_event *event, bool *is_poisoned);
+static rsc_event (*without_poison)(rsc_event event);
 
 bool rsci_events_init(void)
 {
     has_fired = rsci_realm_symbol("_ZNK5Realm5Event24has_triggered_faultawareERb");
-    return has_fired != NULL;
+    without_poison = rsci_realm_symbol(IGNORE_FAULTS_SYMBOL);
+    return has_fired && without_poison && rsci_alarms_init();
 }
 
 static struct rsc_past_event call_now(rsc_event event, uint32_t flags, const void *caller)
@@ -52,7 +54,7 @@ static void tell(const struct rsc_past_event *told)
 
 static struct edge *hold_edge(struct rsc_past_event told)
 {
-    struct edge *edge = rsci_processor_for_probes() ? malloc(sizeof *edge) : NULL;
+    struct edge *edge = malloc(sizeof *edge);
     if (edge)
         *edge = (struct edge){PTHREAD_MUTEX_INITIALIZER, 1, told};
     return edge;
@@ -79,27 +81,19 @@ static bool is_pending(rsc_event event)
     return event && !has_fired(&event, &is_poisoned);
 }
 
+static void take_input(const void *note)
+{
+    const struct input *input = note;
+    let_go(input->edge, input->cause, rsci_realm_now_ns());
+}
+
 static void probe(struct edge *edge, rsc_event watched, rsc_event cause)
 {
     pthread_mutex_lock(&edge->lock);
     edge->holders++;
     pthread_mutex_unlock(&edge->lock);
     struct input input = {edge, cause};
-    rsci_spawn_probe(
-        rsci_processor_for_probes(), watched,
-        &(struct rsci_question){RSCI_CONSUMER_EVENTS, {RSCI_REALM_TIMELINE}, RSC_BYTES(input)});
-}
-
-void rsci_take_input(const struct rsci_response *response)
-{
-    struct input input;
-    struct rsci_realm_timeline timeline;
-    if (response->payload.size != sizeof input ||
-        !rsci_response_read(response, RSCI_REALM_TIMELINE, &timeline, sizeof timeline))
-        return;
-    memcpy(&input, response->payload.data, sizeof input);
-    bool was_poisoned = timeline.ready_ns == RSC_NEVER;
-    let_go(input.edge, input.cause, was_poisoned ? timeline.completed_ns : timeline.ready_ns);
+    rsci_alarm_set(without_poison(watched), take_input, RSC_BYTES(input));
 }
 
 static void tell_after(struct rsc_past_event told, rsc_event watched)
@@ -162,7 +156,7 @@ RSCI_HOOK("_ZN5Realm5Event25merge_events_ignorefaultsEPKS0_m", rsc_event, merge_
                         RSCI_RETURN_ADDRESS);
 }
 
-RSCI_HOOK("_ZN5Realm5Event12ignorefaultsES0_", rsc_event, ignore_faults, rsc_event input)
+RSCI_HOOK(IGNORE_FAULTS_SYMBOL, rsc_event, ignore_faults, rsc_event input)
 {
     return watch_merger(RSCI_ORIGINAL(ignore_faults)(input), &input, 1, RSCI_RETURN_ADDRESS);
 }

@@ -18,12 +18,31 @@ _Atomic(rsc_profiler *) rsci_operations_profiler;
 
 static bool legion_profiles;
 
+static void see_flag(const char *flag, const char *value)
+{
+    if (strcmp(flag, "-lg:prof") == 0 || strcmp(flag, "-hl:prof") == 0)
+        legion_profiles = strtol(value, NULL, 10) > 0;
+}
+
+static void see_variable(const char *name)
+{
+    static const char separators[] = " \t\n'\"";
+    const char *value = getenv(name);
+    char *words = value ? strdup(value) : NULL;
+    char *rest;
+    const char *flag = words ? strtok_r(words, separators, &rest) : NULL;
+    for (const char *next; flag && (next = strtok_r(NULL, separators, &rest)); flag = next)
+        see_flag(flag, next);
+    free(words);
+}
+
+/* The last one counts, and those of the variables go before the program's own. */
 void rsci_operations_see_arguments(int argc, char *const *argv)
 {
-    for (int i = 1; i + 1 < argc; i++) {
-        if (strcmp(argv[i], "-lg:prof") == 0 || strcmp(argv[i], "-hl:prof") == 0)
-            legion_profiles = strtol(argv[i + 1], NULL, 10) > 0;
-    }
+    see_variable("REALM_DEFAULT_ARGS");
+    see_variable("LEGION_DEFAULT_ARGS");
+    for (int i = 1; i + 1 < argc; i++)
+        see_flag(argv[i], argv[i + 1]);
 }
 
 /* None is a status, since Realm treats a failure differently if anyone asks for that. */
@@ -75,7 +94,6 @@ static const char *start(rsc_profiler *profiler)
                    ? NULL
                    : "Legion's profiler has them (-lg:prof)";
     rsci_consumer_set(RSCI_CONSUMER_OPERATIONS, rsci_take_answer);
-    rsci_consumer_set(RSCI_CONSUMER_EVENTS, rsci_take_input);
     atomic_store_explicit(&rsci_operations_profiler, profiler, memory_order_release);
     return NULL;
 }

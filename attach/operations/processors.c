@@ -8,7 +8,6 @@
 
 enum {
     MOST_PROCESSORS = 1 << 12, /* a handle's last bits are its index on its rank */
-    UTILITY_KIND = 3
 };
 
 /* A recorder is stored with release, after the rest. */
@@ -19,7 +18,6 @@ static struct processor {
 } processors[MOST_PROCESSORS];
 
 static uint32_t processors_end;
-static _Atomic rsc_processor for_probes; /* relaxed: it publishes nothing */
 
 /* Machine and ProcessorQuery each hold a pointer. This is large enough to be returned in memory, as
  * a class with a destructor is. */
@@ -53,9 +51,8 @@ bool rsci_processors_init(void)
 
 static const char *name_of_kind(unsigned kind)
 {
-    static const char *const names[] = {
-        [1] = "gpu",    [2] = "cpu",   [UTILITY_KIND] = "utility", [4] = "io", [6] = "set",
-        [7] = "openmp", [8] = "python"};
+    static const char *const names[] = {[1] = "gpu", [2] = "cpu",    [3] = "utility", [4] = "io",
+                                        [6] = "set", [7] = "openmp", [8] = "python"};
     return kind < RSCI_COUNT_OF(names) && names[kind] ? names[kind] : "processor";
 }
 
@@ -74,8 +71,6 @@ static void add(rsc_profiler *profiler, rsc_processor processor)
     pthread_mutex_init(&processors[index].lock, NULL);
     atomic_store_explicit(&processors[index].recorder, recorder, memory_order_release);
     processors_end = RSCI_MAX(processors_end, index + 1);
-    if (kind == UTILITY_KIND || !atomic_load_explicit(&for_probes, memory_order_relaxed))
-        atomic_store_explicit(&for_probes, processor, memory_order_relaxed);
 }
 
 static void add_all(void)
@@ -129,10 +124,4 @@ rsc_recorder *rsci_processor_lock(rsc_processor processor)
 void rsci_processor_unlock(rsc_processor processor)
 {
     pthread_mutex_unlock(&processors[processor % MOST_PROCESSORS].lock);
-}
-
-rsc_processor rsci_processor_for_probes(void)
-{
-    find_all();
-    return atomic_load_explicit(&for_probes, memory_order_relaxed);
 }

@@ -23,7 +23,4 @@ void rsci_processors_close(void);
 rsc_recorder *rsci_processor_lock(rsc_processor processor);
 void rsci_processor_unlock(rsc_processor processor);
 
-/* Where probe tasks run: a utility processor if there is one. 0 if there is none at all. */
-rsc_processor rsci_processor_for_probes(void);
-
 #endif

@@ -52,9 +52,6 @@ enum {
 /* The numbers travel between ranks. */
 enum rsci_consumer {
     RSCI_CONSUMER_OPERATIONS,
-    RSCI_CONSUMER_EVENTS,
-    RSCI_CONSUMER_BARRIERS,
-    RSCI_CONSUMER_REQUESTS,
     RSCI_CONSUMERS
 };
 

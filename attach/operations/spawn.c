@@ -1,6 +1,4 @@
-#include "attach/operations/spawn.h"
-
-#include <limits.h>
+/* Realm's ways to launch a task. */
 #include <stdlib.h>
 
 #include "attach/library.h"
@@ -90,13 +88,4 @@ RSCI_HOOK("realm_processor_spawn", int, processor_spawn, void *runtime, rsc_proc
                               RSCI_RETURN_ADDRESS);
     return RSCI_ORIGINAL(processor_spawn)(runtime, processor, task, arguments, size, requests,
                                           precondition, priority, finish);
-}
-
-void rsci_spawn_probe(rsc_processor processor, rsc_event precondition,
-                      const struct rsci_question *question)
-{
-    struct rsci_request_room room;
-    RSCI_ORIGINAL(spawn_with_requests)
-    (&processor, RSCI_NO_OP_TASK, NULL, 0, rsci_request_add(&room, NULL, question), precondition,
-     INT_MAX / 2);
 }

@@ -39,6 +39,11 @@ def test_the_exit_status_is_the_programs(realm, tmp_path):
     assert report(tmp_path)["run"]["complete"]
 
 
+def test_a_program_that_ends_in_runtime_run_finishes_its_log(realm, tmp_path):
+    realm.profile(tmp_path, 1, "work", "-run", 1)
+    assert report(tmp_path)["run"]["complete"]
+
+
 def test_job_time_is_realms_clock(realm, tmp_path):
     done = realm.profile(tmp_path, 1, "work", "-idle", 200)
     printed_ns = int(lines_of(done, "time")[0].split()[1])

@@ -147,8 +147,17 @@ def test_a_sample_keeps_exact_totals(realm, tmp_path):
     assert sum(kept) == pytest.approx(20_000, rel=0.5)
 
 
-def test_legions_profiler_keeps_the_layer_off(realm, tmp_path):
-    done = realm.profile(tmp_path, 1, "operations", "-tasks", TASKS, "-lg:prof", 1, flags=TRACE)
+def test_events_that_never_fire_do_not_spoil_the_shutdown(realm, tmp_path):
+    # After wait_for_shutdown(), a Realm with assertions would object to them by itself.
+    realm.profile(tmp_path, 1, "operations", "-loose", 1, "-run", 1, flags=TRACE)
+    assert report(tmp_path)["run"]["complete"]
+
+
+@pytest.mark.parametrize("variable", [None, "REALM_DEFAULT_ARGS", "LEGION_DEFAULT_ARGS"])
+def test_legions_profiler_keeps_the_layer_off(realm, tmp_path, variable):
+    setting, words = ((f"{variable}=-lg:prof 1",), ()) if variable else ((), ("-lg:prof", 1))
+    before = ("env", *setting, RSCOPE, "run", "-prof:dir", tmp_path, *TRACE, "--")
+    done = realm.run(1, "operations", "-tasks", TASKS, *words, before=before)
     assert "operations are not measured: Legion's profiler has them" in done.stderr
     assert report(tmp_path)["ops"]["kinds"] is None
     assert records(tmp_path, "operation") == []

@@ -72,6 +72,13 @@ inline Realm::AddressSpace ranks()
 
 using Tasks = std::map<Realm::Processor::TaskFuncID, Realm::Processor::TaskFuncPtr>;
 
+// With -run 1 the job starts by Runtime::run(), and its top task has to end with this.
+inline void end_top_task()
+{
+    if (option("-run", 0))
+        Realm::Runtime::get_runtime().shutdown();
+}
+
 // `before_start` runs on every rank, once Realm is configured.
 inline int run_job(
     int argc, char **argv, const Tasks &tasks, const std::function<void()> &before_start = [] {})
@@ -85,6 +92,11 @@ inline int run_job(
     runtime.start();
     for (const auto &[id, task] : tasks)
         runtime.register_task(id, task);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    if (option("-run", 0))
+        runtime.run(TOP_TASK);
+#pragma GCC diagnostic pop
     Realm::Event done = runtime.collective_spawn(cpu_of(0), TOP_TASK, nullptr, 0);
     runtime.shutdown(done, static_cast<int>(option("-status", 0)));
     return runtime.wait_for_shutdown();

@@ -4,6 +4,7 @@
 //   -path US   a chain of tasks of that length, twice round the ranks, after shorter ones
 //   -c N       N tasks through the C API, if this Realm has one
 //   -empty N   a chain of N empty tasks, for timing
+//   -loose 1   leaves a merger and a user event behind that wait for ever
 //   -gate 1    first prints "waiting" and reads a line
 #include <atomic>
 #include <cstdio>
@@ -178,8 +179,14 @@ TASK(top)
         count_out(tasks, here);
     if (long us = option("-path", 0))
         plant_path(us);
+    if (option("-loose", 0)) {
+        Event never = UserEvent::create_user_event();
+        UserEvent::create_user_event().trigger(
+            Event::merge_events(never, UserEvent::create_user_event()));
+    }
     use_c_api(option("-c", 0), here);
     run_empty(option("-empty", 0), here);
+    end_top_task();
 }
 
 int main(int argc, char **argv)

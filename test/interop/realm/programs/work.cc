@@ -61,6 +61,7 @@ TASK(top)
     for (const std::string &word : words)
         std::printf("word %s\n", word.c_str());
     std::printf("time %lld\n", Clock::current_time_in_nanoseconds());
+    end_top_task();
 }
 
 int main(int argc, char **argv)

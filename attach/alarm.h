@@ -3,10 +3,10 @@
  * Note [Alarms]
  * A no-op task behind the event would do, but Realm aborts at shutdown if a task is still waiting.
  * It does not mind an arrival that is. So an alarm is an arrival of count 0, deferred until the
- * event, at a barrier of our own that never triggers. Its reduction value is the sighting, and the
- * reduction's operator is the callback. */
-#ifndef ATTACH_BARRIERS_ALARM_H
-#define ATTACH_BARRIERS_ALARM_H
+ * event, at a barrier of our own that never triggers. Its reduction value is the call to make,
+ * and the reduction's operator makes it. */
+#ifndef ATTACH_ALARM_H
+#define ATTACH_ALARM_H
 
 #include <rscope/host.h>
 
@@ -19,10 +19,13 @@ struct rsci_realm_barrier {
     uint64_t timestamp;
 };
 
-/* False if this Realm lacks the means. `ring` runs on any thread, and may not call Realm. */
-bool rsci_alarms_init(void (*ring)(struct rsc_sighting sighting));
+#define RSCI_ALARM_NOTE_BYTES 64
 
-/* Any thread. It may ring at once. Realm takes the event's poison as it would at any barrier. */
-void rsci_alarm_set(rsc_event event, struct rsc_sighting sighting);
+/* False if this Realm lacks the means. */
+bool rsci_alarms_init(void);
+
+/* Any thread. `ring` gets a copy of the note, perhaps at once, and may not call Realm. Realm aborts
+ * if the event is poisoned, as at any barrier. */
+void rsci_alarm_set(rsc_event event, void (*ring)(const void *note), struct rsc_bytes note);
 
 #endif

@@ -1,5 +1,6 @@
-#include "attach/barriers/alarm.h"
+#include "attach/alarm.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -33,12 +34,15 @@ static struct {
                    const void *value, size_t value_bytes);
 } realm;
 
-static void (*ring_alarm)(struct rsc_sighting sighting);
+struct call {
+    void (*ring)(const void *note);
+    uint64_t note[RSCI_ALARM_NOTE_BYTES / sizeof(uint64_t)];
+};
+
 static struct rsci_realm_barrier our_barrier;
 
-bool rsci_alarms_init(void (*ring)(struct rsc_sighting sighting))
+bool rsci_alarms_init(void)
 {
-    ring_alarm = ring;
     realm.get_runtime = rsci_realm_symbol("_ZN5Realm7Runtime11get_runtimeEv");
     realm.register_reduction =
         rsci_realm_symbol("_ZN5Realm7Runtime18register_reductionEiPKNS_18ReductionOpUntypedE");
@@ -54,16 +58,16 @@ static void apply(void *left, size_t left_stride, const void *right, size_t righ
                   size_t count, const void *user_data)
 {
     (void)left, (void)left_stride, (void)right_stride, (void)count, (void)user_data;
-    struct rsc_sighting sighting;
-    memcpy(&sighting, right, sizeof sighting);
-    ring_alarm(sighting);
+    struct call call;
+    memcpy(&call, right, sizeof call);
+    call.ring(call.note);
 }
 
 /* At the first alarm, since Realm may tell the other ranks of a new reduction. */
 static void make_barrier(void)
 {
     uint64_t nothing = 0;
-    struct reduction reduction = {sizeof reduction, sizeof nothing, sizeof(struct rsc_sighting),
+    struct reduction reduction = {sizeof reduction, sizeof nothing, sizeof(struct call),
                                   .apply_exclusively = apply, .apply = apply};
     void *runtime;
     rsc_event done = RSC_NO_EVENT;
@@ -73,13 +77,17 @@ static void make_barrier(void)
             : realm.register_reduction(&runtime, REDUCTION_ID, &reduction))
         our_barrier = realm.create_barrier(1, REDUCTION_ID, &nothing, sizeof nothing);
     else
-        rsci_warn("barriers are not measured: the program has the reduction id %d", REDUCTION_ID);
+        rsci_warn("barriers and mergers are not measured: the program has the reduction id %d",
+                  REDUCTION_ID);
 }
 
-void rsci_alarm_set(rsc_event event, struct rsc_sighting sighting)
+void rsci_alarm_set(rsc_event event, void (*ring)(const void *note), struct rsc_bytes note)
 {
+    struct call call = {.ring = ring};
+    assert(note.size <= sizeof call.note);
+    memcpy(call.note, note.data, note.size);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_barrier);
     if (our_barrier.event)
-        realm.arrive(&our_barrier, 0, event, &sighting, sizeof sighting);
+        realm.arrive(&our_barrier, 0, event, &call, sizeof call);
 }
