@@ -18,6 +18,11 @@ static bool holds(const Elf64_Phdr *segment, uintptr_t offset)
     return offset >= segment->p_vaddr && offset - segment->p_vaddr < segment->p_memsz;
 }
 
+static void *pointer_to(uintptr_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): the loader deals in numbers */
+}
+
 static uintptr_t page_of(uintptr_t address)
 {
     return address & -(uintptr_t)getpagesize();
@@ -33,7 +38,7 @@ static int match(struct dl_phdr_info *info, size_t size, void *context)
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
          segment++) {
         if (segment->p_type == PT_DYNAMIC)
-            object->dynamic = (const Elf64_Dyn *)(object->base + segment->p_vaddr);
+            object->dynamic = pointer_to(object->base + segment->p_vaddr);
         else if (segment->p_type == PT_LOAD && holds(segment, offset))
             object->protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
                                  (segment->p_flags & PF_X ? PROT_EXEC : 0);
@@ -54,7 +59,7 @@ bool rsci_patch_pointer(void **place, void *value)
         return false;
     while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
         continue;
-    void *page = (void *)page_of(object.wanted);
+    void *page = pointer_to(page_of(object.wanted));
     bool is_open = mprotect(page, 1, object.protection | PROT_WRITE) == 0;
     if (is_open) {
         /* Publishes what the hook needs, to whichever thread calls through it next. */
@@ -78,7 +83,7 @@ static uintptr_t entry(const struct object *object, Elf64_Sxword tag)
 static const void *table(const struct object *object, Elf64_Sxword tag)
 {
     uintptr_t address = entry(object, tag);
-    return (const void *)(address && address < object->base ? address + object->base : address);
+    return pointer_to(address && address < object->base ? address + object->base : address);
 }
 
 static bool redirect_in(const struct object *object, Elf64_Sxword relocations_tag,
@@ -92,7 +97,7 @@ static bool redirect_in(const struct object *object, Elf64_Sxword relocations_ta
         size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         if (symbol && relocations[i].r_addend == 0 &&
             strcmp(names + symbols[symbol].st_name, name) == 0)
-            found |= rsci_patch_pointer((void **)(object->base + relocations[i].r_offset), hook);
+            found |= rsci_patch_pointer(pointer_to(object->base + relocations[i].r_offset), hook);
     }
     return found;
 }
