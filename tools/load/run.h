@@ -46,6 +46,7 @@ struct rsci_node_log {
     struct rsci_audit_record audit; /* the last one */
     bool audited;
     uint64_t records_in_gaps;
+    uint64_t threads;                  /* one more than the highest number of any */
     struct rsci_standstill standstill; /* by its last pulse, in local time */
 };
 

@@ -141,6 +141,9 @@ static void note_record(void *context, const struct rsci_record *record)
     case RSCI_RECORD_KIND:
         note_kind(run, log->node, &record->kind);
         break;
+    case RSCI_RECORD_THREAD:
+        log->threads = RSCI_MAX(log->threads, record->thread.thread + 1);
+        break;
     case RSCI_RECORD_AUDIT:
         log->audit = record->audit;
         log->audited = true;

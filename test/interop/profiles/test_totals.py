@@ -4,7 +4,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import pandas
 import pytest
 from hatchet import GraphFrame
 from readers import FORMATS, Figures, paths_of, read, totals
@@ -102,10 +101,16 @@ def test_tau_has_each_thread(planted: Path, tmp_path: Path) -> None:
     assert worker[()].ns == processor[()].ns == 1000 * MS
 
 
-def test_tau_of_unlike_nodes_loads_without_string_columns(planted: Path, tmp_path: Path) -> None:
+def test_tau_of_unlike_nodes_loads(planted: Path, tmp_path: Path) -> None:
     runs = [planted / "sample", planted / "lone-worker"]
-    with pandas.option_context("future.infer_string", False):
-        assert_as_reported("tau", totals(read("tau", tmp_path, *runs)), *map(report, runs))
+    assert_as_reported("tau", totals(read("tau", tmp_path, *runs)), *map(report, runs))
+
+
+@pytest.mark.parametrize("until", ["1ns", "1500us", "50ms"])
+def test_tau_of_a_moment_loads(until: str, planted: Path, jobs: Path, tmp_path: Path) -> None:
+    for logs in (planted / "sample", jobs / "jam"):
+        frame = read("tau", tmp_path, logs, "--until", until)
+        assert not frame.dataframe["name"].isna().any()
 
 
 @pytest.mark.parametrize("form", FORMATS)

@@ -7,6 +7,10 @@
 #include "tools/export/tau/file.h"
 #include "tools/view/words.h"
 
+enum {
+    MOST_FILLED_THREADS = 256
+};
+
 static const char *const own_keys[] = {"Metric Name", "Node Name", "Thread Name", NULL};
 
 static void add_text(struct rsci_tau_file *contents, const char *name, const char *text)
@@ -102,27 +106,41 @@ static void add_other_states(struct rsci_tau_file *contents, const struct rsci_r
     }
 }
 
-static void write_threads(const struct rsci_profile *profile, const struct rsci_gains *node,
-                          struct rsci_region_tree *states)
+static void write_thread(const struct rsci_profile *profile, const struct rsci_site *site,
+                         struct rsci_region_tree *states, uint64_t thread, const char *name)
 {
+    rsci_region_tree_settle(states);
+    struct rsci_tau_file contents = {.tree = states};
+    add_other_states(&contents, states);
+    for (size_t i = 0; i < rsci_region_tree_present_count(&profile->tree); i++)
+        add_other(&contents, rsci_region_tree_present(&profile->tree, i));
+    write_file(profile, site, thread + 1, name, &contents);
+    rsci_region_tree_clear(states);
+}
+
+/* Under pandas 3, Hatchet fails unless all nodes have the same threads. */
+static void write_threads(const struct rsci_profile *profile, const struct rsci_gains *node,
+                          struct rsci_region_tree *states, uint64_t least_threads)
+{
+    bool is_written[MOST_FILLED_THREADS] = {false};
     for (size_t i = 0; i < node->growths.count; i++) {
         const struct rsci_thread_record *thread = add_thread(states, node, i);
         if (!thread)
             continue;
-        rsci_region_tree_settle(states);
-        struct rsci_tau_file contents = {.tree = states};
-        add_other_states(&contents, states);
-        for (size_t j = 0; j < rsci_region_tree_present_count(&profile->tree); j++)
-            add_other(&contents, rsci_region_tree_present(&profile->tree, j));
-        write_file(profile, node->site, thread->thread + 1, thread->name, &contents);
-        rsci_region_tree_clear(states);
+        write_thread(profile, node->site, states, thread->thread, thread->name);
+        if (thread->thread < least_threads)
+            is_written[thread->thread] = true;
+    }
+    for (uint64_t thread = 0; thread < least_threads; thread++) {
+        if (!is_written[thread])
+            write_thread(profile, node->site, states, thread, "no time");
     }
 }
 
 /* The run's metadata is in one file only, since its list of hosts grows with the job. */
 static void write_node(void *context, struct rsci_profile *profile, const struct rsci_gains *node)
 {
-    (void)context;
+    const uint64_t *least_threads = context;
     struct rsci_region_tree states;
     rsci_region_tree_init(&states, NULL, &node->site->run->damage);
     for (size_t i = 0; i < node->growths.count; i++)
@@ -135,14 +153,18 @@ static void write_node(void *context, struct rsci_profile *profile, const struct
     add_other_states(&contents, &states);
     add_events(&contents, &profile->tree, node);
     write_file(profile, node->site, 0, "whole node", &contents);
-    write_threads(profile, node, &states);
+    write_threads(profile, node, &states, *least_threads);
     rsci_region_tree_fini(&states);
 }
 
 static rsc_status write_tau(const struct rsci_export *job)
 {
+    uint64_t threads = 0;
+    for (size_t i = 0; i < job->scene->site_count; i++)
+        threads = RSCI_MAX(threads, job->scene->sites[i].log->threads);
+    threads = RSCI_MIN(threads, MOST_FILLED_THREADS);
     struct rsci_profile profile;
-    rsci_profile_read(&profile, job, rsci_tau_spell, write_node, NULL);
+    rsci_profile_read(&profile, job, rsci_tau_spell, write_node, &threads);
     rsci_profile_fini(&profile);
     return RSC_OK;
 }
