@@ -64,7 +64,8 @@ static void add_run(struct forge *forge, int64_t time)
 {
     FORGE(forge, RUN, run, local(forge, time), steady.nodes, (uint64_t)(STEADY_UNIX_NS + time),
           "solver", "solver -prof", steady.host, steady.process, RSC_VERSION, STEADY_BIN_NS,
-          RSC_LEVEL_BINNED, RSC_LEVEL_BINNED, RSC_LEVEL_BINNED, RSC_LEVEL_BINNED, .keep_bytes = 0);
+          RSC_LEVEL_BINNED, RSC_LEVEL_BINNED, RSC_LEVEL_BINNED, RSC_LEVEL_BINNED,
+          .send_evidence = steady.send_evidence);
     FORGE(forge, CLOCK, clock, .time = local(forge, time), .offset_ns = -local(forge, 0));
 }
 

@@ -21,6 +21,7 @@ extern struct steady_job {
     const char *task;
     const char *host;
     uint64_t process;
+    enum rsc_send_evidence send_evidence;
 
     uint32_t straggler; /* its processor is busy 90%, and it is last at the barrier by 40 ms */
     int64_t straggles_from;

@@ -1,4 +1,7 @@
 /* What a report says, and refrains from saying, when its host has no acknowledgements. */
+#include <stdlib.h>
+
+#include "test/model/modelled.h"
 #include "test/tools/stage.h"
 
 static void see_completions(struct rsc_host *host)
@@ -59,9 +62,44 @@ START_TEST(without_sends_only_the_receiving_side_is_told)
 }
 END_TEST
 
+static void stage_receipts(void (*adjust)(struct rsc_host *host))
+{
+    stage_start_as("-prof", adjust);
+    rsc_probe_received(sim_link(2, 1), kinds.ping, 10);
+    rsc_probe_handled(sim_link(2, 1), NULL, kinds.ping, 10, INT64_MIN, 5 * RSCI_US);
+    stage_report();
+}
+
+static bool file_has(const char *path, const char *text)
+{
+    char *contents = read_file(path);
+    bool has_it = strstr(contents, text) != NULL;
+    free(contents);
+    return has_it;
+}
+
+START_TEST(sends_that_are_not_seen_are_left_out_of_exports_and_diffs)
+{
+    bool sees_sends = _i;
+    stage_receipts(sees_sends ? see_completions : see_no_sends);
+    const char *gauges = listed(MODEL(.path = STAGE_LOGS), "gauge");
+    ck_assert_contains(gauges, "2: received");
+    ck_assert_int_eq(strstr(gauges, "2: sent") != NULL, sees_sends);
+    model_release();
+    ck_assert_exits(RSCOPE("export", STAGE_LOGS, "--to", "cali", "-o", "run.cali"), 0);
+    ck_assert_int_eq(file_has("run.cali", "Bytes sent/s"), sees_sends);
+    ck_assert_exits(RUN("cp", "-r", STAGE_LOGS, "copy"), 0);
+    struct command diff = RSCOPE("diff", STAGE_LOGS, "copy");
+    ck_assert_exits(diff, 0);
+    const char *left_out = strstr(diff.out, "so left out");
+    ck_assert_int_eq(left_out && strstr(left_out, "bytes"), !sees_sends);
+}
+END_TEST
+
 SUITE(evidence)
 {
     TCase *reports = sim_add_case(suite, "reports");
     tcase_add_loop_test(reports, only_acknowledgements_convict_a_link, 0, RSCI_COUNT_OF(hosts));
     tcase_add_test(reports, without_sends_only_the_receiving_side_is_told);
+    tcase_add_loop_test(reports, sends_that_are_not_seen_are_left_out_of_exports_and_diffs, 0, 2);
 }

@@ -76,6 +76,22 @@ START_TEST(congestion_counts_at_both_ends)
 }
 END_TEST
 
+START_TEST(sends_that_are_not_seen_are_not_drawn_as_zero)
+{
+    for (uint32_t node = 0; node < 2; node++) {
+        struct forge forge = {.header = {.run_id = FORGED_RUN, .node = node}};
+        FORGE(&forge, RUN, run, .nodes = 2, .program = "solver", .interval_ns = BIN_NS,
+              .network_level = RSC_LEVEL_BINNED, .send_evidence = RSC_EVIDENCE_NONE);
+        forge_save(&forge, 4 * BIN_NS);
+    }
+    json_t *data = page_data();
+    assert_json_at(FIGURE(data, BYTES_HANDLED), "nodes", "[0,0]");
+    assert_json_at(FIGURE(data, BYTES_SENT), "nodes", "null");
+    assert_json_at(FIGURE(data, CONGESTED_IN), "nodes", "null");
+    assert_json_at(FIGURE(data, CONGESTED_OUT), "nodes", "null");
+}
+END_TEST
+
 START_TEST(no_congestion_is_claimed_while_a_sender_lacks_bins)
 {
     for (uint32_t node = 0; node < 3; node++) {
@@ -365,6 +381,7 @@ SUITE(html)
     TCase *data = add_case(suite, "data");
     tcase_add_test(data, figures_are_the_sample_jobs);
     tcase_add_test(data, congestion_counts_at_both_ends);
+    tcase_add_test(data, sends_that_are_not_seen_are_not_drawn_as_zero);
     tcase_add_test(data, no_congestion_is_claimed_while_a_sender_lacks_bins);
     tcase_add_test(data, kinds_share_a_late_bin_with_their_worker);
     tcase_add_test(data, summary_has_totals_only);

@@ -46,6 +46,19 @@ static const char *busiest_task(const struct rsci_top_picture *picture)
     return ((struct rsci_kind_cost *)rsci_table_at(&picture->judged.report.workers.tasks, 0))->name;
 }
 
+START_TEST(sends_that_are_not_seen_are_not_zero)
+{
+    steady_start(2);
+    steady.send_evidence = RSC_EVIDENCE_NONE;
+    const struct rsci_top_picture *picture = watch(_i, 0, 3, 1);
+    assert_figure(picture->nodes[1], RECEIVED, 100000);
+    ck_assert(isnan(picture->nodes[1].figures[RSCI_TOP_SENT]));
+    ck_assert(isnan(picture->nodes[1].figures[RSCI_TOP_CONGESTED]));
+    ck_assert(isnan(picture->figures[RSCI_TOP_SENT]));
+    ck_assert(!((struct rsci_close_peer *)rsci_table_at(&picture->close_up->peers, 0))->sees_sends);
+}
+END_TEST
+
 START_TEST(figures_are_those_of_the_last_seconds)
 {
     steady_start(4);
@@ -545,6 +558,7 @@ SUITE(top_figures)
 {
     TCase *both = add_case(suite, "either way");
     tcase_add_loop_test(both, figures_are_those_of_the_last_seconds, 0, WAYS);
+    tcase_add_loop_test(both, sends_that_are_not_seen_are_not_zero, 0, WAYS);
     tcase_add_loop_test(both, a_finding_comes_and_goes_with_its_trouble, 0, WAYS);
     tcase_add_loop_test(both, congestion_counts_only_within_the_window, 0, WAYS);
     tcase_add_loop_test(both, a_silent_node_has_no_figures_and_hides_no_others, 0, WAYS);

@@ -184,6 +184,8 @@ static bool was_measured(const struct rsci_run_report *report, enum rsci_figure 
     const struct rsci_time_split *workers = &report->workers.workers;
     if (figure == RSCI_FIGURE_DESCHEDULED && workers->descheduled_threads < workers->threads)
         return false;
+    if (domain == RSC_DOMAIN_NETWORK && report->run->send_evidence == RSC_EVIDENCE_NONE)
+        return false;
     uint32_t nodes = figure == RSCI_FIGURE_CONGESTION ? coverage->binned : coverage->summary;
     return nodes == report->run->nodes_read && !coverage->level_changed;
 }

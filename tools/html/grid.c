@@ -73,7 +73,8 @@ static void cut_columns(struct rsci_grid *grid, const struct rsci_run_report *re
 void rsci_grid_init(struct rsci_grid *grid, const struct rsci_diagnosis *diagnosis,
                     const struct rsci_node_bins *node_bins)
 {
-    *grid = (struct rsci_grid){.node_bins = node_bins, .nodes = diagnosis->report->run->node_count};
+    const struct rsci_run *run = diagnosis->report->run;
+    *grid = (struct rsci_grid){.run = run, .node_bins = node_bins, .nodes = run->node_count};
     cut_rows(grid, diagnosis);
     cut_columns(grid, diagnosis->report);
 }

@@ -9,6 +9,7 @@
 #define RSCI_GRID_MOST_COLUMNS 1200
 
 struct rsci_grid {
+    const struct rsci_run *run;
     const struct rsci_node_bins *node_bins; /* of each node */
     uint32_t nodes;
     struct rsci_axis axis; /* from the first bin of any node */

@@ -178,11 +178,21 @@ static void add_episodes(struct rsci_node_figures *figures, const struct rsci_ta
 
 /* ---- The time in which they came about ---- */
 
+static bool is_blind_to(const struct rsci_node_figures *figures, enum rsci_node_figure figure,
+                        uint32_t node)
+{
+    const struct rsci_node_log *log = rsci_run_node(figures->grid->run, node);
+    return table[figure].domain == RSC_DOMAIN_NETWORK && figure != RSCI_FIGURE_BYTES_HANDLED &&
+           log && log->send_evidence == RSC_EVIDENCE_NONE;
+}
+
 static void add_own_time(struct rsci_node_figures *figures, enum rsci_node_figure figure)
 {
     const struct rsci_grid *grid = figures->grid;
     enum basis basis = table[figure].basis;
     for (uint32_t node = 0; node < grid->nodes; node++) {
+        if (is_blind_to(figures, figure, node))
+            continue;
         const struct rsci_bins *bins = bins_of(grid, figure, node);
         rsci_bins_cover(bins, &grid->axis, row_of(grid, figures->cells[figure].ns, node));
         figures->nodes[figure].ns[node] = basis == TIME          ? bins->summary_ns
@@ -196,6 +206,7 @@ static bool is_witness(const struct rsci_node_figures *figures, enum rsci_node_f
                        uint32_t node)
 {
     return bins_of(figures->grid, figure, node)->binned_ns > 0 &&
+           !is_blind_to(figures, figure, node) &&
            (table[figure].domain != RSC_DOMAIN_BARRIER || figures->owns_barrier[node]);
 }
 

@@ -88,6 +88,7 @@ static void add_traffic(const struct looking *looking, const struct rsci_traffic
                                       : NULL;
     if (!row)
         return;
+    row->sees_sends = close_up->sees_sends;
     uint64_t waiting_bytes = rsci_excess(total->queued_bytes, total->acknowledged_bytes);
     uint64_t bytes = 0;
     rsci_accumulate(&bytes, growth->queued_bytes);
@@ -143,6 +144,7 @@ struct rsci_close_up *rsci_close_up_create(const struct rsci_top_window *window,
         .process = run ? run->process : 0,
         .span_ns = part.end - part.start,
         .has_traffic = run && run->network_level != RSC_LEVEL_OFF,
+        .sees_sends = run && run->send_evidence < RSC_EVIDENCE_NONE,
         .threads = RSCI_TABLE("threads", NULL),
         .kinds = RSCI_TABLE("kinds", NULL),
         .peers = RSCI_TABLE("peers", NULL),

@@ -24,6 +24,7 @@ struct rsci_close_kind {
 
 struct rsci_close_peer {
     uint64_t node;
+    bool sees_sends; /* or else what is sent and waiting is not known */
     uint64_t sent_bytes;
     uint64_t received_bytes;
     uint64_t waiting; /* messages for it that it has not acknowledged, now */
@@ -47,6 +48,7 @@ struct rsci_close_up {
     struct rsci_time_split workers;
     uint64_t ready_tasks;
     bool has_traffic;
+    bool sees_sends;
     uint64_t sent_bytes;
     uint64_t received_bytes;
 

@@ -104,7 +104,8 @@ static void take_totals(struct rsci_top_node *row, const struct rsci_close_up *c
     row->figures[RSCI_TOP_READY] = processors->threads ? (double)close_up->ready_tasks : NAN;
     if (!close_up->has_traffic)
         return;
-    row->figures[RSCI_TOP_SENT] = rsci_close_up_rate(close_up, close_up->sent_bytes);
+    if (close_up->sees_sends)
+        row->figures[RSCI_TOP_SENT] = rsci_close_up_rate(close_up, close_up->sent_bytes);
     row->figures[RSCI_TOP_RECEIVED] = rsci_close_up_rate(close_up, close_up->received_bytes);
 }
 

@@ -1,4 +1,6 @@
 /* The page about one node. */
+#include <math.h>
+
 #include "tools/load/figures.h"
 #include "tools/view/top_parts.h"
 
@@ -88,7 +90,7 @@ static void draw_kinds(struct rsci_pen *pen, const struct rsci_close_up *close_u
 static void draw_bytes(struct rsci_pen *pen, double bytes)
 {
     rsci_pen_right(pen, bytes > 0 ? RSCI_PLAIN_STYLE : RSCI_FAINT, RSCI_SIZE_WIDTH + 1,
-                   rsci_bytes_words(bytes).text);
+                   isnan(bytes) ? "-" : rsci_bytes_words(bytes).text);
 }
 
 static void draw_peers(struct rsci_pen *pen, const struct rsci_close_up *close_up)
@@ -100,11 +102,11 @@ static void draw_peers(struct rsci_pen *pen, const struct rsci_close_up *close_u
         const struct rsci_close_peer *peer = rsci_table_at(&close_up->peers, i);
         rsci_pen_right(pen, RSCI_PLAIN_STYLE, NODE_WIDTH,
                        rsci_words_of("%" PRIu64, peer->node).text);
-        draw_bytes(pen, rsci_close_up_rate(close_up, peer->sent_bytes));
+        draw_bytes(pen, peer->sees_sends ? rsci_close_up_rate(close_up, peer->sent_bytes) : NAN);
         draw_bytes(pen, rsci_close_up_rate(close_up, peer->received_bytes));
         rsci_pen_right(pen, peer->waiting ? RSCI_PLAIN_STYLE : RSCI_FAINT, COUNT_WIDTH,
-                       rsci_count_words(peer->waiting).text);
-        draw_bytes(pen, (double)peer->waiting_bytes);
+                       peer->sees_sends ? rsci_count_words(peer->waiting).text : "-");
+        draw_bytes(pen, peer->sees_sends ? (double)peer->waiting_bytes : NAN);
         rsci_pen_write(pen, RSCI_PLAIN_STYLE, " %s", peer->what ? peer->what : "");
         rsci_pen_end_line(pen);
     }

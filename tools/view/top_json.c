@@ -125,10 +125,10 @@ static json_t *peer_json(const void *row)
 {
     const struct rsci_close_peer *peer = row;
     return RSCI_JSON({"node", rsci_json_number(peer->node)},
-                     {"sent_bytes", rsci_json_number(peer->sent_bytes)},
+                     {"sent_bytes", rsci_json_number_if(peer->sees_sends, peer->sent_bytes)},
                      {"received_bytes", rsci_json_number(peer->received_bytes)},
-                     {"waiting", rsci_json_number(peer->waiting)},
-                     {"waiting_bytes", rsci_json_number(peer->waiting_bytes)},
+                     {"waiting", rsci_json_number_if(peer->sees_sends, peer->waiting)},
+                     {"waiting_bytes", rsci_json_number_if(peer->sees_sends, peer->waiting_bytes)},
                      {"what", rsci_json_text(peer->what)});
 }
 

@@ -120,6 +120,8 @@ void rsci_gauges_begin(struct rsci_reading *reading)
         rsci_reading_time(reading, reading->site->log->earliest);
     for (size_t i = 0; i < FIXED_GAUGES; i++)
         gauges->fixed[i] = gauge_named(reading, fixed[i].name, fixed[i].unit);
+    if (reading->site->log->send_evidence == RSC_EVIDENCE_NONE)
+        gauges->fixed[SENT] = gauges->fixed[BACKLOG] = NULL;
 }
 
 /* The share is 0 from the end of a round, unless the next one follows at once. */

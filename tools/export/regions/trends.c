@@ -12,8 +12,11 @@ void rsci_trends_init(struct rsci_trends *trends, const struct rsci_scene *scene
     for (size_t i = 0; i < scene->site_count; i++) {
         const struct rsci_node_log *log = scene->sites[i].log;
         bin_ns = RSCI_MAX(bin_ns, (int64_t)log->interval_ns);
-        for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++)
-            trends->has_bins[domain] |= log->levels[domain] >= RSC_LEVEL_BINNED;
+        for (enum rsc_domain domain = 0; domain < RSCI_DOMAINS; domain++) {
+            /* The network's rates are all of sending. */
+            bool is_blind = domain == RSC_DOMAIN_NETWORK && log->send_evidence == RSC_EVIDENCE_NONE;
+            trends->has_bins[domain] |= log->levels[domain] >= RSC_LEVEL_BINNED && !is_blind;
+        }
     }
     trends->axis = rsci_axis_over(scene->from, scene->to, bin_ns);
 }
