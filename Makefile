@@ -41,7 +41,11 @@ NO_NVTX := profiling/sink/no_nvtx.c
 CORE_BUT_NVTX := $(call objects,$(filter-out $(NVTX) $(NO_NVTX),$(call sources,profiling)))
 CORE := $(CORE_BUT_NVTX) $(call objects,$(if $(NVTX_INCLUDE),$(NVTX),$(NO_NVTX)))
 RUNTIME := $(call objects,$(call sources,bgwork network runtime))
-ATTACH := $(call objects,$(call sources,attach))
+ATTACH := $(call objects,$(filter-out attach/wrap/offer.c,$(call sources,attach)))
+WRAP := $(BUILD)/lib/rscope-wrap
+# Its stubs are x86-64 code.
+WRAP_OPTION := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)), \
+                   $(addprefix $(WRAP)/,stubs.o options exports layout) $(BUILD)/lib/pkgconfig/rscope-wrap.pc)
 PAGE := $(BUILD)/obj/tools/html/page
 TOOL := $(call objects,$(call sources,tools)) $(PAGE).o
 LIBRARIES := $(BUILD)/lib/librscope.so $(BUILD)/lib/librscope-rt.so
@@ -77,7 +81,7 @@ USE_LIBRARIES = -lrscope-rt $(USE_CORE) -lm
 
 .PHONY: all setup setup-lint dependencies demo check interop interop-all lint sanitize bench accuracy format clean help
 
-all: $(LIBRARIES) $(BUILD)/lib/librscope-attach.so $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
+all: $(LIBRARIES) $(BUILD)/lib/librscope-attach.so $(WRAP_OPTION) $(BUILD)/bin/rscope $(EXAMPLES) ## build the libraries, rscope and the examples
 
 setup: ## install the Debian packages that are missing
 	$(Q)scripts/install-packages $(PACKAGES)
@@ -146,6 +150,28 @@ $(BUILD)/lib/librscope-rt.so: $(RUNTIME) $(BUILD)/obj/base.a $(BUILD)/lib/librsc
 $(BUILD)/lib/librscope-attach.so: $(ATTACH) $(BUILD)/obj/base.a $(BUILD)/lib/librscope.so
 	$(call link,$(SHARED) -Xlinker --exclude-libs=base.a -Xlinker -rpath='$$ORIGIN' -L$(@D) -lrscope)
 
+# $(call wrap_part,part)
+define wrap_part
+$(call say,WRAP,$@)
+@mkdir -p $(@D)
+$(Q)$< $(1) $(word 2,$^) >$@
+endef
+WRAP_SOURCES := scripts/wrap-option $(BUILD)/lib/librscope-attach.so
+
+$(WRAP)/options $(WRAP)/exports $(WRAP)/layout: $(WRAP_SOURCES)
+	$(call wrap_part,$(@F))
+
+$(BUILD)/lib/pkgconfig/rscope-wrap.pc: $(WRAP_SOURCES)
+	$(call wrap_part,package)
+
+$(BUILD)/obj/attach/wrap/stubs.s: $(WRAP_SOURCES)
+	$(call wrap_part,stubs)
+
+$(WRAP)/stubs.o: $(BUILD)/obj/attach/wrap/stubs.s $(call objects,attach/wrap/offer.c)
+	$(call say,LINK,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -r -nostdlib -o $@ $^
+
 $(BUILD)/bin/rscope: $(TOOL) $(CORE) $(BASE)
 	$(call link,$(call pkg_libs,$(TOOL_NEEDS)) -lm)
 
@@ -209,6 +235,8 @@ bench: all $(BUILD)/bench/bench ## measure what profiling costs, and what a mapp
 	$(Q)rm -rf $(BUILD)/bench/logs
 	$(Q)cd $(BUILD) && '$(CURDIR)/scripts/on-loopback' -n 16 bench/bench idle -prof:dir bench/logs
 	$(Q)cd $(BUILD) && UCX_NET_DEVICES=lo LAUNCHER='$(CURDIR)/scripts/on-loopback' bench/bench
+	$(Q)test/interop/realm/install-wheels
+	$(Q)BUILD='$(abspath $(BUILD))' scripts/python-tools python test/interop/realm/cost.py
 
 accuracy: all ## count how often the report finds the trouble planted in RUNS (20) random jobs each
 	$(Q)scripts/install-packages jq
@@ -293,7 +321,7 @@ tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(C_SOURCES)))
 lint: | dependencies ## check format, include direction, scripts, the page, Python, warnings and clang-tidy
 	$(Q)clang-format --dry-run --Werror $(C_FILES) $(REALM_FILES)
 	$(Q)scripts/check-layers
-	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/realm/wheels test/interop/realm/readers test/interop/*/setup test/interop/*/run
+	$(Q)shellcheck .ci/run scripts/* test/examples/slow-link test/interop/realm/*wheels test/interop/realm/readers test/interop/*/setup test/interop/*/run
 	$(Q)scripts/node-tools scripts/lint-page
 	$(Q)$(call ruff,check)
 	$(Q)$(call ruff,format --check)

@@ -203,12 +203,24 @@ static void stop(void)
     rsc_profiler_destroy(profiler);
 }
 
+static RSCI_THREAD_LOCAL bool is_in_init;
+
 /* Legion calls this and never Runtime::init(). */
 RSCI_HOOK("_ZN5Realm7Runtime12network_initEPiPPPc", bool, network_init, void *runtime, int *argc,
           char ***argv)
 {
-    begin(argv ? argc : NULL, argv ? *argv : NULL);
+    if (!is_in_init)
+        begin(argv ? argc : NULL, argv ? *argv : NULL);
     return RSCI_ORIGINAL(network_init)(runtime, argc, argv);
+}
+
+RSCI_OUTER_HOOK("_ZN5Realm7Runtime4initEPiPPPc", bool, init, void *runtime, int *argc, char ***argv)
+{
+    begin(argv ? argc : NULL, argv ? *argv : NULL);
+    is_in_init = true;
+    bool has_started = RSCI_ORIGINAL(init)(runtime, argc, argv);
+    is_in_init = false;
+    return has_started;
 }
 
 RSCI_HOOK("realm_runtime_init", int, runtime_init, void *runtime, int *argc, char ***argv)

@@ -4,6 +4,14 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <string.h>
+
+/* The linker marks the ends of the section. */
+extern struct rsci_original first_original[] __asm__("__start_rsci_originals");
+extern struct rsci_original originals_end[] __asm__("__stop_rsci_originals");
+__asm__(".hidden __start_rsci_originals, __stop_rsci_originals");
+
+static bool is_static; /* set before Realm has threads */
 
 struct search {
     size_t objects_to_skip;
@@ -20,14 +28,24 @@ static int copy_path(struct dl_phdr_info *object, size_t size, void *context)
     return 1;
 }
 
+/* The program's is empty. */
+static void *open_loaded(const char *path)
+{
+    return dlopen(*path ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static const struct link_map *object_holding(const void *address)
+{
+    Dl_info unused;
+    void *object;
+    return address && dladdr1(address, &unused, &object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
 static void *library_behind(const char *path)
 {
-    void *user = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *version = user ? dlsym(user, RSCI_VERSION_SYMBOL) : NULL;
-    Dl_info definer;
-    void *library = version && dladdr(version, &definer)
-                        ? dlopen(definer.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                        : NULL;
+    void *user = open_loaded(path);
+    const struct link_map *definer = object_holding(user ? dlsym(user, RSCI_VERSION_SYMBOL) : NULL);
+    void *library = definer ? open_loaded(definer->l_name) : NULL;
     if (user)
         dlclose(user);
     return library;
@@ -58,7 +76,8 @@ void *rsci_realm_symbol(const char *name)
     void *address = library ? dlsym(library, name) : NULL;
     if (!address)
         dlerror(); /* or the program would find ours */
-    return address;
+    /* A search from the program goes on to our hooks. */
+    return rsci_code_holds(rsci_code_around(find_library), address) ? NULL : address;
 }
 
 void *rsci_realm_binding(const char *name)
@@ -69,9 +88,22 @@ void *rsci_realm_binding(const char *name)
 
 void rsci_find_originals(void)
 {
-    /* The linker marks the ends of the section. */
-    extern struct rsci_original first_original[] __asm__("__start_rsci_originals");
-    extern struct rsci_original originals_end[] __asm__("__stop_rsci_originals");
+    const struct link_map *realm = object_holding(rsci_realm_symbol(RSCI_VERSION_SYMBOL));
+    is_static = realm && !*realm->l_name;
     for (struct rsci_original *original = first_original; original != originals_end; original++)
         rsci_original_address(original);
+}
+
+bool rsci_realm_is_static(void)
+{
+    return is_static;
+}
+
+void *rsci_hook_named(const char *symbol)
+{
+    for (struct rsci_original *original = first_original; original != originals_end; original++) {
+        if (strcmp(original->symbol, symbol) == 0)
+            return original->hook;
+    }
+    return NULL;
 }

@@ -1,4 +1,4 @@
-/* The Realm that this process has loaded, and the two ways to come between it and its callers. */
+/* The Realm that this process has loaded, and the ways to come between it and its callers. */
 #ifndef ATTACH_LIBRARY_H
 #define ATTACH_LIBRARY_H
 
@@ -14,25 +14,54 @@ void *rsci_realm_symbol(const char *name);
 /* The definition that Realm itself uses, or NULL. That of a variable may be the program's copy. */
 void *rsci_realm_binding(const char *name);
 
-/* Sends Realm's own calls of a function in another library to `hook`; the rest of the process is
- * not affected. Sets *original first. False if Realm has no such call. */
+/* From rsci_find_originals() on: whether it is part of the program, and no library. */
+bool rsci_realm_is_static(void);
+
+/* Sends Realm's own calls of a function in another library to `hook`, and the program's too if
+ * Realm is static. Sets *original first. False if Realm has no such call. */
 bool rsci_realm_redirect(const char *name, void *hook, void **original);
 
 /* Changes a pointer in a loaded library, even one that is read-only once relocated. */
 bool rsci_patch_pointer(void **place, void *value);
 
+struct rsci_code {
+    const char *start, *end;
+};
+
+/* The loaded segment that holds this function. Empty if there is none. */
+struct rsci_code rsci_code_around(const void *function);
+
+static inline bool rsci_code_holds(struct rsci_code code, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)code.start < (uintptr_t)(code.end - code.start);
+}
+
 /* Defines `name` in place of a function that Realm exports. RSCI_ORIGINAL(name) is Realm's. A hook
  * runs whether or not its layer is on, and must then only pass the call along. */
-#define RSCI_HOOK(symbol, result, name, ...)                               \
-    RSC_API result name(__VA_ARGS__) __asm__(symbol);                      \
-    static struct rsci_original original_##name                            \
-        __attribute__((used, section("rsci_originals"))) = {symbol, NULL}; \
+#define RSCI_HOOK(symbol, result, name, ...)          \
+    RSC_API result name(__VA_ARGS__) __asm__(symbol); \
+    RSCI_LIST_HOOK(symbol, name);                     \
     result name(__VA_ARGS__)
+
+/* One that only the link option reaches. See Note [Wrapped calls]. Some linkers do wrap the calls
+ * that it stands in for, so their hooks may run inside it. */
+#define RSCI_OUTER_HOOK(symbol, result, name, ...) \
+    static result name(__VA_ARGS__);               \
+    RSCI_LIST_HOOK(symbol, name);                  \
+    static result name(__VA_ARGS__)
+
+/* scripts/wrap-option reads the names. The alignment keeps the compiler from padding the list. */
+#define RSCI_LIST_HOOK(symbol, name)                                                       \
+    static const char symbol_of_##name[] __attribute__((section("rsci_hooked"))) = symbol; \
+    static struct rsci_original original_##name                                            \
+        __attribute__((used, aligned(sizeof(void *)), section("rsci_originals"))) = {      \
+            symbol_of_##name, (void *)(name), NULL}
 
 #define RSCI_ORIGINAL(name) ((__typeof__(&(name)))rsci_original_address(&original_##name))
 
 struct rsci_original {
     const char *symbol;
+    void *hook;
     _Atomic(void *) address; /* relaxed: whoever looks it up finds the same */
 };
 
@@ -49,6 +78,9 @@ static inline void *rsci_original_address(struct rsci_original *original)
 /* Before Realm has threads. A lookup takes the loader's lock, which a library's constructor may
  * hold while it waits for one of them. */
 void rsci_find_originals(void);
+
+/* NULL if we have none for that symbol. */
+void *rsci_hook_named(const char *symbol);
 
 #define RSCI_VERSION_SYMBOL "_ZN5Realm7Runtime19get_library_versionEv"
 

@@ -1,4 +1,5 @@
 /* Rewrites pointers that the loader has filled in: calls between libraries, and virtual tables. */
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@ struct object {
     uintptr_t base;
     const Elf64_Dyn *dynamic;
     int protection; /* at that address, as it is now */
+    const Elf64_Phdr *segment;
 };
 
 static bool holds(const Elf64_Phdr *segment, uintptr_t offset)
@@ -32,7 +34,7 @@ static int match(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct object *object = context;
-    *object = (struct object){object->wanted, info->dlpi_addr, NULL, PROT_NONE};
+    *object = (struct object){object->wanted, info->dlpi_addr, NULL, PROT_NONE, NULL};
     uintptr_t offset = object->wanted - object->base;
     bool is_sealed = false;
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
@@ -40,15 +42,26 @@ static int match(struct dl_phdr_info *info, size_t size, void *context)
         if (segment->p_type == PT_DYNAMIC)
             object->dynamic = pointer_to(object->base + segment->p_vaddr);
         else if (segment->p_type == PT_LOAD && holds(segment, offset))
-            object->protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                                 (segment->p_flags & PF_X ? PROT_EXEC : 0);
+            object->segment = segment;
         /* The loader leaves its last page writable, unless that is whole. */
         else if (segment->p_type == PT_GNU_RELRO && holds(segment, offset))
             is_sealed = offset < page_of(segment->p_vaddr + segment->p_memsz);
     }
-    if (is_sealed)
-        object->protection &= ~PROT_WRITE;
-    return object->protection != PROT_NONE;
+    if (!object->segment)
+        return false;
+    Elf64_Word flags = object->segment->p_flags;
+    object->protection =
+        PROT_READ | (flags & PF_W && !is_sealed ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
+    return true;
+}
+
+struct rsci_code rsci_code_around(const void *function)
+{
+    struct object object = {.wanted = (uintptr_t)function};
+    if (!dl_iterate_phdr(match, &object))
+        return (struct rsci_code){0};
+    const char *start = pointer_to(object.base + object.segment->p_vaddr);
+    return (struct rsci_code){start, start + object.segment->p_memsz};
 }
 
 bool rsci_patch_pointer(void **place, void *value)
@@ -107,6 +120,10 @@ bool rsci_realm_redirect(const char *name, void *hook, void **original)
     struct object realm = {.wanted = (uintptr_t)rsci_realm_symbol(RSCI_VERSION_SYMBOL)};
     /* The slot itself may still point at the loader, which would undo the change. */
     void *target = rsci_realm_binding(name);
+    /* A program that is not position-independent may pass its own jump through that slot for it. */
+    if (rsci_realm_is_static() &&
+        rsci_code_holds(rsci_code_around(pointer_to(realm.wanted)), target))
+        target = dlsym(RTLD_NEXT, name);
     if (!target || !dl_iterate_phdr(match, &realm) || !realm.dynamic)
         return false;
     *original = target;

@@ -18,6 +18,7 @@
 #include "attach/messages/peers.h"
 #include "attach/messages/table.h"
 #include "attach/workers/threads.h"
+#include "attach/wrap/taking.h"
 
 #define ARRIVAL_SYMBOL \
     "_ZN5Realm22IncomingMessageManager20add_incoming_messageEitPKvmiS2_miPFvimmEmmNS_9TimeLimitE"
@@ -170,6 +171,8 @@ static void take_over(const struct rsci_handler_table *table, uint32_t id)
 static bool sees_every_arrival(void)
 {
     void *unused;
+    if (rsci_realm_is_static())
+        return rsci_call_is_wrapped(ARRIVAL_SYMBOL);
     return rsci_realm_symbol(ARRIVAL_SYMBOL) &&
            rsci_realm_redirect(ARRIVAL_SYMBOL, (void *)add_incoming_message, &unused);
 }

@@ -2,60 +2,57 @@
  * processor. Only Realm and we run then, so it is asked for the program's calls alone. */
 #include "attach/operations/caller.h"
 
-#include <link.h>
+#include <execinfo.h>
 
 #include "attach/library.h"
+#include "attach/wrap/taking.h"
 
 enum {
     OPENMP_KIND = 7,
-    PYTHON_KIND = 8
+    PYTHON_KIND = 8,
+    MOST_FRAMES = 16
 };
 
-struct code {
-    uintptr_t start, end;
-};
-
-static struct code realms_code, our_code;
+static struct rsci_code realms_code, realms_inlines, our_code;
 static rsc_processor (*current_processor)(void);
 static rsc_event (*current_task)(void);
 static unsigned (*kind_of)(const rsc_processor *processor);
 static RSCI_THREAD_LOCAL rsc_event passed_on;
-
-/* Widens an address to its segment. */
-static int find_segment(struct dl_phdr_info *object, size_t size, void *context)
-{
-    (void)size;
-    struct code *code = context;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && code->start - start < segment->p_memsz) {
-            *code = (struct code){start, start + segment->p_memsz};
-            return 1;
-        }
-    }
-    return 0;
-}
 
 bool rsci_callers_init(void)
 {
     current_processor = rsci_realm_symbol("_ZN5Realm9Processor23get_executing_processorEv");
     current_task = rsci_realm_symbol("_ZN5Realm9Processor24get_current_finish_eventEv");
     kind_of = rsci_realm_symbol("_ZNK5Realm9Processor4kindEv");
-    realms_code.start = (uintptr_t)current_task;
-    our_code.start = (uintptr_t)rsci_callers_init;
+    realms_code =
+        rsci_realm_is_static() ? rsci_static_realm_code() : rsci_code_around(current_task);
+    realms_inlines = rsci_static_realm_inlines();
+    void *frame;
+    if (rsci_realm_is_static())
+        backtrace(&frame, 1); /* the first one loads a library */
+    our_code = rsci_code_around(rsci_callers_init);
     return current_processor && current_task && kind_of &&
-           dl_iterate_phdr(find_segment, &realms_code) && dl_iterate_phdr(find_segment, &our_code);
+           rsci_code_holds(realms_code, current_task);
 }
 
-static bool holds(struct code code, const void *address)
+/* Who called the inline function that we are to return to, or NULL. */
+static const void *caller_behind(const void *address)
 {
-    return (uintptr_t)address - code.start < code.end - code.start;
+    void *frames[MOST_FRAMES];
+    int count = backtrace(frames, MOST_FRAMES);
+    int at = 0;
+    while (at < count && frames[at] != address)
+        at++;
+    while (at < count && rsci_code_holds(realms_inlines, frames[at]))
+        at++;
+    return at < count ? frames[at] : NULL;
 }
 
 bool rsci_is_in_program(const void *address)
 {
-    return address && !holds(realms_code, address) && !holds(our_code, address);
+    if (rsci_code_holds(realms_inlines, address))
+        address = caller_behind(address);
+    return address && !rsci_code_holds(realms_code, address) && !rsci_code_holds(our_code, address);
 }
 
 /* OpenMP's helpers and Python's start-up run the program's code on a processor, but in no task. */

@@ -97,8 +97,8 @@ bool rsci_response_consume(struct rsc_bytes arguments)
 }
 
 /* See Note [Unanswered elsewhere]. The request is the operation's own copy. */
-RSCI_HOOK(SEND_RESPONSE, void, send_response, const void *measurements,
-          struct rsci_realm_request *request)
+static void respond(const void *measurements, struct rsci_realm_request *request,
+                    void (*send)(const void *, struct rsci_realm_request *))
 {
     if (rsci_requests_answer(measurements, request))
         return;
@@ -106,9 +106,31 @@ RSCI_HOOK(SEND_RESPONSE, void, send_response, const void *measurements,
                    consumer_of(request->payload, request->payload_size) != RSCI_CONSUMERS;
     if (is_ours)
         request->task = RSCI_RESPONSE_TASK;
-    RSCI_ORIGINAL(send_response)(measurements, request);
+    send(measurements, request);
     if (is_ours)
         request->task = RSCI_NO_OP_TASK;
+}
+
+RSCI_HOOK(SEND_RESPONSE, void, send_response, const void *measurements,
+          struct rsci_realm_request *request)
+{
+    respond(measurements, request, RSCI_ORIGINAL(send_response));
+}
+
+static void send_if_due(const void *measurements, struct rsci_realm_request *request);
+
+RSCI_OUTER_HOOK(
+    "_ZN5Realm30ProfilingMeasurementCollection14send_responsesERKNS_19ProfilingRequestSetE", void,
+    send_responses, const void *measurements, const struct rsci_realm_request_set *set)
+{
+    for (struct rsci_realm_request **request = set->begin; request != set->end; request++)
+        respond(measurements, *request, send_if_due);
+}
+
+static void send_if_due(const void *measurements, struct rsci_realm_request *request)
+{
+    const struct rsci_realm_request_set alone = {&request, &request + 1, &request + 1};
+    RSCI_ORIGINAL(send_responses)(measurements, &alone);
 }
 
 /* Realm makes a request for us to compare. */

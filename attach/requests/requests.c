@@ -63,6 +63,26 @@ RSCI_HOOK("_ZN5Realm16ProfilingRequestD1Ev", void, destroy_request,
     RSCI_ORIGINAL(destroy_request)(request);
 }
 
+static void drop_stopwatches(const struct rsci_realm_request_set *set)
+{
+    for (size_t i = 0; rsci_counter_get(&layer.count) > 0 && set->begin + i != set->end; i++)
+        rsc_stopwatch_destroy(take_stopwatch(set->begin[i]));
+}
+
+RSCI_OUTER_HOOK("_ZN5Realm19ProfilingRequestSetD1Ev", void, destroy_set,
+                struct rsci_realm_request_set *set)
+{
+    drop_stopwatches(set);
+    RSCI_ORIGINAL(destroy_set)(set);
+}
+
+RSCI_OUTER_HOOK("_ZN5Realm19ProfilingRequestSet5clearEv", void, clear_set,
+                struct rsci_realm_request_set *set)
+{
+    drop_stopwatches(set);
+    RSCI_ORIGINAL(clear_set)(set);
+}
+
 bool rsci_requests_answer(const void *collection, const struct rsci_realm_request *request)
 {
     rsc_stopwatch *stopwatch = take_stopwatch(request);

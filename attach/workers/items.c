@@ -111,10 +111,21 @@ static rsc_kind kind_of(struct slot *slot)
     return kind;
 }
 
+static uint64_t note_activation(const rsc_profiler *profiler, struct slot *slot)
+{
+    uint64_t activated = rsci_counter_get(&slot->activated);
+    if (!activated) {
+        activated = rsc_probe_activate(profiler);
+        rsci_counter_set(&slot->activated, activated);
+    }
+    return activated;
+}
+
 static bool timed_work(WORK_PARAMETERS)
 {
     work_function work = class_of(item->table)->work;
-    struct slot *slot = profiler_if_on() ? slot_of(item) : NULL;
+    const rsc_profiler *profiler = profiler_if_on();
+    struct slot *slot = profiler ? slot_of(item) : NULL;
     struct rsci_worker *worker = &rsci_this_worker;
     /* Only a processor's thread can be called away. */
     if (!slot || worker->item || !kind_of(slot) ||
@@ -127,7 +138,7 @@ static bool timed_work(WORK_PARAMETERS)
     worker->has_moved = !slot->polls;
     if (worker->is_visitor)
         rsc_probe_wake(worker->recorder);
-    rsc_probe_begin(worker->recorder, worker->item, activated);
+    rsc_probe_begin(worker->recorder, worker->item, activated == worker->put_back ? 0 : activated);
     bool has_more = work(WORK_ARGUMENTS);
     rsc_probe_end(worker->recorder, worker->has_moved);
     if (worker->is_visitor)
@@ -135,6 +146,8 @@ static bool timed_work(WORK_PARAMETERS)
     worker->item = RSC_NO_KIND;
     if (worker->has_moved)
         rsci_counter_add_shared(&slot->runs, 1);
+    /* The manager will run it again at once, or queue it by a call that is not wrapped. */
+    worker->put_back = has_more && rsci_realm_is_static() ? note_activation(profiler, slot) : 0;
     return has_more;
 }
 
@@ -196,8 +209,8 @@ RSCI_HOOK("_ZN5Realm18BackgroundWorkItem11make_activeEv", void, make_active, str
         take_over_locked(item->table);
         pthread_mutex_unlock(&layer.lock);
     }
-    if (slot && !rsci_counter_get(&slot->activated))
-        rsci_counter_set(&slot->activated, rsc_probe_activate(profiler));
+    if (slot)
+        note_activation(profiler, slot);
     RSCI_ORIGINAL(make_active)(item);
 }
 

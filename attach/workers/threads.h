@@ -9,6 +9,7 @@
 struct rsci_worker {
     rsc_recorder *recorder; /* NULL on a thread that has run no item */
     rsc_kind item;          /* the one that it is running, or RSC_NO_KIND */
+    uint64_t put_back;      /* when its last item had more to do, if Realm is static */
     bool has_moved;         /* another layer sets it, when a poll finds something */
     bool is_visitor;        /* a processor's thread, which runs items while it has no task */
     bool was_refused;

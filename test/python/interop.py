@@ -34,6 +34,11 @@ def report(*words: Word) -> Any:
     return json.loads(rscope("report", *words, "--json").stdout)
 
 
+def records(logs: Path, sort: str) -> list[dict[str, Any]]:
+    lines = map(json.loads, rscope("dump", logs, "--json").stdout.splitlines())
+    return [line["fields"] | {"node": line["node"]} for line in lines if line["record"] == sort]
+
+
 def export(form: str, output: Path, *words: Word) -> Path:
     """The words are the runs, and any other options."""
     rscope("export", *words, "--to", form, "-o", output, "--force")

@@ -11,14 +11,14 @@ SCRIPT = Path(__file__).parent / "programs/stores.py"
 
 
 @pytest.fixture
-def environment(realm, tmp_path):
+def environment(wheel, tmp_path):
     # Legate asks for MPI's library by the name that only its development package has.
     ldconfig = run("/sbin/ldconfig", "-p").stdout
     (tmp_path / "libmpi.so").symlink_to(re.findall(r"libmpi\.so\.40 .*=> (.*)", ldconfig)[0])
-    found = realm.environment
-    libraries = f"{realm.home}/packages/nvidia/cuda_runtime/lib:{tmp_path}"
+    found = wheel.environment
+    libraries = f"{wheel.home}/packages/nvidia/cuda_runtime/lib:{tmp_path}"
     return found | {
-        "PATH": f"{realm.home}/bin:{found['PATH']}",
+        "PATH": f"{wheel.home}/bin:{found['PATH']}",
         "PYTHONPATH": "",
         "LD_LIBRARY_PATH": f"{found['LD_LIBRARY_PATH']}:{libraries}",
         "LEGATE_AUTO_CONFIG": "0",

@@ -37,10 +37,7 @@ def run_both(realm, directory: Path, ranks: int, level: str) -> Job:
     # Without a utility processor, the older Legion's own profiler can crash.
     words = ("-ll:util", 1, "-lg:prof", ranks, "-lg:prof_logfile", pattern)
     done = realm.profile(logs, ranks, "legion", *words, flags=(f"-prof={level}",))
-    readers = run(
-        Path(__file__).parent / "readers", env=os.environ | {"REALM_WHEELS": realm.version}
-    )
-    return Job(logs, pattern, readers.stdout.strip(), done.stdout)
+    return Job(logs, pattern, realm.reader, done.stdout)
 
 
 @pytest.fixture(scope="module")

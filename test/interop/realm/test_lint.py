@@ -11,5 +11,5 @@ PROGRAMS += sorted(path.parent.name for path in ROOT.glob("examples/*/main.cc"))
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_clang_tidy_finds_nothing(realm, program):
-    assert realm.make(f"{program}.tidy").exists()
+def test_clang_tidy_finds_nothing(wheel, program):
+    assert wheel.make(f"{program}.tidy").exists()

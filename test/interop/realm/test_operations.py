@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from interop import RSCOPE, export, report, rscope
+from interop import RSCOPE, export, records, report, rscope
 
 TOP, EMPTY, ASKED, RESPONSE, RANK, LINK, DECOY, THROUGH_C, POISONED = (
     f"task {number}" for number in range(4, 13)
@@ -37,11 +37,6 @@ def traced(realm, request, tmp_path_factory):
     return Job(
         request.param, logs, realm.profile(logs, request.param, "operations", *words, flags=TRACE)
     )
-
-
-def records(logs, sort):
-    lines = map(json.loads, rscope("dump", logs, "--json").stdout.splitlines())
-    return [line["fields"] | {"node": line["node"]} for line in lines if line["record"] == sort]
 
 
 def task_counts(logs):

@@ -4,6 +4,7 @@
 
 #include <realm.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 #include <functional>
@@ -79,17 +80,23 @@ inline void end_top_task()
         Realm::Runtime::get_runtime().shutdown();
 }
 
-// `before_start` runs on every rank, once Realm is configured.
+// `before_start` runs on every rank, once Realm is configured. With -init, Runtime::init() has
+// started it too.
 inline int run_job(
     int argc, char **argv, const Tasks &tasks, const std::function<void()> &before_start = [] {})
 {
     Realm::Runtime runtime;
-    if (!runtime.network_init(&argc, &argv) || !runtime.create_configs(argc, argv) ||
-        !runtime.configure_from_command_line(argc, argv))
+    bool at_once = std::count(argv, argv + argc, std::string("-init")) > 0;
+    bool is_ready = at_once ? runtime.init(&argc, &argv)
+                            : runtime.network_init(&argc, &argv) &&
+                                  runtime.create_configs(argc, argv) &&
+                                  runtime.configure_from_command_line(argc, argv);
+    if (!is_ready)
         return EXIT_FAILURE;
     words.assign(argv + 1, argv + argc);
     before_start();
-    runtime.start();
+    if (!at_once)
+        runtime.start();
     for (const auto &[id, task] : tasks)
         runtime.register_task(id, task);
 #pragma GCC diagnostic push

@@ -136,6 +136,16 @@ static void check(realm_status_t status)
         std::abort();
 }
 
+// Newer releases take more parameters, which are all 0 here.
+template <typename... Parameters, typename... Given>
+static realm_status_t padded(realm_status_t (*call)(Parameters...), Given... given)
+{
+    if constexpr (sizeof...(Given) < sizeof...(Parameters))
+        return padded(call, given..., 0);
+    else
+        return call(given...);
+}
+
 // Each task follows a merger of the last one and a user event.
 static void use_c_api(long tasks, Processor here)
 {
@@ -145,8 +155,8 @@ static void use_c_api(long tasks, Processor here)
     for (long i = 0; i < tasks; i++) {
         realm_event_t inputs[] = {last, REALM_NO_EVENT};
         check(realm_user_event_create(runtime, &inputs[1]));
-        check(realm_event_merge(runtime, inputs, 2, &last, 0));
-        check(realm_user_event_trigger(runtime, inputs[1], REALM_NO_EVENT, 0));
+        check(padded(realm_event_merge, runtime, inputs, 2, &last));
+        check(padded(realm_user_event_trigger, runtime, inputs[1]));
         check(realm_processor_spawn(runtime, here.id, C_TASK, nullptr, 0, nullptr, last, 0, &last));
     }
     Event(last).wait();
