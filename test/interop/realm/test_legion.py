@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from legion import COMPLAINTS, Profile
+from legion import COMPLAINTS, Profile, program
 
 from interop import BUILD, RSCOPE, export, report, run
 
@@ -163,3 +163,26 @@ def test_force_does_not_replace_legions_logs(single, tmp_path):
     (tmp_path / "node-0.gz").write_bytes(single.legions(0).read_bytes())
     assert "would replace" in refusal(single, tmp_path / "node-%.gz", tmp_path, "--force")
     assert (tmp_path / "node-0.gz").read_bytes() == single.legions(0).read_bytes()
+
+
+def test_view_gives_the_reader_both_profiles(single, tmp_path):
+    """The real reader prints its statistics, in place of opening a window."""
+    reader = tmp_path / "legion_prof"
+    reader.write_text(
+        '#!/bin/sh\n[ "$1" = view ] && shift && set -- statistics "$@"\nexec "$REAL" "$@"\n'
+    )
+    reader.chmod(0o755)
+    found = {
+        "DISPLAY": "unused",
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "REAL": str(program(single.reader)),
+    }
+    shown = run(RSCOPE, "view", single.logs, "--beside", single.pattern, env=os.environ | found)
+    assert "fill piece" in shown.stdout
+    assert "worker busy" in shown.stdout
+
+
+def test_our_messages_are_beside_legions_tasks(pair, both):
+    kinds = {kind["name"]: kind for kind in report(pair.logs)["network"]["kinds"]}
+    spawns = kinds["SpawnTaskMessage"]["handled"]["messages"]
+    assert both.statistics["message: SpawnTaskMessage"].count == spawns > 0
