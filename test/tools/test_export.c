@@ -89,6 +89,9 @@ START_TEST(the_same_run_gives_the_same_bytes)
 
 START_TEST(a_full_disk_fails_the_export_and_leaves_nothing)
 {
+    /* ThreadSanitizer writes a file before main(), unless it has no place for one. */
+    unsetenv("TMPDIR");
+    setenv("TEST_TMPDIR", "nowhere", true);
     /* The limit would apply to the file that takes standard error, so a pipe stands between. */
     struct command command = RUN(
         "sh", "-c", "{ ulimit -f 0; \"$0\" export logs --to \"$1\" -o out; echo $?; } 2>&1 | cat",
