@@ -88,7 +88,7 @@ static bool recognise_realm(void)
 static void note_outcome(size_t layer, const char *failure)
 {
     attachment.has_failed[layer] = failure != NULL;
-    if (failure)
+    if (failure && *failure)
         rsci_warn("%s are not measured: %s", layers[layer]->name, failure);
 }
 

@@ -5,7 +5,7 @@
 #include <rscope/host.h>
 
 /* Any operation may be NULL. They run on the thread that starts and ends Realm. One that returns a
- * text turns the layer off, and the user reads the text as the reason. */
+ * text turns the layer off, and the user reads the text as the reason, unless it is empty. */
 struct rsci_layer {
     const char *name; /* what is then not measured: a plural noun */
     /* Before Realm starts its network. */

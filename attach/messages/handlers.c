@@ -192,7 +192,8 @@ static const char *describe(struct rsc_host *host)
 {
     const char *obstacle = rsci_messages_obstacle();
     host->least_levels[RSC_DOMAIN_NETWORK] = obstacle ? RSC_NO_LEVEL_SERVES : RSC_LEVEL_OFF;
-    return obstacle;
+    /* One rank misses nothing, and a Realm that was built with no network has no arrivals. */
+    return obstacle && host->nodes == 1 ? "" : obstacle;
 }
 
 static const char *start(rsc_profiler *profiler)

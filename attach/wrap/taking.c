@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "attach/sighting.h"
 #include "attach/wrap/calls.h"
+#include "base/status.h"
 
 /* Set before main(). */
 static const struct rsci_wrapped_call *taken;
@@ -11,6 +13,12 @@ static struct rsci_code realms_code, realms_inlines;
 void rsc_attach_take_calls(struct rsci_wrapped_call *calls, const char *code, const char *inlines,
                            const char *end)
 {
+    if (inlines != code && !rsci_realm_symbol(RSCI_VERSION_SYMBOL)) {
+        rsci_sighting_note();
+        rsci_warn(
+            "not profiling: the program's link hides Realm's symbols, as --exclude-libs does");
+        return;
+    }
     for (struct rsci_wrapped_call *call = calls; call->symbol; call++) {
         /* A function that this release has inline may be hidden, and its hook lack an original. */
         void *hook = rsci_hook_named(call->symbol);

@@ -82,6 +82,13 @@ static bool preload_library(void)
     return is_preloaded;
 }
 
+/* gcc's address sanitizer ends a program in which another library comes before its own, in case
+ * that replaces the allocator. Ours does not. */
+static bool appease_sanitizer(void)
+{
+    return append_to("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+}
+
 static void leave_sighting_file(void)
 {
     char path[sizeof "/proc/2147483647/fd/2147483647"];
@@ -108,7 +115,7 @@ static enum rsci_exit_status run_program(const struct rsci_arguments *arguments)
     char **program = words + flags + (words[flags] && strcmp(words[flags], "--") == 0);
     if (!*program)
         return RSCI_FAIL(RSCI_BAD_USAGE, "name a program, as in: rscope run -prof -- ./app");
-    bool is_ready = preload_library() && pass_flag("-prof");
+    bool is_ready = preload_library() && appease_sanitizer() && pass_flag("-prof");
     for (int i = 0; is_ready && i < flags; i++)
         is_ready = pass_flag(words[i]);
     if (!is_ready)

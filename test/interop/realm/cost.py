@@ -73,6 +73,15 @@ def added_share(realm: Realm, row: Row, profiled_first: bool) -> float:
     return (seconds[row.flags] - seconds[()]) / (seconds[()] - cpu_seconds(realm, row.program, 0))
 
 
+def polling_share(realm: Realm, program: Program) -> float:
+    """Of the CPU time. A hook on a worker can take the place of polls, and so add nothing."""
+    with tempfile.TemporaryDirectory(dir=BUILD) as logs:
+        before = cpu_of_children()
+        realm.profile(Path(logs), program.ranks, *program.words, program.size)
+        seconds = cpu_of_children() - before
+        return float(report(logs)["bgwork"]["polling_ns"]) / 1e9 / seconds
+
+
 def show(row: Row, shares: list[float]) -> float:
     values = sorted(row.scale * share for share in shares)
     median, low, high = statistics.median(values), values[OUTLIERS], values[-1 - OUTLIERS]
@@ -90,6 +99,7 @@ def main() -> None:
     rounds = [[added_share(realm, row, turn % 2 == 1) for row in ROWS] for turn in range(ROUNDS)]
     print(f"\nOn the Realm of Legate {realm.version}: medians of {ROUNDS}, with 96% intervals:")
     added = {row.key: show(row, [each[i] for each in rounds]) for i, row in enumerate(ROWS)}
+    print(f"{polling_share(realm, MESSAGES):.0%} of the remote tasks' CPU time is Realm's polling")
     figures = BUILD / "bench.json"
     earlier = json.loads(figures.read_text()) if figures.exists() else {}
     figures.write_text(json.dumps(earlier | added, indent=2) + "\n")

@@ -46,6 +46,14 @@ $(OUT)/%.$(1): $(OUT)/%.o $(WRAP_PARTS)
 endef
 $(foreach linker,bfd lld,$(eval $(call link_with,$(linker))))
 
+$(OUT)/%.hidden: $(OUT)/%.o $(WRAP_PARTS)
+	$(CXX) $< -o $@ $(LIBRARIES) $(WRAP) -Wl,--exclude-libs,ALL
+
+# The program itself comes from an archive, whose path looks like Realm's.
+$(OUT)/%.archived: $(OUT)/%.o $(WRAP_PARTS)
+	$(AR) rcs $(OUT)/librealm_$*.a $<
+	$(CXX) $(OUT)/librealm_$*.a -o $@ $(LIBRARIES) $(WRAP)
+
 $(OUT)/%.fixed: $(PROGRAMS)/%.cc $(WRAP_PARTS)
 	$(CXX) $(FLAGS) -fno-pie -no-pie $< -o $@ $(LIBRARIES) $(WRAP)
 

@@ -84,6 +84,12 @@ def test_realm_in_a_child_counts_as_seen(realm, tmp_path):
     assert report(tmp_path)["run"]["complete"]
 
 
+def test_a_program_with_the_address_sanitizer_still_runs(tmp_path):
+    source = "int main(void) { return 0; }"
+    run("gcc", "-fsanitize=address", "-x", "c", "-", "-o", tmp_path / "checked", input=source)
+    assert "ASan" not in run(RSCOPE, "run", tmp_path / "checked").stderr
+
+
 def test_an_earlier_preload_is_kept():
     environment = os.environ | {"LD_PRELOAD": "libm.so.6"}
     printed = run(RSCOPE, "run", "printenv", "LD_PRELOAD", env=environment).stdout

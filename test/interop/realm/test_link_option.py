@@ -6,7 +6,7 @@ from realms import static_realms
 from interop import records, report
 
 TASKS = 20
-LINKED = ["operations.bfd", "operations.lld", "operations.fixed"]
+LINKED = ["operations.bfd", "operations.lld", "operations.fixed", "operations.archived"]
 
 
 @pytest.mark.parametrize("program", LINKED)
@@ -27,12 +27,18 @@ def test_each_call_is_seen_once(realm, tmp_path, program, start):
     assert found["network"]["evidence"] == "send-completed"
     counts = {row["name"]: row["count"] for row in found["ops"]["kinds"]}
     assert [counts[f"task {number}"] for number in (5, 6, 7)] == [2 * TASKS] * 3
-    events = [row["event"] for row in records(tmp_path, "trigger")]
-    assert len(set(events)) == len(events) > 0
+    triggers = records(tmp_path, "trigger")
+    assert len({row["event"] for row in triggers}) == len(triggers)
+    assert any(row["is_merger"] and row["caller"] for row in triggers)
 
 
 @pytest.mark.skipif(not static_realms(), reason="STATIC_REALM names no static Realm")
-def test_a_static_program_without_the_option_is_told_of_it(tmp_path):
-    done = static_realms()[0].profile(tmp_path, 1, "work.plain", "-sums", 2)
+@pytest.mark.parametrize(
+    ("program", "says"),
+    [("work.plain", "pkg-config --libs rscope-wrap"), ("work.hidden", "--exclude-libs")],
+)
+def test_a_static_program_that_is_out_of_reach_is_told_why(tmp_path, program, says):
+    done = static_realms()[0].profile(tmp_path, 1, program, "-sums", 2)
     assert "sum 3" in done.stdout
-    assert "pkg-config --libs rscope-wrap" in done.stderr
+    assert says in done.stderr
+    assert done.stderr.count("rscope:") == 1
