@@ -156,6 +156,9 @@ int main(int argc, char **argv)
     }
     discard_logs(); /* those of the idle job */
     json_t *figures = json_object();
+    /* First, since a child's peak memory counts what this process had as it forked. */
+    show_exports(figures);
+    printf("\n");
     show_memory("-prof", "memory_default_growth_bytes", figures);
     show_memory("-prof=trace", "memory_trace_growth_bytes", figures);
 
@@ -172,8 +175,6 @@ int main(int argc, char **argv)
     double clock_ns = median_after_sorting(results.ns[CLOCK]);
     printf("F, one read of the processor's counter, is %.1f ns\n", clock_ns);
     json_object_set_new(figures, "F_ns", json_real(clock_ns));
-    printf("\n");
-    show_exports(figures);
 
     int failed = json_dump_file(figures, "bench.json", JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     json_decref(figures);
