@@ -105,8 +105,9 @@ static bool redirect_in(const struct object *object, Elf64_Sxword relocations_ta
     const Elf64_Rela *relocations = table(object, relocations_tag);
     const Elf64_Sym *symbols = table(object, DT_SYMTAB);
     const char *names = table(object, DT_STRTAB);
+    size_t count = relocations ? entry(object, size_tag) / sizeof *relocations : 0;
     bool found = false;
-    for (size_t i = 0; relocations && i < entry(object, size_tag) / sizeof *relocations; i++) {
+    for (size_t i = 0; i < count; i++) {
         size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         if (symbol && relocations[i].r_addend == 0 &&
             strcmp(names + symbols[symbol].st_name, name) == 0)

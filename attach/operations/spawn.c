@@ -13,7 +13,7 @@ enum {
     FIRST_PROGRAMS_TASK = 4 /* Realm runs the others on each processor, to start and to end */
 };
 
-static bool watches(uint32_t task, const void *caller)
+static inline bool watches(uint32_t task, const void *caller)
 {
     return rsci_operations_at(RSC_LEVEL_SUMMARY) &&
            (task >= FIRST_PROGRAMS_TASK || rsci_is_in_program(caller));

@@ -46,12 +46,19 @@ static void start_stopwatch(rsc_profiler *profiler, const struct rsci_realm_requ
         rsc_stopwatch_destroy(stopwatch);
 }
 
+/* Apart from the hook, which every operation passes and few have a request for. */
+__attribute__((noinline)) static void start_stopwatches(const struct rsci_realm_request_set *set)
+{
+    rsc_profiler *profiler = atomic_load_explicit(&layer.profiler, memory_order_acquire);
+    for (size_t i = 0; profiler && set->begin + i != set->end; i++)
+        start_stopwatch(profiler, set->begin[i]);
+}
+
 RSCI_HOOK("_ZN5Realm30ProfilingMeasurementCollection15import_requestsERKNS_19ProfilingRequestSetE",
           void, import_requests, void *collection, const struct rsci_realm_request_set *requests)
 {
-    rsc_profiler *profiler = atomic_load_explicit(&layer.profiler, memory_order_acquire);
-    for (size_t i = 0; profiler && requests->begin + i != requests->end; i++)
-        start_stopwatch(profiler, requests->begin[i]);
+    if (RSCI_UNLIKELY(requests->begin != requests->end))
+        start_stopwatches(requests);
     RSCI_ORIGINAL(import_requests)(collection, requests);
 }
 
