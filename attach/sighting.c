@@ -38,7 +38,6 @@ __attribute__((destructor)) static void warn_if_unseen(void)
         status.st_size == 0)
         rsci_warn("no Realm started in %s, so nothing was profiled. If it is linked statically, as "
                   "Legion is by default, link it with `pkg-config --libs rscope-wrap`. With a "
-                  "launcher, put rscope run after "
-                  "mpirun or srun.",
+                  "launcher, put rscope run after mpirun or srun.",
                   program_invocation_short_name);
 }

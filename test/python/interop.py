@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 RSCOPE = BUILD / "bin/rscope"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "realmscope"
 LIMIT_SECONDS = 300
 
 Word = str | int | float | Path
@@ -36,7 +37,7 @@ def report(*words: Word) -> Any:
 
 def records(logs: Path, sort: str) -> list[dict[str, Any]]:
     lines = map(json.loads, rscope("dump", logs, "--json").stdout.splitlines())
-    return [line["fields"] | {"node": line["node"]} for line in lines if line["record"] == sort]
+    return [line | line["fields"] for line in lines if line["record"] == sort]
 
 
 def export(form: str, output: Path, *words: Word) -> Path:

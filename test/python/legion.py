@@ -13,14 +13,13 @@ import zstandard
 
 import interop
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "realmscope"
 PUBLISHED = (interop.ROOT / "test/interop/legion-prof/readers").read_text().split()
 READERS = PUBLISHED if os.environ.get("LEGION_READERS") == "all" else PUBLISHED[-1:]
 COMPLAINTS = ("event graph data was not present", "timing skew", "detected a cycle", "panicked")
 
 
 def program(reader: str) -> Path:
-    return CACHE / f"legion_prof-{reader}/bin/legion_prof"
+    return interop.CACHE / f"legion_prof-{reader}/bin/legion_prof"
 
 
 @dataclass

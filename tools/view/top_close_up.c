@@ -90,7 +90,7 @@ static void draw_kinds(struct rsci_pen *pen, const struct rsci_close_up *close_u
 static void draw_bytes(struct rsci_pen *pen, double bytes)
 {
     rsci_pen_right(pen, bytes > 0 ? RSCI_PLAIN_STYLE : RSCI_FAINT, RSCI_SIZE_WIDTH + 1,
-                   isnan(bytes) ? "-" : rsci_bytes_words(bytes).text);
+                   rsci_figure_words(RSCI_TOP_SENT, bytes).text);
 }
 
 static void draw_peers(struct rsci_pen *pen, const struct rsci_close_up *close_up)

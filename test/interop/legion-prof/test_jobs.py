@@ -10,13 +10,9 @@ from collections import Counter
 import pytest
 
 import interop
+from interop import records
 
 STEPS = 30
-
-
-def records(logs, kind):
-    lines = map(json.loads, interop.rscope("dump", logs, "--json").stdout.splitlines())
-    return [{**line, **line["fields"]} for line in lines if line["record"] == kind]
 
 
 def creator(box):

@@ -1,6 +1,5 @@
 """Real jobs: what Perfetto gives back, against what `rscope dump` finds in their logs."""
 
-import json
 import os
 import signal
 import subprocess
@@ -9,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from interop import BUILD, LIMIT_SECONDS, RSCOPE, rscope, run_job
+from interop import BUILD, LIMIT_SECONDS, RSCOPE, records, run_job
 
 NODES = 3
 STEPS = 30
@@ -17,18 +16,9 @@ TASK, COPY, FILL = 1, 2, 3
 ON_LOOPBACK = {**os.environ, "UCX_NET_DEVICES": "lo"}
 
 
-def records(logs, kind):
-    lines = map(json.loads, rscope("dump", logs, "--json").stdout.splitlines())
-    return [
-        {"node": line["node"], "time": line["time_ns"], **line["fields"]}
-        for line in lines
-        if line["record"] == kind
-    ]
-
-
 def end_of(operation):
     """A copy lasts until its target has it."""
-    return operation["ended" if operation["op_type"] == TASK else "time"]
+    return operation["ended" if operation["op_type"] == TASK else "time_ns"]
 
 
 def shape(found):

@@ -6,10 +6,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from interop import BUILD, ROOT, RSCOPE, Word, run
+from interop import BUILD, CACHE, ROOT, RSCOPE, Word, run
 
 HERE = Path(__file__).parent
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "realmscope"
 
 # A small machine, since ranks outnumber cores.
 MACHINE = ("-ll:cpu", 1, "-ll:util", 0, "-ll:csize", 64)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from interop import LIMIT_SECONDS, RSCOPE, report, rscope
+from interop import LIMIT_SECONDS, RSCOPE, records, report, rscope
 
 SPAWNS = 20
 ARGUMENT_BYTES = 1000
@@ -60,12 +60,9 @@ def test_all_that_was_sent_was_handled(quiet):
 def test_endpoints_lead_to_the_right_ranks(quiet):
     """Each sender's count towards a rank is that rank's count from it."""
     sent, handled = {}, {}
-    for line in rscope("dump", quiet, "--json").stdout.splitlines():
-        record = json.loads(line)
-        if record["record"] == "traffic":
-            node, total = record["node"], record["fields"]
-            sent[node, total["peer"], total["kind"]] = total["sent"]
-            handled[total["peer"], node, total["kind"]] = total["handled"]
+    for total in records(quiet, "traffic"):
+        sent[total["node"], total["peer"], total["kind"]] = total["sent"]
+        handled[total["peer"], total["node"], total["kind"]] = total["handled"]
     assert sent[0, 1, "SpawnTaskMessage"] == SPAWNS
     assert sent[0, 2, "SpawnTaskMessage"] == 2 * SPAWNS
     assert {flow for flow in sent.items() if flow[1]} == {
